@@ -1,0 +1,31 @@
+.PHONY: engine test-guest lint-rust generate
+
+WASM := target/wasm32-unknown-unknown/release
+# Everything that decides the engine's bytes.
+ENGINE_SOURCES := Cargo.toml Cargo.lock guest/Cargo.toml $(sort $(shell find guest/src wit -type f))
+ENGINE := dist/fairlead.core.wasm dist/fairlead.wasm dist/fairlead-cli.wasm dist/bindgen/fairlead_bg.wasm
+
+build: engine
+engine: $(ENGINE)
+
+dist/fairlead.wasm dist/fairlead-cli.wasm dist/bindgen/fairlead_bg.wasm: dist/fairlead.core.wasm ;
+
+# Panic messages name source files, so the paths are remapped to keep this machine out of the module.
+dist/fairlead.core.wasm: $(ENGINE_SOURCES) package/src/main.rs | setup-rust
+	CARGO_ENCODED_RUSTFLAGS="$$(scripts/remap-paths)" \
+		cargo build --locked --release -p fairlead --target wasm32-unknown-unknown
+	cargo run --locked -q -p fairlead-package -- $(WASM) dist
+
+test: test-guest
+test-guest: setup-rust
+	cargo test --locked -p fairlead
+
+# Rewrites the schema and the rule pages from the code.
+generate: setup-rust
+	FAIRLEAD_UPDATE=1 cargo test --locked -p fairlead --lib generated
+
+lint: lint-rust
+lint-rust: setup-rust
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked -p fairlead --target wasm32-unknown-unknown -- -D warnings

@@ -1,0 +1,213 @@
+//! The steps of a plan, as executors receive them.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+use serde::Serialize;
+
+use crate::values::{HostSet, Mode};
+
+/// One thing to do. Doing it a second time changes nothing.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Step {
+    /// A stable name, unique in the plan.
+    pub id: String,
+    #[serde(flatten)]
+    pub action: Action,
+    pub phase: Phase,
+    pub target: Target,
+    /// Where a `host` step runs. For a `cluster` step, a host that holds its `kubeconfig`.
+    pub hosts: HostSet,
+    /// The steps that must have succeeded first.
+    pub after: Vec<String>,
+    #[serde(flatten)]
+    pub when: When,
+    /// Neighbouring steps of one group all run on a host before the next host starts the first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    /// How many hosts may be in this step, or its group, at once. Any number if absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_parallel: Option<u32>,
+    /// How many tries the step gets in all. One if absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retries: Option<u32>,
+    /// How long one try may take.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout_seconds: Option<u32>,
+    #[serde(flatten)]
+    pub on_failure: OnFailure,
+    /// The reason for the step, for people.
+    pub why: String,
+}
+
+/// When in a host's life a step runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    /// Before the host initialises or joins the cluster.
+    Prepare,
+    /// After it has.
+    Joined,
+    /// Once, after all hosts.
+    Finish,
+}
+
+impl Phase {
+    pub const ALL: [Phase; 3] = [Phase::Prepare, Phase::Joined, Phase::Finish];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Phase::Prepare => "prepare",
+            Phase::Joined => "joined",
+            Phase::Finish => "finish",
+        }
+    }
+}
+
+/// What a step acts on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Target {
+    Host,
+    Cluster,
+    ManagementCluster,
+    Provider,
+}
+
+/// The condition under which a step runs on a host.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(tag = "when", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+pub enum When {
+    Always,
+    /// Only where `joinedFile` does not exist.
+    NotJoined { joined_file: String },
+    /// Only where `joinedFile` exists.
+    Joined { joined_file: String },
+    /// Only where one of `changedSteps` changed something.
+    Changed { changed_steps: Vec<String> },
+}
+
+/// What follows a step's last failed try.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(tag = "onFailure", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+pub enum OnFailure {
+    Stop,
+    /// Put back the files that `restoreSteps` changed on this host, run again the restarts that those changes
+    /// caused, and stop.
+    Restore { restore_steps: Vec<String> },
+}
+
+/// What a step does, with its arguments.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(tag = "action", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+pub enum Action {
+    /// Make a folder with this mode. Missing parents get 0755.
+    MakeDir { path: String, mode: Mode },
+    /// Write an artifact by rename, with this mode. Missing parents get 0755.
+    WriteFile { artifact: String, path: String, mode: Mode },
+    /// Remove a file, if it is there.
+    RemoveFile { path: String },
+    /// Pull an image into the node's container runtime, unless it is there.
+    PullImage { image: String },
+    /// Install each package whose program of the same name is missing.
+    InstallPackages { packages: Vec<String> },
+    /// Repeat a test until it passes or `timeoutSeconds` are over.
+    Wait(Condition),
+    /// Fail if a machine other than this host or one of `holders` answers for `address` on the local network.
+    /// Skipped where `claimedFile` already names the address.
+    CheckAddressFree {
+        address: IpAddr,
+        /// The own addresses of the hosts that may hold it.
+        holders: Vec<IpAddr>,
+        claimed_file: String,
+    },
+    /// Set every `server:` of the kubeconfig at `path`. A missing file is a failure.
+    SetKubeconfigServer { path: String, server: String },
+    /// Set the server of a k3s or RKE2 agent wherever it is stated: the `--server` flag in the unit of one of
+    /// `services`, `variable` in that unit's environment file, or `server:` in `configFile` and its drop-ins.
+    /// If it is stated nowhere, that is a failure.
+    SetAgentServer { server: String, services: Vec<String>, variable: String, config_file: String },
+    /// Make `/etc/hosts` map `name` to `address` and to nothing else. Other names and lines stay.
+    SetHostsEntry { name: String, address: IpAddr },
+    /// Take `name` out of `/etc/hosts`. Other names and lines stay.
+    RemoveHostsEntry { name: String },
+    /// Set the server in the `kube-system/kube-proxy` ConfigMap and, if that changed it, roll the DaemonSet and
+    /// wait for it.
+    SetKubeProxyServer { server: String, kubeconfig: String },
+    /// Enable a systemd service and start it, unless it runs.
+    StartService { service: String },
+    /// Reload systemd's units, then restart `service`, or the first of `alternatives` if it does not exist.
+    RestartService {
+        service: String,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        alternatives: Vec<String>,
+        /// Reload the service instead, if it runs.
+        reload: bool,
+    },
+    /// Stop and disable a systemd service, if it exists.
+    StopService { service: String },
+    /// Stop the node's Kubernetes container of this name, if one runs, so that kubelet starts it anew.
+    RestartContainer { container: String },
+    /// Delete exactly this address from whichever link holds it, if one does.
+    RemoveAddress { address: IpAddr },
+    /// Apply the objects of an artifact on the server side, as the field manager `fairlead`.
+    Apply { artifact: String },
+    /// Delete those of `objects` that exist.
+    Delete {
+        objects: Vec<ObjectRef>,
+        /// The credentials on the step's host, for a `cluster` step.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        kubeconfig: Option<String>,
+    },
+    /// Merge-patch the labels of each of `objects`, and nothing else. A null value removes the label.
+    Label { objects: Vec<ObjectRef>, labels: BTreeMap<String, Option<String>> },
+    /// Send a request with the provider's credentials. Its body is the artifact, as JSON.
+    HttpRequest {
+        method: String,
+        url: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        artifact: Option<String>,
+    },
+}
+
+/// What a `wait` step waits for.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(tag = "for", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+pub enum Condition {
+    /// `url` answers 200, with a certificate that is valid for its host under the CA of `kubeconfig`, to a client
+    /// with that file's credentials.
+    Api {
+        url: String,
+        /// The `address:port` to connect to instead of the URL's own.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        connect_to: Option<String>,
+        kubeconfig: String,
+    },
+    /// A plain HTTP `url` answers 200, with `contains` in the body.
+    Http { url: String, contains: String },
+    /// No container of this name runs in a `kube-system` pod on the node.
+    ContainerStopped { container: String },
+    /// The provider is still at work: sleep for `seconds`, list every page of `url` into `observed`, render again
+    /// and follow the new plan.
+    RenderAgain { url: String, seconds: u32 },
+}
+
+/// A Kubernetes object.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ObjectRef {
+    pub api_version: String,
+    pub kind: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    pub name: String,
+}
