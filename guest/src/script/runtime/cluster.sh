@@ -1,0 +1,55 @@
+# shellcheck shell=sh source-path=SCRIPTDIR
+# Changes objects in the cluster, with kubectl and the credentials in $kubeconfig.
+. ./servers.sh
+
+find_kubectl() {
+	subcommand=''
+	for kubectl in kubectl /var/lib/rancher/rke2/bin/kubectl; do
+		if have $kubectl; then return; fi
+	done
+	kubectl=k3s subcommand=kubectl
+	have k3s
+}
+
+use_kubeconfig() {
+	kubeconfig=$1
+	[ -f "$1" ] || fail "$1 is missing; run this on a control-plane host that has joined"
+	find_kubectl || fail "install kubectl"
+}
+
+# With no cache folder, kubectl writes nothing, as --check promises.
+kube() {
+	bounded env no_proxy='*' NO_PROXY='*' "$kubectl" ${subcommand:+"$subcommand"} \
+		--kubeconfig "$kubeconfig" --cache-dir /dev/null "$@"
+}
+
+# set_kube_proxy_server KUBECONFIG URL
+set_kube_proxy_server() {
+	use_kubeconfig "$1"
+	old=$(kube -n kube-system get configmap kube-proxy --ignore-not-found -o json)
+	if [ -z "$old" ]; then
+		say "$id: the cluster has no kube-proxy ConfigMap"
+		return
+	fi
+	new=$(printf '%s\n' "$old" | swap_yaml_server '^ *"kubeconfig(\.conf)?":' "$2")
+	case $new in *"$2"*) ;; *) fail "the kube-proxy ConfigMap names no server" ;; esac
+	[ "$new" != "$old" ] || [ -n "$pending" ] || return 0
+	change "point kube-proxy at $2 and roll its pods" || return 0
+	printf '%s\n' "$new" | kube replace -f - >/dev/null
+	kube -n kube-system rollout restart daemonset kube-proxy >/dev/null
+	kube -n kube-system rollout status daemonset kube-proxy >/dev/null ||
+		fail "kube-proxy has not finished rolling; look at its pods, then run this again"
+}
+
+# delete_objects KUBECONFIG [NAMESPACE KIND/NAME]...
+delete_objects() {
+	use_kubeconfig "$1"
+	shift
+	while [ $# -gt 0 ]; do
+		found=$(kube get --namespace="$1" --ignore-not-found -o name -- "$2")
+		if [ -n "$found" ] && change "delete $found"; then
+			kube delete --namespace="$1" --ignore-not-found -- "$2" >/dev/null
+		fi
+		shift 2
+	done
+}

@@ -1,0 +1,71 @@
+# shellcheck shell=sh source-path=SCRIPTDIR
+# Talks to the container runtime that kubelet uses.
+. ./waits.sh
+
+# Sets $client to a command that reaches it. Docker counts only if kubelet names no other runtime.
+find_runtime() {
+	endpoint=$(cat /var/lib/kubelet/kubeadm-flags.env /var/lib/kubelet/*config.yaml 2>/dev/null |
+		sed -n 's|^[^#]*[rR]untime-*[eE]ndpoint[=:" ]*\(unix://[^" ]*\).*|\1|p' | sed -n 1p)
+	for settings in /var/lib/rancher/*/agent/etc/crictl.yaml; do
+		[ ! -f "$settings" ] || export CRI_CONFIG_FILE="$settings"
+	done
+	[ -z "$endpoint" ] || export CONTAINER_RUNTIME_ENDPOINT="$endpoint"
+	for client in crictl /var/lib/rancher/rke2/bin/crictl 'k3s crictl' docker; do
+		case $client:$endpoint in docker:*docker*) ;; docker:?*) continue ;; esac
+		if have "${client% *}" && runtime version >/dev/null 2>&1; then return; fi
+	done
+	return 1
+}
+
+runtime() {
+	# shellcheck disable=SC2086 # k3s takes a subcommand
+	bounded $client "$@"
+}
+
+need_runtime() {
+	find_runtime || fail "cannot reach the container runtime; start it, or install crictl"
+}
+
+# pull_image IMAGE [MANIFEST...]: the manifests are those that are about to name the image.
+pull_image() {
+	image=$1
+	shift
+	if ! find_runtime; then
+		# Only a pod that is about to be replaced has anything to lose.
+		for manifest; do
+			[ ! -e "$manifest" ] || grep -qF -- "$image" "$manifest" || need_runtime
+		done
+		say "$id: no container runtime answers; kubelet will pull $image"
+		return
+	fi
+	if [ "$client" = docker ]; then set -- image inspect; else set -- inspecti; fi
+	if runtime "$@" -- "$image" >/dev/null 2>&1; then return; fi
+	change "pull $image" || return 0
+	runtime pull -- "$image" >/dev/null
+}
+
+running_containers() {
+	option=--label=
+	[ "$client" != docker ] || option=--filter=label=
+	runtime ps -q "${option}io.kubernetes.pod.namespace=kube-system" "${option}io.kubernetes.container.name=$1"
+}
+
+restart_container() {
+	need_runtime
+	containers=$(running_containers "$1")
+	[ -n "$containers" ] || return 0
+	change "restart the container $1" || return 0
+	for container in $containers; do
+		runtime stop -t 5 "$container" >/dev/null
+	done
+}
+
+wait_container_stopped() {
+	need_runtime
+	wait_until "the container $1 to stop" container_is_stopped "$1"
+}
+
+container_is_stopped() {
+	containers=$(running_containers "$1") || return
+	[ -z "$containers" ] || { echo "it still runs" && return 1; }
+}

@@ -1,0 +1,63 @@
+# shellcheck shell=sh source-path=SCRIPTDIR
+# Installs packages and drives systemd.
+. ./steps.sh
+
+install_packages() {
+	# A killed install may have unpacked a program and not configured it.
+	for package; do
+		shift
+		if [ -n "$pending" ] || ! have "$package"; then set -- "$@" "$package"; fi
+	done
+	[ $# -gt 0 ] || return 0
+	change "install $*" || return 0
+	umask 022
+	if have apt-get; then
+		export DEBIAN_FRONTEND=noninteractive
+		bounded dpkg --force-confold --configure -a || :
+		bounded apt-get update -qq || :
+		bounded apt-get install -qqy -o DPkg::Lock::Timeout=120 -o Dpkg::Options::=--force-confold "$@"
+		return
+	fi
+	for manager in dnf yum tdnf zypper; do
+		have $manager || continue
+		bounded $manager install -y "$@"
+		return
+	done
+	fail "found no package manager; install $* and run this again"
+}
+
+service_is() {
+	have systemctl || fail "systemctl is missing"
+	bounded systemctl "is-$1" --quiet "$2" 2>/dev/null
+}
+
+service_exists() {
+	have systemctl || fail "systemctl is missing"
+	bounded systemctl cat "$1" >/dev/null 2>&1
+}
+
+start_service() {
+	if ! service_is enabled "$1" && change "enable $1"; then bounded systemctl enable "$1"; fi
+	if ! service_is active "$1" && change "start $1"; then bounded systemctl start "$1"; fi
+}
+
+# restart_service restart|reload SERVICE [ALTERNATIVE...]
+restart_service() {
+	verb=$1
+	shift
+	while [ $# -gt 1 ] && ! service_exists "$1"; do shift; done
+	[ "$verb" = restart ] || service_is active "$1" || verb=restart
+	change "$verb $1" || return 0
+	bounded systemctl daemon-reload
+	# A unit that crashed on a bad file may have used up its starts, and would refuse the good one.
+	bounded systemctl reset-failed "$1" >/dev/null 2>&1 || :
+	bounded systemctl "$verb" "$1"
+}
+
+stop_service() {
+	service_exists "$1" || return 0
+	[ -n "$pending" ] || service_is enabled "$1" || service_is active "$1" || return 0
+	change "stop and disable $1" || return 0
+	bounded systemctl disable "$1"
+	bounded systemctl stop "$1"
+}

@@ -1,0 +1,174 @@
+# shellcheck shell=sh
+# Reads the command line and runs steps. Every other file builds on this one.
+#
+# A script holds only the functions that it reaches, without their comments. POSIX has no local variables, so each
+# step runs in a subshell, under `set -e`. A function that is called as a condition loses `set -e` and checks by hand.
+
+say() {
+	printf 'fairlead: %s\n' "$*" || :
+}
+
+fail() {
+	say "${id:+$id: }$*" >&2
+	exit 2
+}
+
+have() {
+	command -v "$1" >/dev/null 2>&1
+}
+
+# main JOINED_FILE ARGUMENT...
+main() {
+	set -u
+	umask 077
+	# A dropped SSH connection must not part a change from its verification.
+	trap '' HUP PIPE
+	export LC_ALL=C PATH="$PATH:/usr/local/bin:/opt/bin:/usr/sbin:/sbin"
+	joined_file=$1 id='' phase='' check='' skip='' due='' status=0 root='' restoring=''
+	shift
+	for word; do
+		case $phase$word in
+		*--check) check=1 ;;
+		*--skip=*) skip="$skip ${word#*=}" ;;
+		prepare | joined | finish) phase=$word ;;
+		*) fail "usage: sh SCRIPT [--check] [--skip=STEP] [prepare|joined|finish]" ;;
+		esac
+	done
+	if [ -n "${FAIRLEAD_ROOT+set}" ]; then
+		[ -d "$FAIRLEAD_ROOT" ] || fail "FAIRLEAD_ROOT is not a folder: '$FAIRLEAD_ROOT'"
+		root=$(CDPATH='' cd -- "$FAIRLEAD_ROOT" && pwd -P) || exit 2
+	elif [ "$(id -u)" != 0 ]; then
+		fail "run this as root"
+	fi
+	locate /var/lib/fairlead
+	state=$file
+	[ -n "$check" ] || lock
+	if [ -z "$phase" ]; then
+		phase=prepare
+		if [ -z "$joined_file" ] || exists "$joined_file"; then phase=joined; fi
+	fi
+	"phase_$phase"
+	[ "$status" = 1 ] || say "$phase is complete"
+	exit "$status"
+}
+
+# The kernel drops this lock when its holder dies, so a killed run blocks nobody.
+lock() {
+	{ make_parents "$state" && mkdir -p "$state/pending" "$state/backup"; } || exit 2
+	exec 9<"$state"
+	if have flock && ! flock -n 9; then
+		say "waiting for another run"
+		flock 9 || exit 2
+	fi
+}
+
+make_parents() {
+	(umask 022 && mkdir -p "${1%/*}/")
+}
+
+# Sets $file to where PATH really is. Symbolic links are followed, but never out of FAIRLEAD_ROOT.
+locate() {
+	file='' rest=$1/ hops=0
+	while [ -n "$rest" ]; do
+		part=${rest%%/*} rest=${rest#*/}
+		if [ "$part" = .. ]; then
+			file=${file%/*}
+		elif [ -L "$root$file/$part" ]; then
+			hops=$((hops + 1))
+			{ [ $hops -lt 40 ] && part=$(readlink "$root$file/$part"); } || fail "cannot follow the link $1"
+			case $part in /*) file='' part=${part#"$root"/} ;; esac
+			rest=$part/$rest
+		elif [ "${part:-.}" != . ]; then
+			file=$file/$part
+		fi
+	done
+	file=$root$file
+}
+
+exists() {
+	locate "$1"
+	[ -e "$file" ]
+}
+
+# step ID [OPTION...] ACTION ARGUMENT...
+#   if-due       run only if an earlier change, of this run or of a killed one, left a mark for it
+#   live         it needs the running machine, so FAIRLEAD_ROOT leaves it out
+#   probe        it is live and changes nothing, so --check leaves it out too
+#   undoable     a later step may put back the files that it changes
+#   marks=IDS    the steps that a change makes due
+#   tries=N, limit=SECONDS, recover=FUNCTION
+# shellcheck disable=SC2034 # the actions read the options
+step() {
+	id=$1 marks='' undoable='' tries=1 limit=300 recover=: omit='' pending=''
+	shift
+	case "$due " in *" $id "*) pending=1 ;; esac
+	[ ! -e "$state/pending/$id" ] || pending=1
+	case "$skip " in *" $id "*) omit=1 pending='' ;; esac
+	for word; do
+		case $word in
+		if-due) [ -n "$pending" ] || omit=1 ;;
+		live) omit=$omit$root ;;
+		probe) omit=$omit$root$check ;;
+		undoable) undoable=1 ;;
+		marks=*) marks=${word#*=} ;;
+		tries=*) tries=${word#*=} ;;
+		limit=*) limit=${word#*=} ;;
+		recover=*) recover=${word#*=} ;;
+		*) break ;;
+		esac
+		shift
+	done
+	if [ -n "$check" ] && [ -n "$pending" ]; then
+		say "$id: is due"
+		status=1
+	fi
+	while [ -z "$omit" ]; do
+		(
+			set -e
+			result=0
+			"$@"
+			exit "$result"
+		)
+		case $?$check in
+		0*) break ;;
+		1001)
+			status=1 due="$due $marks"
+			break
+			;;
+		esac
+		tries=$((tries - 1))
+		if [ "$tries" -gt 0 ] && [ -z "$check" ]; then
+			sleep 2
+			continue
+		fi
+		say "$id: failed" >&2
+		[ -z "$restoring" ] || return 0
+		restoring=1
+		[ -n "$check" ] || "$recover"
+		exit 2
+	done
+	[ -n "$check" ] || [ ! -e "$state/pending/$id" ] || rm "$state/pending/$id" || exit 2
+}
+
+# Announces a change, and fails under --check. The marks reach the disk before the change does.
+change() {
+	if [ -n "$check" ]; then
+		say "$id: would $*"
+		result=100
+		return 1
+	fi
+	say "$id: $*"
+	for mark in $id $marks; do
+		true >"$state/pending/$mark" || exit 2
+	done
+	flush "$state/pending"
+}
+
+flush() {
+	sync "$1" 2>/dev/null || sync
+}
+
+# Runs a program within the step's time. What it starts must not inherit the lock.
+bounded() {
+	timeout "$limit" "$@" 9<&-
+}

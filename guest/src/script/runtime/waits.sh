@@ -1,0 +1,72 @@
+# shellcheck shell=sh source-path=SCRIPTDIR
+# Waits for a server to answer.
+. ./cluster.sh
+
+# wait_until WHAT TEST...: repeats a test for the step's time. What its last try printed explains a failure.
+wait_until() {
+	what=$1 seconds=$limit deadline=$(($(date +%s) + limit)) limit=10
+	shift
+	until reason=$("$@" 2>&1); do
+		[ "$(date +%s)" -lt "$deadline" ] || fail "waited $seconds s for $what: $reason"
+		sleep 1
+	done
+}
+
+# answers_200 CURL_ARGUMENT...: leaves the body in $body.
+answers_200() {
+	body=$(curl -q -gsS --noproxy '*' --connect-timeout 3 -m 10 -w '\n%{http_code}' "$@") || return
+	[ "${body##*[!0-9]}" = 200 ] || { echo "it answered ${body##*[!0-9]}" && return 1; }
+	body=${body%????}
+}
+
+# wait_http URL TEXT
+wait_http() {
+	have curl || have wget || fail "install curl or wget"
+	wait_until "$1" page_contains "$@"
+}
+
+page_contains() {
+	if have curl; then
+		answers_200 "$1" || return
+	else
+		body=$(bounded env http_proxy= no_proxy='*' wget -q -O - "$1") || { echo "wget got no page" && return 1; }
+	fi
+	case $body in *"$2"*) ;; *) echo "its answer lacks '$2'" && return 1 ;; esac
+}
+
+# wait_api KUBECONFIG URL NAME ADDRESS:PORT PATH: the certificate must be valid for NAME, which is the URL's host.
+wait_api() {
+	kubeconfig=$1 secrets=$state/credentials
+	[ -f "$kubeconfig" ] || fail "$kubeconfig is missing; has this host joined the cluster?"
+	trap 'rm -rf "$secrets"' EXIT
+	rm -rf "$secrets"
+	mkdir "$secrets"
+	if have curl && unpack_credentials; then
+		# The empty --capath keeps the system's own authorities out.
+		wait_until "$2 at $4" answers_200 -K "$secrets/options" --capath "$secrets" --connect-to "::$4" "$2"
+	else
+		find_kubectl || fail "install curl, or kubectl if $kubeconfig holds neither a certificate nor a token"
+		wait_until "$2 at $4" kube --server "https://$4" --tls-server-name "$3" get --raw "$5"
+	fi
+}
+
+kubeconfig_value() {
+	tr '{,}\r' '\n' <"$kubeconfig" | sed -n "s/^[ \"]*$1\"*: *[\"']*\([^\"']*\).*/\1/p" | sed -n 1p
+}
+
+# Turns the kubeconfig into options for curl, in files, so that no secret is an argument.
+unpack_credentials() {
+	unpack certificate-authority cacert || return
+	if unpack client-certificate cert && unpack client-key key; then return; fi
+	token=$(kubeconfig_value token)
+	[ -n "$token" ] && printf 'header = "Authorization: Bearer %s"\n' "$token" >>"$secrets/options"
+}
+
+# unpack FIELD OPTION. A file is named, not copied: kubelet may rotate it, or write it, during the wait.
+unpack() {
+	kubeconfig_value "$1-data" | base64 -d >"$secrets/$2" || return
+	value=$secrets/$2
+	[ -s "$value" ] || value=$(kubeconfig_value "$1")
+	case $value in '') return 1 ;; /*) ;; *) value=${kubeconfig%/*}/$value ;; esac
+	printf '%s = "%s"\n' "$2" "$value" >>"$secrets/options"
+}

@@ -1,0 +1,63 @@
+package script_test
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+)
+
+const adminConf = "/etc/kubernetes/super-admin.conf"
+
+// startAPIServer runs etcd and kube-apiserver. They end with the test's namespaces.
+func startAPIServer(t *testing.T) {
+	kubeadm(t, "certs sa", "kubeconfig super-admin")
+	write("/etc/hosts", "127.0.0.1 localhost "+domain+"\n", 0o644)
+	check(exec.Command("etcd", "--data-dir=/run/etcd").Start())
+	check(exec.Command("kube-apiserver", "--etcd-servers=http://127.0.0.1:2379", "--advertise-address=192.0.2.11",
+		"--tls-cert-file="+pki+"apiserver.crt", "--tls-private-key-file="+pki+"apiserver.key",
+		"--client-ca-file="+pki+"ca.crt", "--service-account-issuer=test", "--service-account-key-file="+pki+"sa.pub",
+		"--service-account-signing-key-file="+pki+"sa.key", "--allow-privileged").Start())
+	ready := func() bool {
+		return exec.Command("kubectl", kubectlArgs("get", "namespace", "kube-system")...).Run() == nil
+	}
+	for deadline := time.Now().Add(4 * time.Minute); !ready(); time.Sleep(time.Second) {
+		if time.Now().After(deadline) {
+			t.Fatal("kube-apiserver did not start")
+		}
+	}
+}
+
+func kubectlArgs(args ...string) []string {
+	return append([]string{"--kubeconfig", adminConf, "--cache-dir", "/run/cache", "-n", "kube-system"}, args...)
+}
+
+func TestClusterSteps(t *testing.T) {
+	onShell(t, "busybox", func(t *testing.T, sh *shell) {
+		startAPIServer(t)
+		kubectl := func(args ...string) string { return command(t, "kubectl", kubectlArgs(args...)...) }
+		repoint := func(limit string) string {
+			return steps("step p live limit=" + limit + " set_kube_proxy_server " + adminConf + " https://127.0.0.1:6443")
+		}
+		sh = sh.with(deadProxies...)
+		sh.fails(repoint("60"), "install kubectl")
+		write("/usr/local/bin/k3s", "#!/bin/sh\n[ $1 = kubectl ] && shift && exec "+must(exec.LookPath("kubectl"))+" \"$@\"\n", 0o755)
+		sh.exits(0, repoint("60"))
+
+		command(t, "kubeadm", "init", "phase", "addon", "kube-proxy", "--config", "/run/kubeadm.yaml", "--kubeconfig", adminConf)
+		data := func() string { return kubectl("get", "configmap", "kube-proxy", "-o", "jsonpath={.data}") }
+		want := strings.Replace(data(), "server: https://"+domain, "server: https://127.0.0.1", 1)
+		// No controller runs, so the pods never roll.
+		sh.fails(repoint("10"), "has not finished rolling")
+		equal(t, "the ConfigMap", data(), want)
+		equal(t, "generation", kubectl("get", "daemonset", "kube-proxy", "-o", "jsonpath={.metadata.generation}"), "2")
+
+		kubectl("patch", "daemonset", "kube-proxy", "--subresource=status", "-p", `{"status":{"observedGeneration":3}}`)
+		sh.converges(repoint("60"))
+
+		sh.converges(steps("step d live delete_objects " + adminConf + " kube-system DaemonSet.v1.apps/kube-proxy" +
+			" kube-system ServiceAccount/absent '' ClusterRoleBinding.v1.rbac.authorization.k8s.io/kubeadm:node-proxier"))
+		equal(t, "left", kubectl("get", "--ignore-not-found", "-o", "name", "daemonset/kube-proxy", "configmap/kube-proxy",
+			"clusterrolebinding/kubeadm:node-proxier"), "configmap/kube-proxy\n")
+	})
+}
