@@ -2,7 +2,7 @@
 
 WASM := target/wasm32-unknown-unknown/release
 # Everything that decides the engine's bytes.
-ENGINE_SOURCES := Cargo.toml Cargo.lock guest/Cargo.toml $(sort $(shell find guest/src wit -type f))
+ENGINE_SOURCES := Cargo.toml Cargo.lock guest/Cargo.toml docs/schema.json $(sort $(shell find guest/src wit -type f))
 ENGINE := dist/fairlead.core.wasm dist/fairlead.wasm dist/fairlead-cli.wasm dist/bindgen/fairlead_bg.wasm
 
 build: engine

@@ -1,1 +1,47 @@
+//! fairlead's engine: a pure function from a cluster's description to its API load balancer.
+//!
+//! Data moves one way: `read`, `document`, `resolve`, `rules`, `balancers` and `cloud_init`, `report`.
+//! The modules in `src/bin` are its WebAssembly builds.
 
+mod artifact;
+mod balancers;
+mod cloud_init;
+mod document;
+mod findings;
+#[cfg(test)]
+mod generated;
+mod limits;
+mod model;
+mod ops;
+mod plan;
+mod read;
+mod report;
+mod request;
+mod resolve;
+mod response;
+mod rules;
+mod script;
+mod syntax;
+mod templates;
+mod values;
+mod words;
+mod yaml_text;
+
+pub use limits::INPUT_BYTES;
+pub use response::Response;
+
+/// Answers a request. Bad input is a diagnostic in the response.
+pub fn call(request: &[u8]) -> Response {
+    ops::call(request)
+}
+
+/// The `render` operation, on the JSON of a document's `cluster` and `hosts`.
+pub fn render(cluster: &str, hosts: &str) -> Response {
+    ops::render_inline(cluster, hosts)
+}
+
+impl Response {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a response has only string keys")
+    }
+}

@@ -20,7 +20,7 @@ pub struct Step {
     pub target: Target,
     /// Where a `host` step runs. For a `cluster` step, a host that holds its `kubeconfig`.
     pub hosts: HostSet,
-    /// The steps that must have succeeded first.
+    /// The steps that must have succeeded first: between two `host` steps, on the same host; otherwise everywhere.
     pub after: Vec<String>,
     #[serde(flatten)]
     pub when: When,
@@ -85,11 +85,17 @@ pub enum Target {
 pub enum When {
     Always,
     /// Only where `joinedFile` does not exist.
-    NotJoined { joined_file: String },
+    NotJoined {
+        joined_file: String,
+    },
     /// Only where `joinedFile` exists.
-    Joined { joined_file: String },
+    Joined {
+        joined_file: String,
+    },
     /// Only where one of `changedSteps` changed something.
-    Changed { changed_steps: Vec<String> },
+    Changed {
+        changed_steps: Vec<String>,
+    },
 }
 
 /// What follows a step's last failed try.
@@ -100,7 +106,9 @@ pub enum OnFailure {
     Stop,
     /// Put back the files that `restoreSteps` changed on this host, run again the restarts that those changes
     /// caused, and stop.
-    Restore { restore_steps: Vec<String> },
+    Restore {
+        restore_steps: Vec<String>,
+    },
 }
 
 /// What a step does, with its arguments.
@@ -167,7 +175,13 @@ pub enum Action {
         kubeconfig: Option<String>,
     },
     /// Merge-patch the labels of each of `objects`, and nothing else. A null value removes the label.
-    Label { objects: Vec<ObjectRef>, labels: BTreeMap<String, Option<String>> },
+    Label {
+        objects: Vec<ObjectRef>,
+        labels: BTreeMap<String, Option<String>>,
+        /// The credentials on the step's host, for a `cluster` step.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        kubeconfig: Option<String>,
+    },
     /// Send a request with the provider's credentials. Its body is the artifact, as JSON.
     HttpRequest {
         method: String,

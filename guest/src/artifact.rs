@@ -1,0 +1,60 @@
+//! Rendered bytes, and where they go.
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use crate::values::{HostSet, Mode, choice};
+
+choice! {
+    pub enum Kind {
+        /// A file on hosts.
+        File = "file",
+        /// Kubernetes objects to apply.
+        Manifest = "manifest",
+        /// A host's user data.
+        CloudInit = "cloud-init",
+        /// The body of a request to a provider.
+        Request = "request",
+    }
+}
+
+/// Bytes to put somewhere. Hosts that get the same bytes share one.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Artifact {
+    pub id: String,
+    pub kind: Kind,
+    pub hosts: HostSet,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mode: Option<Mode>,
+    /// Whether the content holds a password.
+    pub secret: bool,
+    pub content: String,
+    pub sha256: String,
+}
+
+impl Artifact {
+    pub fn new(id: impl Into<String>, kind: Kind, content: String) -> Self {
+        let (hosts, sha256) = (HostSet::default(), sha256(&content));
+        Self { id: id.into(), kind, hosts, path: None, mode: None, secret: false, content, sha256 }
+    }
+
+    pub fn file(id: impl Into<String>, hosts: &HostSet, path: impl Into<String>, content: String) -> Self {
+        let (hosts, path, mode) = (hosts.clone(), Some(path.into()), Some(Mode::READABLE));
+        Self { hosts, path, mode, ..Self::new(id, Kind::File, content) }
+    }
+
+    /// Marks it as holding a password if it does; such a file is for root alone.
+    pub fn secret_if(self, secret: bool) -> Self {
+        let mode = if secret { self.mode.and(Some(Mode::PRIVATE)) } else { self.mode };
+        Self { secret, mode, ..self }
+    }
+}
+
+pub fn sha256(text: &str) -> String {
+    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+    let digit = |half: u8| char::from(DIGITS[usize::from(half)]);
+    Sha256::digest(text).iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
+}

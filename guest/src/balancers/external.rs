@@ -1,0 +1,43 @@
+//! Balancers that fairlead does not set up.
+
+use super::{Addressing, Balancer, Entry, Job};
+use crate::document::record;
+use crate::model::{Cluster, Host};
+use crate::plan::teardown::{Extent, Trace};
+use crate::values::HostSet;
+
+record! {
+    /// Somebody else's balancer. fairlead gives checks, certificate names and cloud-init only.
+    pub struct External {}
+}
+
+impl Balancer for External {
+    fn entry(&self) -> Entry {
+        Entry::External
+    }
+
+    fn addressing(&self, _: &Cluster, _: &Host) -> Addressing {
+        Addressing::Nothing
+    }
+
+    fn install(&self, _: &mut Job) {}
+
+    fn footprint(&self, _: &Cluster, _: &HostSet, _: Extent) -> Vec<Trace> {
+        Vec::new()
+    }
+}
+
+/// Stands in while no type is stated, so that the hosts are still checked as backends.
+pub struct Unstated;
+
+impl Balancer for Unstated {
+    fn entry(&self) -> Entry {
+        Entry::External
+    }
+
+    fn install(&self, _: &mut Job) {}
+
+    fn footprint(&self, _: &Cluster, _: &HostSet, _: Extent) -> Vec<Trace> {
+        Vec::new()
+    }
+}

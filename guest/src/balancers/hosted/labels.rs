@@ -1,0 +1,44 @@
+//! The labels on BareMetalHosts that release them to Cluster API. They are Airship SIP's, so that existing host
+//! selectors keep working.
+
+use super::{Hosted, management_step};
+use crate::balancers::Job;
+use crate::model::{Cluster, Host, State, names_of};
+use crate::plan::teardown::Trace;
+use crate::plan::{Action, ObjectRef, Step, Target};
+use crate::values::HostSet;
+
+pub const KEYS: [&str; 3] =
+    ["sip.airshipit.org/cluster-namespace", "sip.airshipit.org/cluster-name", "sip.airshipit.org/node-type"];
+
+pub fn claim(settings: &Hosted, job: &mut Job) {
+    let cluster = job.cluster;
+    for (id, node_type, is_control_plane) in
+        [("label-workers", "Worker", false), ("label-control-plane", "ControlPlane", true)]
+    {
+        let is_meant = |host: &&Host| host.state == State::Active && host.is_control_plane() == is_control_plane;
+        let hosts = names_of(cluster.nodes().filter(is_meant));
+        if hosts.is_empty() {
+            continue;
+        }
+        let values = [settings.namespace(), cluster.name, node_type];
+        let labels = KEYS.iter().zip(values).map(|(key, value)| (key.to_string(), Some(value.into()))).collect();
+        let action = Action::Label { objects: objects(settings, cluster, &hosts), labels, kubeconfig: None };
+        let why = "Cluster API may now take these hosts, so the balancer comes first.";
+        job.plan.add(Step { hosts, ..management_step(id, action, why) });
+    }
+}
+
+pub fn release(settings: &Hosted, cluster: &Cluster, hosts: &HostSet) -> Option<Trace> {
+    let hosts = hosts.filter(|name| cluster.host(name).is_some_and(Host::is_node));
+    let (objects, why) = (objects(settings, cluster, &hosts), "Frees the hosts for another cluster.");
+    (!hosts.is_empty()).then(|| Trace::labels("unlabel-hosts", Target::ManagementCluster, &hosts, objects, &KEYS, why))
+}
+
+fn objects(settings: &Hosted, cluster: &Cluster, hosts: &HostSet) -> Vec<ObjectRef> {
+    let object = |host: &Host| {
+        let namespace = host.stated.namespace.as_deref().unwrap_or(settings.namespace());
+        ObjectRef::new("metal3.io/v1alpha1", "BareMetalHost", Some(namespace), host.name)
+    };
+    hosts.iter().filter_map(|name| cluster.host(name)).map(object).collect()
+}

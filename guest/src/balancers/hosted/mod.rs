@@ -1,0 +1,146 @@
+//! haproxy in a management cluster, in front of a tenant cluster's hosts.
+
+mod labels;
+mod settings;
+
+pub use settings::Hosted;
+
+use serde_json::json;
+
+use super::proxy::Tuning;
+use super::proxy::config::{self, Route, Site};
+use super::{Addressing, Balancer, Entry, Job};
+use crate::artifact::{Artifact, Kind, sha256};
+use crate::model::{Cluster, Host, Role};
+use crate::plan::teardown::{Extent, Trace};
+use crate::plan::{Action, ObjectRef, Phase, Step, Target};
+use crate::values::{HostSet, Port, Whole};
+use settings::Workload;
+
+/// The longest of the prefixes of its objects' names.
+pub const WORKERS_PREFIX: &str = "fairlead-workers-";
+const API_PREFIX: &str = "fairlead-api-";
+const API_LISTEN_PORT: Port = Whole(6443);
+
+impl Balancer for Hosted {
+    fn entry(&self) -> Entry {
+        Entry::NodePort
+    }
+
+    fn default_port(&self, api_port: Port) -> Port {
+        self.node_port.unwrap_or(api_port)
+    }
+
+    fn addressing(&self, _: &Cluster, host: &Host) -> Addressing {
+        let is_backend =
+            host.is_control_plane() || (host.roles.has(Role::Worker) && self.worker_ports().next().is_some());
+        if is_backend { Addressing::FromNetworkData } else { Addressing::Nothing }
+    }
+
+    fn tuning(&self) -> Option<Tuning<'_>> {
+        Some(self.haproxy())
+    }
+
+    fn install(&self, job: &mut Job) {
+        let cluster = job.cluster;
+        let api = Route::api(cluster, &self.haproxy(), API_LISTEN_PORT);
+        let mut wanted =
+            self.deploy(job, "api", API_PREFIX, &[api], &[self.node_port.unwrap_or(cluster.endpoint.port)]);
+
+        let ports: Vec<_> = self.worker_ports().collect();
+        if !ports.is_empty() {
+            let workers: Vec<_> = cluster.present().filter(|host| host.roles.has(Role::Worker)).collect();
+            let routes: Vec<_> = ports.iter().map(|&port| Route::same_port(port, workers.clone())).collect();
+            wanted.extend(self.deploy(job, "workers", WORKERS_PREFIX, &routes, &ports));
+        }
+        let objects = self.possible_objects(cluster).into_iter().filter(|object| !wanted.contains(object)).collect();
+        let why = "Other settings may have left these behind.";
+        job.plan.add(management_step("prune", Action::Delete { objects, kubeconfig: None }, why));
+        labels::claim(self, job);
+    }
+
+    fn footprint(&self, cluster: &Cluster, hosts: &HostSet, extent: Extent) -> Vec<Trace> {
+        let mut traces = Vec::from_iter(labels::release(self, cluster, hosts));
+        if extent == Extent::Everywhere {
+            let action = Action::Delete { objects: self.possible_objects(cluster), kubeconfig: None };
+            let why = "The tenant's balancer is no longer wanted.";
+            traces.push(Trace::undone_by(
+                "delete-balancer",
+                Target::ManagementCluster,
+                &HostSet::default(),
+                action,
+                why,
+            ));
+        }
+        traces
+    }
+}
+
+fn management_step(id: &str, action: Action, why: &str) -> Step {
+    Step::new(id, Phase::Prepare, &HostSet::default(), action, why).target(Target::ManagementCluster)
+}
+
+impl Hosted {
+    /// Renders and applies one haproxy, and gives its objects.
+    fn deploy(&self, job: &mut Job, part: &str, prefix: &str, routes: &[Route], node_ports: &[Port]) -> Vec<ObjectRef> {
+        let (cluster, tuning) = (job.cluster, self.haproxy());
+        let name = format!("{prefix}{}", cluster.name);
+        let health_port =
+            (8081..).map(Whole).find(|port| routes.iter().all(|route| route.port != *port)).unwrap_or(Whole(8081));
+        let config = config::render(job, &tuning, Site::Hosted, routes, health_port).text;
+        let workload = self.workload.unwrap_or(Workload::DaemonSet);
+        let port = |(route, node_port): (&Route, &Port)| json!({"name": route.name, "port": route.port, "nodePort": node_port});
+        let context = json!({
+            "name": name,
+            "namespace": self.namespace(),
+            "component": part,
+            "checksum": sha256(&config),
+            "config": config,
+            "image": self.image.as_ref().map_or_else(|| tuning.program.default_image(cluster), ToString::to_string),
+            "replicas": self.replicas.map_or(2, |replicas| replicas.0),
+            "workload": workload,
+            "nodeSelector": self.node_selector(),
+            "resources": self.resources(),
+            "healthPort": health_port,
+            "dualStack": cluster.has_ipv6(),
+            "ports": routes.iter().zip(node_ports).map(port).collect::<Vec<_>>(),
+        });
+        let kinds = [
+            ("config", "ConfigMap"),
+            ("workload", workload.word()),
+            ("budget", "PodDisruptionBudget"),
+            ("service", "Service"),
+        ];
+        let mut objects = Vec::new();
+        for (piece, kind) in
+            kinds.into_iter().filter(|(piece, _)| *piece != "budget" || workload == Workload::Deployment)
+        {
+            let manifest = job.text(&format!("hosted-{piece}.yaml"), context.clone());
+            let artifact = Artifact::new(format!("{part}-{piece}"), Kind::Manifest, manifest);
+            let why = format!("The {kind} of the haproxy for the tenant's {part}.");
+            job.plan.add(management_step(
+                &format!("apply-{}", artifact.id),
+                Action::Apply { artifact: artifact.id.clone() },
+                &why,
+            ));
+            job.keep(artifact);
+            objects.push(self.object(kind, &name));
+        }
+        objects
+    }
+
+    fn object(&self, kind: &str, name: &str) -> ObjectRef {
+        let api_version = match kind {
+            "DaemonSet" | "Deployment" => "apps/v1",
+            "PodDisruptionBudget" => "policy/v1",
+            _ => "v1",
+        };
+        ObjectRef::new(api_version, kind, Some(self.namespace()), name)
+    }
+
+    fn possible_objects(&self, cluster: &Cluster) -> Vec<ObjectRef> {
+        let kinds = ["Service", "PodDisruptionBudget", "DaemonSet", "Deployment", "ConfigMap"];
+        let objects = |prefix| kinds.map(|kind| self.object(kind, &format!("{prefix}{}", cluster.name)));
+        [API_PREFIX, WORKERS_PREFIX].into_iter().flat_map(objects).collect()
+    }
+}

@@ -1,0 +1,93 @@
+use std::collections::BTreeMap;
+
+use serde_json::{Value as Json, json};
+
+use crate::balancers::proxy::{HealthCheck, Program, Timeouts, Tuning};
+use crate::document::record;
+use crate::values::{DnsLabel, Image, LabelKey, LabelValue, Port, PortRange, Quantity, Whole, choice};
+
+record! {
+    /// haproxy in a management cluster, behind a NodePort Service.
+    pub struct Hosted {
+        /// Where its objects go in the management cluster. Default: `default`.
+        "namespace" namespace: DnsLabel,
+        /// The node port of the tenant's API. Default: `endpoint.port`; one of the two is required.
+        "nodePort" node_port: Port,
+        /// The management cluster's nodes that may run it. Default: its control-plane nodes.
+        "nodeSelector" node_selector: BTreeMap<LabelKey, LabelValue>,
+        /// Node ports, or ranges such as `30002-30011`, that go to the same port on the tenant's workers.
+        "workerPorts" worker_ports: Vec<PortRange>,
+        /// Replaces the pinned default image.
+        "image" image: Image,
+        "workload" workload: Workload,
+        /// How many pods a Deployment has. Default: 2.
+        "replicas" replicas: Whole<1, 1000>,
+        "resources" resources: Resources,
+        /// The most connections that one pod holds. Default: 8000.
+        "maxConnections" max_connections: Whole<16, 1_000_000>,
+        "timeouts" timeouts: Timeouts,
+        "healthCheck" health_check: HealthCheck,
+    }
+}
+
+choice! {
+    /// What runs the pods. Default: `DaemonSet`.
+    pub enum Workload {
+        /// One pod on each selected node.
+        DaemonSet = "DaemonSet",
+        /// A few pods, spread over nodes, with a disruption budget. Suits many tenants.
+        Deployment = "Deployment",
+    }
+}
+
+record! {
+    /// As in a container. Default: requests of 25m and 32Mi.
+    pub struct Resources {
+        "requests" requests: Amounts,
+        "limits" limits: Amounts,
+    }
+}
+
+record! {
+    pub struct Amounts {
+        /// Such as `100m`.
+        "cpu" cpu: Quantity,
+        /// Such as `64Mi`.
+        "memory" memory: Quantity,
+    }
+}
+
+impl Hosted {
+    pub fn namespace(&self) -> &str {
+        self.namespace.as_deref().unwrap_or("default")
+    }
+
+    pub fn worker_ports(&self) -> impl Iterator<Item = Port> {
+        self.worker_ports.iter().flatten().flat_map(|range| range.ports())
+    }
+
+    pub fn has_one_replica(&self) -> bool {
+        self.workload == Some(Workload::Deployment) && self.replicas == Some(Whole(1))
+    }
+
+    pub(super) fn haproxy(&self) -> Tuning<'_> {
+        let connections = self.max_connections.map_or(Tuning::SHARED_CONNECTIONS, |most| most.0);
+        Tuning::new(Program::Haproxy, &self.timeouts, &self.health_check, connections)
+    }
+
+    pub(super) fn node_selector(&self) -> Json {
+        self.node_selector
+            .as_ref()
+            .map_or_else(|| json!({"node-role.kubernetes.io/control-plane": ""}), |selector| json!(selector))
+    }
+
+    pub(super) fn resources(&self) -> Json {
+        let Some(resources) = &self.resources else { return json!({"requests": {"cpu": "25m", "memory": "32Mi"}}) };
+        let amounts = |amounts: &Amounts| {
+            let stated = [("cpu", &amounts.cpu), ("memory", &amounts.memory)].into_iter();
+            stated.filter_map(|(name, amount)| Some((name, json!(amount.as_ref()?)))).collect::<Json>()
+        };
+        let stated = [("requests", &resources.requests), ("limits", &resources.limits)].into_iter();
+        stated.filter_map(|(name, stated)| Some((name, amounts(stated.as_ref()?)))).collect()
+    }
+}

@@ -1,0 +1,81 @@
+//! One rendering of a cluster.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value as Json;
+
+use super::certificates;
+use crate::artifact::Artifact;
+use crate::cloud_init;
+use crate::findings::Findings;
+use crate::model::{Cluster, Host, names_of};
+use crate::plan::teardown::{self, Extent};
+use crate::plan::{Plan, Step};
+use crate::templates::Templates;
+use crate::values::HostSet;
+
+pub struct Job<'j> {
+    pub cluster: &'j Cluster<'j>,
+    pub artifacts: Vec<Artifact>,
+    pub plan: Plan,
+    /// For faults that only rendering shows: a user's template, or the size of the result.
+    pub findings: &'j mut Findings,
+    templates: Templates,
+}
+
+#[derive(Default)]
+pub struct Rendering {
+    pub artifacts: Vec<Artifact>,
+    pub steps: Vec<Step>,
+    /// Hosts whose steps only clean up, and so apply whether or not they are still in the cluster.
+    pub leaving: HostSet,
+}
+
+pub fn render<'j>(cluster: &'j Cluster<'j>, findings: &'j mut Findings) -> Rendering {
+    let templates = Templates::new(cluster, findings);
+    let mut job = Job { cluster, artifacts: Vec::new(), plan: Plan::default(), findings, templates };
+    certificates::install(&mut job);
+    let minor_artifacts = job.artifacts.len();
+    cluster.balancer.install(&mut job);
+    job.artifacts.rotate_left(minor_artifacts);
+
+    let unwanted = cluster.hosts.iter().filter(|host| !cluster.balancer.stays_while(host.state));
+    let unwanted = names_of(unwanted);
+    if !unwanted.is_empty() {
+        teardown::take_off(&mut job.plan, cluster, &unwanted, Extent::SomeHosts);
+    }
+    cloud_init::install(&mut job);
+    let leaving = names_of(cluster.hosts.iter().filter(|host| host.state == crate::model::State::Absent));
+    Rendering { artifacts: job.artifacts, steps: job.plan.into_steps(), leaving }
+}
+
+impl Job<'_> {
+    /// Renders a template. If the user's version of it fails, that is reported and the text is empty.
+    pub fn text(&mut self, template: &str, context: Json) -> String {
+        self.templates.render(template, context, self.findings)
+    }
+
+    /// Keeps an artifact, unless it is a file for no hosts.
+    pub fn keep(&mut self, artifact: Artifact) {
+        if artifact.path.is_none() || !artifact.hosts.is_empty() {
+            self.artifacts.push(artifact);
+        }
+    }
+}
+
+/// Groups hosts that have the same `key`, so that each group is rendered once. With more than one group, each gets
+/// an id suffix from its first host.
+pub fn group_hosts<'h, 'a: 'h, K: Ord>(
+    hosts: impl IntoIterator<Item = &'h Host<'a>>,
+    key: impl Fn(&'h Host<'a>) -> K,
+) -> Vec<(String, HostSet, K)> {
+    let mut groups: BTreeMap<K, Vec<&Host>> = BTreeMap::new();
+    hosts.into_iter().for_each(|host| groups.entry(key(host)).or_default().push(host));
+    let is_shared = groups.len() == 1;
+    let group = |(key, hosts): (K, Vec<&Host>)| {
+        (if is_shared { String::new() } else { format!("-{}", hosts[0].name) }, names_of(hosts), key)
+    };
+    let mut groups: Vec<_> = groups.into_iter().map(group).collect();
+    groups.sort_by(|left, right| left.0.cmp(&right.0));
+    groups
+}

@@ -1,0 +1,220 @@
+//! keepalived moves a VIP between hosts, and the haproxy on its holder spreads the load.
+
+use std::net::IpAddr;
+
+use serde_json::json;
+
+use super::proxy::config::{self, Route, Site};
+use super::proxy::{HealthCheck, Program, Timeouts, Tuning};
+use super::{Addressing, Balancer, Entry, Job, Listener, group_hosts};
+use crate::artifact::Artifact;
+use crate::document::record;
+use crate::model::{Cluster, Distribution, Host, Role, SUPERVISOR_PORT, State, names_of};
+use crate::plan::teardown::{Extent, Thing, Trace};
+use crate::plan::{Action, Phase, Step, clients};
+use crate::values::{HostSet, Mode, Port, Secret, Whole};
+
+pub const DEFAULT_ROUTER_ID: u32 = 51;
+/// keepalived ignores the rest.
+pub const AUTH_PASS_LENGTH: usize = 8;
+const HAPROXY_CONFIG: &str = "/etc/haproxy/haproxy.cfg";
+const KEEPALIVED_CONFIG: &str = "/etc/keepalived/keepalived.conf";
+const CHECK_SCRIPT: &str = "/etc/keepalived/fairlead-check.sh";
+
+record! {
+    /// keepalived and haproxy as systemd services, on the `balancer` hosts or else on the control-plane hosts.
+    pub struct Keepalived {
+        /// The VRRP virtual router id, which must be unique on the network segment. Default: 51.
+        "routerId" router_id: Whole<1, 255>,
+        /// Send advertisements to each peer's address, for networks without multicast. Default: false.
+        "unicast" unicast: bool,
+        /// A VRRP password of up to 8 characters. It guards against mistakes, not attackers. IPv4 only.
+        "authPass" auth_pass: Secret,
+        /// The loopback port that tells whether haproxy runs, and with which config. Default: 8081.
+        "healthPort" health_port: Port,
+        /// The most connections that haproxy holds. Default: 8000.
+        "maxConnections" max_connections: Whole<16, 1_000_000>,
+        "timeouts" timeouts: Timeouts,
+        "healthCheck" health_check: HealthCheck,
+    }
+}
+
+impl Balancer for Keepalived {
+    fn entry(&self) -> Entry {
+        Entry::Vip
+    }
+
+    fn addressing(&self, cluster: &Cluster, host: &Host) -> Addressing {
+        if host.is_control_plane() || self.belongs_on(cluster, host) { Addressing::Static } else { Addressing::Nothing }
+    }
+
+    fn belongs_on(&self, cluster: &Cluster, host: &Host) -> bool {
+        host.roles.has(Role::Balancer) || (host.is_control_plane() && !cluster.has_balancer_hosts)
+    }
+
+    fn listeners(&self, cluster: &Cluster, host: &Host) -> Vec<Listener> {
+        let mut listeners = vec![
+            Listener { what: "haproxy", port: cluster.endpoint.port, path: "cluster.endpoint.port" },
+            Listener {
+                what: "haproxy's health endpoint",
+                port: self.health_port(),
+                path: "cluster.balancer.healthPort",
+            },
+        ];
+        if cluster.distribution == Distribution::Rke2 && !host.is_control_plane() {
+            listeners.push(Listener {
+                what: "the balanced supervisor",
+                port: SUPERVISOR_PORT,
+                path: "cluster.endpoint.port",
+            });
+        }
+        listeners
+    }
+
+    fn tuning(&self) -> Option<Tuning<'_>> {
+        Some(self.haproxy())
+    }
+
+    fn install(&self, job: &mut Job) {
+        let cluster = job.cluster;
+        let Some(vip) = cluster.vip() else { return };
+        let holders = names_of(cluster.placement());
+        let step = |id, action, why| Step::new(id, Phase::Joined, &holders, action, why);
+
+        let packages = ["haproxy", "keepalived", "curl"].map(String::from).into();
+        let mut steps = vec![
+            super::vip_is_free(cluster, vip, KEEPALIVED_CONFIG),
+            step(
+                "install-packages",
+                Action::InstallPackages { packages },
+                "The distribution's own builds get its security updates.",
+            ),
+        ];
+        self.haproxy_steps(job, &mut steps);
+        self.keepalived_steps(job, vip, &mut steps);
+
+        // The VIP must be there before the first host initialises, and a host that is no node never joins.
+        let nodes = names_of(cluster.nodes());
+        let start = job.plan.steps.len();
+        steps.iter().for_each(|step| job.plan.add(step.before_joining(cluster, &holders)));
+        job.plan.roll_since(start, "prepare-vip");
+        clients::map_domain_for_joining(&mut job.plan, cluster, vip, "Nodes join through the VIP.".into());
+        let start = job.plan.steps.len();
+        steps.into_iter().for_each(|step| job.plan.add(Step { hosts: step.hosts.intersection(&nodes), ..step }));
+        job.plan.roll_since(start, "vip");
+        clients::use_balancer(&mut job.plan, cluster, Some(vip));
+    }
+
+    fn footprint(&self, cluster: &Cluster, hosts: &HostSet, _: Extent) -> Vec<Trace> {
+        let hosts = hosts.filter(|name| cluster.host(name).is_some_and(|host| self.belongs_on(cluster, host)));
+        let service = |name: &str| Trace::new(&hosts, Thing::Service(name.into()));
+        let files =
+            [KEEPALIVED_CONFIG, CHECK_SCRIPT, HAPROXY_CONFIG].map(|path| Trace::new(&hosts, Thing::File(path.into())));
+        [service("keepalived")]
+            .into_iter()
+            .chain(Trace::vip(cluster, &hosts))
+            .chain([service("haproxy")])
+            .chain(files)
+            .collect()
+    }
+}
+
+impl Keepalived {
+    fn health_port(&self) -> Port {
+        self.health_port.unwrap_or(Whole(8081))
+    }
+
+    fn haproxy(&self) -> Tuning<'_> {
+        let connections = self.max_connections.map_or(Tuning::SHARED_CONNECTIONS, |most| most.0);
+        Tuning::new(Program::Haproxy, &self.timeouts, &self.health_check, connections)
+    }
+
+    fn haproxy_steps(&self, job: &mut Job, steps: &mut Vec<Step>) {
+        let (cluster, tuning) = (job.cluster, self.haproxy());
+        for (suffix, hosts, has_supervisor) in
+            group_hosts(cluster.placement(), |host| has_own_supervisor(cluster, host))
+        {
+            let mut routes = vec![Route::api(cluster, &tuning, cluster.endpoint.port)];
+            routes.extend(Route::supervisor(cluster).filter(|_| !has_supervisor));
+            let rendered = config::render(job, &tuning, Site::Service, &routes, self.health_port());
+            let is_running = rendered.test(self.health_port());
+            let config = Artifact::file(format!("haproxy-config{suffix}"), &hosts, HAPROXY_CONFIG, rendered.text);
+            let write = Step::write(Phase::Joined, &config, "Lists every control-plane host.");
+            let written = [write.id.clone()];
+            let why = "The new config must be the one that runs, or the old one comes back.";
+            let wait = Step::new(format!("wait-for-haproxy{suffix}"), Phase::Joined, &hosts, is_running, why);
+            steps.push(write);
+            steps.extend(run_service("haproxy", &suffix, &hosts, &written));
+            steps.push(wait.or_restore(&written));
+            job.keep(config);
+        }
+    }
+
+    fn keepalived_steps(&self, job: &mut Job, vip: IpAddr, steps: &mut Vec<Step>) {
+        let cluster = job.cluster;
+        let mut files = Vec::new();
+        for (suffix, hosts, has_supervisor) in
+            group_hosts(cluster.placement(), |host| has_own_supervisor(cluster, host))
+        {
+            let context =
+                json!({"healthPort": self.health_port(), "supervisorPort": has_supervisor.then_some(SUPERVISOR_PORT)});
+            let script = Artifact::file(
+                format!("keepalived-check{suffix}"),
+                &hosts,
+                CHECK_SCRIPT,
+                job.text("keepalived-check.sh", context),
+            );
+            files.push((
+                Artifact { mode: Some(Mode::EXECUTABLE), ..script },
+                "A host that cannot serve gives the VIP up.",
+            ));
+        }
+
+        let own_address = |host: &Host| host.ip_in_family_of(vip);
+        let is_unicast = self.unicast == Some(true);
+        let password = self.auth_pass.as_ref().filter(|_| vip.is_ipv4());
+        let particulars = |host: &Host| {
+            (host.device().map(str::to_owned), host.state == State::Draining, own_address(host).filter(|_| is_unicast))
+        };
+        for (suffix, hosts, (interface, is_draining, source)) in group_hosts(cluster.placement(), particulars) {
+            let peers = cluster.placement().filter_map(own_address).filter(|&peer| is_unicast && Some(peer) != source);
+            let context = json!({
+                "interface": interface,
+                "routerId": self.router_id.map_or(DEFAULT_ROUTER_ID, |id| id.0),
+                "priority": if is_draining { 50 } else { 100 },
+                "address": ipnet::IpNet::from(vip).to_string(),
+                "source": source,
+                "peers": peers.collect::<Vec<_>>(),
+                "authPass": password.map(|password| password.reveal().chars().take(AUTH_PASS_LENGTH).collect::<String>()),
+                "checkScript": CHECK_SCRIPT,
+            });
+            let config = Artifact::file(
+                format!("keepalived-config{suffix}"),
+                &hosts,
+                KEEPALIVED_CONFIG,
+                job.text("keepalived.conf", context),
+            );
+            files.push((config.secret_if(password.is_some()), "Elects the VIP's holder."));
+        }
+
+        let start = steps.len();
+        steps.extend(files.iter().map(|(file, why)| Step::write(Phase::Joined, file, *why)));
+        let written: Vec<_> = steps[start..].iter().map(|step| step.id.clone()).collect();
+        steps.extend(run_service("keepalived", "", &names_of(cluster.placement()), &written));
+        files.into_iter().for_each(|(file, _)| job.keep(file));
+    }
+}
+
+/// An RKE2 server's supervisor has port 9345 on every address, so there haproxy cannot: the VIP's holder answers itself.
+fn has_own_supervisor(cluster: &Cluster, host: &Host) -> bool {
+    cluster.distribution == Distribution::Rke2 && host.is_control_plane()
+}
+
+fn run_service(service: &str, suffix: &str, hosts: &HostSet, written: &[String]) -> [Step; 2] {
+    let step = |verb, action, why| Step::new(format!("{verb}-{service}{suffix}"), Phase::Joined, hosts, action, why);
+    let reload = Action::RestartService { service: service.into(), alternatives: Vec::new(), reload: true };
+    [
+        step("reload", reload, "A reload drops no connection at once.").if_changed(written).or_restore(written),
+        step("start", Action::StartService { service: service.into() }, "It must also come back after a reboot."),
+    ]
+}

@@ -1,0 +1,85 @@
+//! kube-vip's variables, for the version in the image's tag.
+
+use std::net::IpAddr;
+
+use serde_json::{Value as Json, json};
+
+use super::{Announcement, KubeVip, Peer, router_id};
+use crate::model::{Cluster, Host};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Setting {
+    Text(String),
+    /// A field of the pod, which kubelet fills in.
+    PodField(&'static str),
+}
+
+pub type Environment = Vec<(String, Setting)>;
+
+pub fn of_host(settings: &KubeVip, cluster: &Cluster, vip: IpAddr, host: &Host) -> Environment {
+    let mut environment = Environment::new();
+    let mut set = |name: &str, value: &dyn ToString| environment.push((name.into(), Setting::Text(value.to_string())));
+    set("address", &vip);
+    set("port", &cluster.api_port);
+    set(settings.prefix_variable(), &ipnet::IpNet::from(vip).prefix_len());
+    set("cp_enable", &true);
+    set("cp_namespace", &"kube-system");
+    // With BGP too: without an election, a host whose API server is dead goes on announcing the VIP.
+    set("vip_leaderelection", &true);
+    let lease = settings.lease();
+    set("vip_leaseduration", &lease.duration);
+    set("vip_renewdeadline", &lease.renew_deadline);
+    set("vip_retryperiod", &lease.retry_period);
+    match settings.mode() {
+        Announcement::Arp => {
+            set("vip_arp", &true);
+            host.device().inspect(|device| set("vip_interface", device));
+        }
+        Announcement::Bgp => {
+            set("bgp_enable", &true);
+            // On a real link, the host would also answer ARP for it.
+            set("vip_interface", &"lo");
+            set("bgp_as", &settings.bgp.as_ref().and_then(|bgp| bgp.number).map_or(65_000, |number| number.0));
+            set("bgp_peers", &settings.peers().iter().filter_map(peer).collect::<Vec<_>>().join(","));
+            router_id(host).inspect(|id| set("bgp_routerid", id));
+        }
+    }
+    if !cluster.is_kubeadm() {
+        // The Service address needs kube-proxy, and would hide that this host's own API server is down.
+        set("KUBERNETES_SERVICE_HOST", &"127.0.0.1");
+        set("KUBERNETES_SERVICE_PORT", &cluster.api_port);
+    }
+    if settings.is_at_least(0, 8) {
+        environment.push(("vip_nodename".into(), Setting::PodField("spec.nodeName")));
+    }
+    environment.retain(|(name, _)| settings.variable(name).is_none());
+    let own = settings.env.iter().flatten().filter(|(_, value)| !value.0.reveal().is_empty());
+    environment.extend(own.map(|(name, value)| (name.to_string(), Setting::Text(value.0.reveal().into()))));
+    environment
+}
+
+impl KubeVip {
+    /// Exactly one of the two may be set: old versions glue `vip_subnet` onto the address as it is.
+    pub fn prefix_variable(&self) -> &'static str {
+        if self.is_at_least(0, 9) { "vip_subnet" } else { "vip_cidr" }
+    }
+}
+
+/// `address:AS:password:multihop`. Old versions refuse an empty last part.
+fn peer(peer: &Peer) -> Option<String> {
+    let password = peer.password.as_ref().map_or("", |password| password.reveal());
+    let address = match peer.address? {
+        IpAddr::V4(address) => address.to_string(),
+        IpAddr::V6(address) => format!("[{address}]"),
+    };
+    Some(format!("{address}:{}:{password}:{}", peer.number?, peer.multihop == Some(true)))
+}
+
+pub fn context(environment: &Environment) -> Json {
+    let variable = |(name, setting): &(String, Setting)| match setting {
+        // kubelet expands `$(NAME)` in a value, and reads `$$` as one dollar sign.
+        Setting::Text(text) => json!({"name": name, "value": text.replace('$', "$$"), "field": null}),
+        Setting::PodField(field) => json!({"name": name, "value": null, "field": field}),
+    };
+    environment.iter().map(variable).collect()
+}

@@ -1,0 +1,138 @@
+use std::collections::BTreeMap;
+use std::net::{IpAddr, Ipv4Addr};
+
+use crate::document::{MaybeSecret, record};
+use crate::model::{Cluster, Host};
+use crate::values::{AsNumber, EnvName, Image, Port, Scalar, Secret, Version, Whole, choice};
+
+record! {
+    /// kube-vip on the control-plane hosts: static pods on kubeadm, a DaemonSet on k3s and RKE2.
+    pub struct KubeVip {
+        /// Replaces the pinned default image. Its tag decides which variables kube-vip is given.
+        "image" image: Image,
+        "mode" mode: Announcement,
+        "bgp" bgp: Bgp,
+        "lease" lease: Lease,
+        /// Further variables for kube-vip, which override fairlead's. An empty value takes one away.
+        "env" env: BTreeMap<EnvName, MaybeSecret>,
+    }
+}
+
+choice! {
+    /// How the network learns where the VIP is. Default: `arp`.
+    pub enum Announcement {
+        /// By ARP or neighbour discovery, on one network segment.
+        Arp = "arp",
+        /// As a route, to the routers in `bgp.peers`.
+        Bgp = "bgp",
+    }
+}
+
+record! {
+    pub struct Bgp {
+        /// The hosts' own AS number. Default: 65000.
+        "as" number: AsNumber,
+        /// The routers to announce the VIP to.
+        "peers" peers: Vec<Peer>,
+    }
+}
+
+record! {
+    /// A router.
+    pub struct Peer {
+        /// Required.
+        "address" address: IpAddr,
+        /// Its AS number. Required.
+        "as" number: AsNumber,
+        /// The session's password. It cannot hold `:` or `,`.
+        "password" password: Secret,
+        /// Whether it is more than one hop away. Default: false.
+        "multihop" multihop: bool,
+    }
+}
+
+record! {
+    /// The timing of the election, in seconds.
+    pub struct Lease {
+        /// How long the others wait for a silent holder. Default: 15.
+        "duration" duration: Whole<1, 3600>,
+        /// How long the holder tries to renew before it gives the VIP up. Default: 10.
+        "renewDeadline" renew_deadline: Whole<1, 3600>,
+        /// The time between tries. Default: 2.
+        "retryPeriod" retry_period: Whole<1, 3600>,
+    }
+}
+
+pub struct LeaseSeconds {
+    pub duration: u32,
+    pub renew_deadline: u32,
+    pub retry_period: u32,
+}
+
+impl KubeVip {
+    pub fn mode(&self) -> Announcement {
+        self.mode.unwrap_or(Announcement::Arp)
+    }
+
+    pub fn peers(&self) -> &[Peer] {
+        self.bgp.as_ref().and_then(|bgp| bgp.peers.as_deref()).unwrap_or_default()
+    }
+
+    pub fn image(&self, cluster: &Cluster) -> String {
+        self.image
+            .as_ref()
+            .map_or_else(|| cluster.default_image("ghcr.io", "kube-vip/kube-vip:v1.2.3"), Image::to_string)
+    }
+
+    /// The version in the tag of the user's image.
+    pub fn image_version(&self) -> Option<Version> {
+        Version::parse(self.image.as_ref()?.tag()?)
+    }
+
+    /// An image of unknown version is taken to be a current one.
+    pub fn is_at_least(&self, major: u32, minor: u32) -> bool {
+        self.image_version().is_none_or(|version| version.is_at_least(major, minor))
+    }
+
+    /// What `env` says of a variable.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.env.iter().flatten().find(|(key, _)| &***key == name).map(|(_, value)| value.0.reveal())
+    }
+
+    pub fn enables(&self, name: &str) -> Option<bool> {
+        self.variable(name).map(|value| value == "1" || value.eq_ignore_ascii_case("true"))
+    }
+
+    pub fn lease(&self) -> LeaseSeconds {
+        let stated = self.lease.clone().unwrap_or_default();
+        let seconds = |variable, field: Option<Whole<1, 3600>>, default| {
+            self.variable(variable).and_then(Whole::parse).or(field).map_or(default, |seconds| seconds.0)
+        };
+        LeaseSeconds {
+            duration: seconds("vip_leaseduration", stated.duration, 15),
+            renew_deadline: seconds("vip_renewdeadline", stated.renew_deadline, 10),
+            retry_period: seconds("vip_retryperiod", stated.retry_period, 2),
+        }
+    }
+
+    pub fn metrics_port(&self) -> Option<Port> {
+        match self.variable("prometheus_server").filter(|address| !address.is_empty()) {
+            Some(address) => Port::parse(address.rsplit(':').next()?),
+            None => Some(Whole(2112)),
+        }
+    }
+
+    pub fn has_secrets(&self) -> bool {
+        let is_secret = |name: &EnvName| crate::syntax::secrets::is_secret_key(name);
+        (self.mode() == Announcement::Bgp && self.peers().iter().any(|peer| peer.password.is_some()))
+            || self.env.iter().flatten().any(|(name, _)| is_secret(name))
+    }
+}
+
+pub fn router_id(host: &Host) -> Option<Ipv4Addr> {
+    let derived = |ip| match ip {
+        IpAddr::V4(ip) => ip,
+        IpAddr::V6(ip) => Ipv4Addr::from_bits(ip.to_bits() as u32),
+    };
+    host.stated.bgp_router_id.or(host.ip_in_family_of(Ipv4Addr::UNSPECIFIED.into()).or(host.ip()).map(derived))
+}

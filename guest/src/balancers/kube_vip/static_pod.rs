@@ -1,0 +1,103 @@
+//! kube-vip on kubeadm.
+
+use std::net::IpAddr;
+
+use serde_json::json;
+
+use super::environment::{self, Environment};
+use super::{Announcement, KubeVip};
+use crate::artifact::Artifact;
+use crate::balancers::{Job, group_hosts, vip_is_free};
+use crate::model::{Cluster, names_of};
+use crate::plan::teardown::{Thing, Trace};
+use crate::plan::{Action, Phase, Step, When, clients};
+use crate::values::HostSet;
+
+const HOSTS_FILE: &str = "/etc/fairlead/kube-vip/hosts";
+
+pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
+    let cluster = job.cluster;
+    let (holders, first) = (names_of(cluster.placement()), names_of(cluster.init_host()));
+    let mut steps = Vec::new();
+    if settings.mode() == Announcement::Arp {
+        steps.push(vip_is_free(cluster, vip, &manifest_path(cluster)));
+    }
+    if needs_hosts_file(cluster) {
+        let hosts = Artifact::file("kube-vip-hosts", &holders, HOSTS_FILE, "127.0.0.1 localhost kubernetes\n".into());
+        steps.push(Step::write(Phase::Joined, &hosts, "Early kubelets of 1.29 ignore a static pod's host aliases."));
+        job.keep(hosts);
+    }
+    steps.iter().for_each(|step| job.plan.add(step.before_joining(cluster, &first)));
+
+    let mut pods = Vec::new();
+    for (suffix, hosts, environment) in
+        group_hosts(cluster.placement(), |host| environment::of_host(settings, cluster, vip, host))
+    {
+        let pod = manifest(settings, job, format!("kube-vip-pod{suffix}"), &hosts, &environment, "admin.conf");
+        let write = Step::write(Phase::Joined, &pod, "`kubeadm join` makes the kubeconfig that this pod needs.");
+        if hosts.overlaps(&first) {
+            bootstrap(settings, job, &first, &environment, &pod);
+        }
+        pods.push(write);
+        job.keep(pod);
+    }
+
+    let step = |id, action, why| Step::new(id, Phase::Joined, &holders, action, why);
+    let written: Vec<_> = pods.iter().map(|write| write.id.clone()).collect();
+    let pull = Action::PullImage { image: settings.image(cluster) };
+    steps.push(step("pull-kube-vip-image", pull, "With the image at hand, replacing the pod takes seconds."));
+    steps.extend(pods);
+    if let Some(route) = clients::Route::balanced(cluster, Some(vip)) {
+        let verify =
+            step("verify-vip", route.test(cluster), "The API must answer at the VIP, or the old pod comes back.");
+        steps.push(verify.if_changed(&written).or_restore(&written));
+    }
+    let start = job.plan.steps.len();
+    steps.into_iter().for_each(|step| job.plan.add(step));
+    job.plan.roll_since(start, "vip");
+}
+
+/// `kubeadm init` dials the VIP, so its host needs the pod first.
+fn bootstrap(settings: &KubeVip, job: &mut Job, first: &HostSet, environment: &Environment, final_pod: &Artifact) {
+    let cluster = job.cluster;
+    if cluster.version().is_some_and(|version| !version.is_at_least(1, 29)) {
+        let write = Step::write(Phase::Joined, final_pod, "`kubeadm init` needs the VIP.");
+        return job.plan.add(write.before_joining(cluster, first));
+    }
+    let pod = manifest(settings, job, "kube-vip-bootstrap-pod".into(), first, environment, "super-admin.conf");
+    let why = "`kubeadm init` needs the VIP, and admin.conf has no rights until init has used it.";
+    job.plan.add(Step::write(Phase::Prepare, &pod, why).when(When::not_joined(cluster)));
+    job.keep(pod);
+}
+
+fn manifest(
+    settings: &KubeVip,
+    job: &mut Job,
+    id: String,
+    hosts: &HostSet,
+    environment: &Environment,
+    kubeconfig: &str,
+) -> Artifact {
+    let cluster = job.cluster;
+    let context = json!({
+        "image": settings.image(cluster),
+        "env": environment::context(environment),
+        "kubeconfig": format!("/etc/kubernetes/{kubeconfig}"),
+        "hostsFile": needs_hosts_file(cluster).then_some(HOSTS_FILE),
+    });
+    Artifact::file(id, hosts, manifest_path(cluster), job.text("kube-vip.yaml", context))
+        .secret_if(settings.has_secrets())
+}
+
+fn manifest_path(cluster: &Cluster) -> String {
+    format!("{}/kube-vip.yaml", cluster.distribution.static_pod_dir())
+}
+
+fn needs_hosts_file(cluster: &Cluster) -> bool {
+    cluster.version().is_some_and(|version| version.is_at_least(1, 29) && !version.is_at_least(1, 30))
+}
+
+pub fn footprint(cluster: &Cluster, hosts: &HostSet) -> Vec<Trace> {
+    let hosts_file = needs_hosts_file(cluster).then(|| Trace::new(hosts, Thing::File(HOSTS_FILE.into())));
+    Trace::static_pod(cluster, hosts, "kube-vip").into_iter().chain(hosts_file).collect()
+}

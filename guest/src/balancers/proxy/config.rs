@@ -1,0 +1,179 @@
+//! `haproxy.cfg` and `nginx.conf`, for wherever they run.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use serde_json::{Value as Json, json};
+
+use super::{Program, Tuning};
+use crate::artifact::sha256;
+use crate::balancers::Job;
+use crate::model::{Cluster, Distribution, Host, SUPERVISOR_PORT, State};
+use crate::plan::{Action, Condition};
+use crate::values::{Duration, Port, socket};
+
+/// Where a proxy runs, which decides what it binds and how it stops.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Site {
+    /// A static pod, for its own node.
+    Loopback,
+    /// A static pod that joining nodes use too.
+    ControlPlanePod,
+    /// A systemd service.
+    Service,
+    /// A pod with a network of its own.
+    Hosted,
+}
+
+/// A port that is balanced, and the servers behind it.
+pub struct Route<'c> {
+    pub name: String,
+    pub port: Port,
+    servers: Vec<&'c Host<'c>>,
+    server_port: Port,
+    probe: Probe<'c>,
+}
+
+enum Probe<'c> {
+    Connect,
+    Handshake,
+    /// Answers 200 without credentials whenever the server is up.
+    Ping,
+    /// Any answer shows that the server is alive; 200 from the path, if there is one, that it is ready.
+    Api {
+        ready_path: Option<&'c str>,
+    },
+}
+
+impl<'c> Route<'c> {
+    pub fn api(cluster: &'c Cluster<'c>, tuning: &Tuning<'c>, port: Port) -> Self {
+        let probe = match (tuning.path, cluster.distribution) {
+            (Some(path), _) => Probe::Api { ready_path: Some(path) },
+            (None, _) if cluster.answers_anonymously() => Probe::Api { ready_path: Some("/readyz") },
+            (None, Distribution::Kubeadm) => Probe::Api { ready_path: None },
+            (None, Distribution::K3s) => Probe::Ping,
+            (None, Distribution::Rke2) => Probe::Handshake,
+        };
+        Self {
+            name: "api".into(),
+            port,
+            servers: cluster.control_planes().collect(),
+            server_port: cluster.api_port,
+            probe,
+        }
+    }
+
+    /// RKE2's port for joining nodes.
+    pub fn supervisor(cluster: &'c Cluster<'c>) -> Option<Self> {
+        (cluster.distribution == Distribution::Rke2).then(|| Self {
+            name: "supervisor".into(),
+            port: SUPERVISOR_PORT,
+            servers: cluster.control_planes().collect(),
+            server_port: SUPERVISOR_PORT,
+            probe: Probe::Ping,
+        })
+    }
+
+    pub fn same_port(port: Port, servers: Vec<&'c Host<'c>>) -> Self {
+        Self { name: format!("port-{port}"), port, servers, server_port: port, probe: Probe::Connect }
+    }
+
+    fn context(&self, binds: &[IpAddr]) -> Json {
+        let server = |host: &&Host| {
+            Some(
+                json!({"name": host.name, "address": socket(host.ip()?, self.server_port), "draining": host.state == State::Draining}),
+            )
+        };
+        let (probe, ready_path) = match self.probe {
+            Probe::Connect => ("connect", None),
+            Probe::Handshake => ("handshake", None),
+            Probe::Ping => ("ping", None),
+            Probe::Api { ready_path } => ("api", ready_path),
+        };
+        json!({
+            "name": self.name,
+            "binds": sockets(binds, self.port),
+            "servers": self.servers.iter().filter_map(server).collect::<Json>(),
+            "probe": probe,
+            "readyPath": ready_path,
+        })
+    }
+}
+
+pub struct Config {
+    pub text: String,
+    /// What the health endpoint says while this config runs. Empty if a user's template leaves that out.
+    pub id: String,
+}
+
+pub fn render(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], health_port: Port) -> Config {
+    // A config cannot hold its own checksum, so the id is the checksum of the text with this in its place.
+    const ID_MARK: &str = "fairlead-config-id-goes-here";
+    let families = if job.cluster.has_ipv6() { 2 } else { 1 };
+    let loopback: [IpAddr; 2] = [Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()];
+    let any: [IpAddr; 2] = [Ipv4Addr::UNSPECIFIED.into(), Ipv6Addr::UNSPECIFIED.into()];
+    let binds = if site == Site::Loopback { &loopback[..families] } else { &any[..families] };
+    let health_binds = if site == Site::Hosted { binds } else { &loopback[..1] };
+
+    let context = json!({
+        "configId": ID_MARK,
+        "service": site == Site::Service,
+        "maxConnections": tuning.max_connections,
+        "timeouts": {"connect": tuning.connect, "idle": tuning.idle},
+        "healthCheck": {
+            "interval": tuning.interval,
+            "recheck": tuning.recheck(),
+            "timeout": tuning.timeout,
+            "fall": tuning.fall,
+            "rise": tuning.rise,
+            "penalty": Duration::seconds(tuning.interval.0.div_ceil(1_000) * tuning.rise),
+        },
+        "healthBinds": sockets(health_binds, health_port),
+        "routes": routes.iter().map(|route| route.context(binds)).collect::<Json>(),
+    });
+    let text = job.text(tuning.program.config_name(), context);
+    let id = if text.contains(ID_MARK) { sha256(&text)[..16].to_owned() } else { String::new() };
+    Config { text: text.replace(ID_MARK, &id), id }
+}
+
+fn sockets(addresses: &[IpAddr], port: Port) -> Vec<String> {
+    addresses.iter().map(|address| socket(address, port)).collect()
+}
+
+impl Program {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Haproxy => "haproxy",
+            Self::Nginx => "nginx",
+        }
+    }
+
+    pub fn config_name(self) -> &'static str {
+        match self {
+            Self::Haproxy => "haproxy.cfg",
+            Self::Nginx => "nginx.conf",
+        }
+    }
+
+    pub fn config_dir_in_image(self) -> &'static str {
+        match self {
+            Self::Haproxy => "/usr/local/etc/haproxy",
+            Self::Nginx => "/etc/nginx",
+        }
+    }
+
+    pub fn default_image(self, cluster: &Cluster) -> String {
+        let name = match self {
+            Self::Haproxy => "library/haproxy:3.2.21-alpine",
+            Self::Nginx => "library/nginx:1.30.1-alpine",
+        };
+        cluster.default_image("docker.io", name)
+    }
+}
+
+impl Config {
+    /// Passes once this very config is running.
+    pub fn test(&self, health_port: Port) -> Action {
+        let url = format!("http://127.0.0.1:{health_port}/healthz");
+        Action::Wait(Condition::Http { url, contains: self.id.clone() })
+    }
+}

@@ -1,0 +1,198 @@
+//! The node-local balancers: a proxy on each worker's loopback.
+
+use std::net::Ipv4Addr;
+
+use serde_json::json;
+
+use super::config::{self, Route, Site};
+use super::{HealthCheck, Program, Timeouts, Tuning};
+use crate::artifact::Artifact;
+use crate::balancers::{Balancer, Entry, Job, Listener};
+use crate::document::record;
+use crate::model::{Cluster, Host, names_of};
+use crate::plan::teardown::{Extent, Thing, Trace};
+use crate::plan::{Action, Phase, Step, clients};
+use crate::values::{AbsolutePath, HostSet, Image, Mode, Port, Whole, choice};
+
+pub const KUBEKEY_CONFIG_DIR: &str = "/etc/kubekey/haproxy";
+
+choice! {
+    /// What clients put in their URL. Default: `domain`, if there is one.
+    pub enum Dial {
+        /// The endpoint's domain, which `/etc/hosts` maps to loopback.
+        Domain = "domain",
+        /// 127.0.0.1, which the API servers' certificates must then name.
+        Loopback = "loopback",
+    }
+}
+
+/// The two balancers have the same fields and differ only in their program.
+macro_rules! local_balancer {
+    ($(#[$meta:meta])* $name:ident) => {
+        record! {
+            $(#[$meta])*
+            pub struct $name {
+                /// Replaces the pinned default image.
+                "image" image: Image,
+                "dial" dial: Dial,
+                /// The loopback port that tells whether the proxy runs, and with which config. Default: 8081.
+                "healthPort" health_port: Port,
+                /// The folder of the config file. Default: `/etc/fairlead/` and the balancer's type.
+                "configDir" config_dir: AbsolutePath,
+                /// The most connections that one proxy holds. Default: 4000.
+                "maxConnections" max_connections: Whole<16, 1_000_000>,
+                "timeouts" timeouts: Timeouts,
+                "healthCheck" health_check: HealthCheck,
+            }
+        }
+
+        impl LocalProxy for $name {
+            fn settings(&self) -> Local<'_> {
+                let connections = self.max_connections.map_or(Tuning::LOCAL_CONNECTIONS, |most| most.0);
+                Local {
+                    image: self.image.as_ref(),
+                    dial: self.dial.unwrap_or(Dial::Domain),
+                    health_port: self.health_port.unwrap_or(Whole(8081)),
+                    config_dir: self.config_dir.as_ref(),
+                    tuning: Tuning::new(Program::$name, &self.timeouts, &self.health_check, connections),
+                }
+            }
+        }
+    };
+}
+
+local_balancer! {
+    /// An haproxy on each worker's loopback.
+    Haproxy
+}
+local_balancer! {
+    /// An nginx on each worker's loopback.
+    Nginx
+}
+
+pub trait LocalProxy {
+    fn settings(&self) -> Local<'_>;
+}
+
+pub struct Local<'s> {
+    image: Option<&'s Image>,
+    dial: Dial,
+    health_port: Port,
+    config_dir: Option<&'s AbsolutePath>,
+    tuning: Tuning<'s>,
+}
+
+impl<T: LocalProxy> Balancer for T {
+    fn entry(&self) -> Entry {
+        Entry::LocalProxy
+    }
+
+    /// All nodes dial one loopback port. If it is not the API server's own, control-plane hosts need a proxy too.
+    fn belongs_on(&self, cluster: &Cluster, host: &Host) -> bool {
+        host.is_pure_worker() || (host.is_control_plane() && cluster.endpoint.port != cluster.api_port)
+    }
+
+    fn listeners(&self, cluster: &Cluster, _: &Host) -> Vec<Listener> {
+        vec![
+            Listener { what: "the proxy", port: cluster.endpoint.port, path: "cluster.endpoint.port" },
+            Listener {
+                what: "its health endpoint",
+                port: self.settings().health_port,
+                path: "cluster.balancer.healthPort",
+            },
+        ]
+    }
+
+    fn tuning(&self) -> Option<Tuning<'_>> {
+        Some(self.settings().tuning)
+    }
+
+    fn dialled_host(&self, cluster: &Cluster) -> Option<String> {
+        let domain = cluster.endpoint.domain.filter(|_| self.settings().dial == Dial::Domain);
+        Some(domain.map_or(Ipv4Addr::LOCALHOST.to_string(), ToString::to_string))
+    }
+
+    fn install(&self, job: &mut Job) {
+        let (cluster, local) = (job.cluster, self.settings());
+        if let Some((server, address)) = cluster.first_server().and_then(|server| Some((server, server.ip()?))) {
+            let why = format!("A node has no proxy until it has joined, so it joins through {}.", server.name);
+            clients::map_domain_for_joining(&mut job.plan, cluster, address, why);
+        }
+        let start = job.plan.steps.len();
+        local.install(
+            job,
+            &names_of(cluster.placement().filter(|host| host.is_control_plane())),
+            Site::ControlPlanePod,
+        );
+        local.install(job, &names_of(cluster.placement().filter(|host| !host.is_control_plane())), Site::Loopback);
+        job.plan.roll_since(start, "proxy");
+        clients::use_balancer(&mut job.plan, cluster, Some(Ipv4Addr::LOCALHOST.into()));
+    }
+
+    fn footprint(&self, cluster: &Cluster, hosts: &HostSet, _: Extent) -> Vec<Trace> {
+        let local = self.settings();
+        let hosts = hosts.filter(|name| cluster.host(name).is_some_and(|host| self.belongs_on(cluster, host)));
+        let pod = Trace::static_pod(cluster, &hosts, local.tuning.program.name());
+        pod.into_iter().chain([Trace::new(&hosts, Thing::File(local.config_path()))]).collect()
+    }
+}
+
+impl Local<'_> {
+    fn config_dir(&self) -> String {
+        let default = || format!("/etc/fairlead/{}", self.tuning.program.name());
+        self.config_dir.map_or_else(default, |dir| dir.trim_end_matches('/').into())
+    }
+
+    fn config_path(&self) -> String {
+        format!("{}/{}", self.config_dir(), self.tuning.program.config_name())
+    }
+
+    fn install(&self, job: &mut Job, hosts: &HostSet, site: Site) {
+        if hosts.is_empty() {
+            return;
+        }
+        let (cluster, program) = (job.cluster, self.tuning.program.name());
+        let name = if site == Site::Loopback { program.into() } else { format!("control-plane-{program}") };
+        let mut routes = vec![Route::api(cluster, &self.tuning, cluster.endpoint.port)];
+        routes.extend(Route::supervisor(cluster).filter(|_| site == Site::Loopback));
+        let rendered = config::render(job, &self.tuning, site, &routes, self.health_port);
+        let is_running = rendered.test(self.health_port);
+        let config = Artifact::file(format!("{name}-config"), hosts, self.config_path(), rendered.text);
+
+        let image = self.image.map_or_else(|| self.tuning.program.default_image(cluster), Image::to_string);
+        let context = json!({"program": program, "mountPath": self.tuning.program.config_dir_in_image(), "image": image, "checksum": config.sha256, "configDir": self.config_dir(), "healthPort": self.health_port});
+        let manifest = job.text(&format!("{program}.yaml"), context);
+        let pod_path = format!("{}/{program}.yaml", cluster.distribution.static_pod_dir());
+        let pod = Artifact::file(format!("{name}-pod"), hosts, pod_path, manifest);
+
+        let step = |id: String, action, why| Step::new(id, Phase::Joined, hosts, action, why);
+        let make_dir = Action::MakeDir { path: self.config_dir(), mode: Mode::EXECUTABLE };
+        let files = [
+            step(format!("make-{name}-dir"), make_dir, "The proxy does not run as root, and must be able to read it."),
+            Step::write(Phase::Joined, &config, "Lists every control-plane host."),
+            Step::write(
+                Phase::Joined,
+                &pod,
+                "Carries the config's checksum, so kubelet replaces the pod when that changes.",
+            ),
+        ];
+        // `kubeadm init` dials the endpoint, so the first server needs its proxy from the start.
+        let first = names_of(cluster.init_host());
+        files.iter().for_each(|step| job.plan.add(step.before_joining(cluster, &first)));
+
+        let written = [files[1].id.clone(), files[2].id.clone()];
+        let why = "With the image at hand, replacing the pod takes seconds.";
+        job.plan.add(step(format!("pull-{name}-image"), Action::PullImage { image }, why));
+        files.into_iter().for_each(|step| job.plan.add(step));
+        let why = "The new config must be the one that runs, or the old files come back.";
+        job.plan.add(step(format!("wait-for-{name}"), is_running, why).or_restore(&written));
+        if let Some(route) = clients::Route::balanced(cluster, Some(Ipv4Addr::LOCALHOST.into())) {
+            let why = "The API must answer through it, or the old files come back.";
+            job.plan.add(
+                step(format!("verify-{name}"), route.test(cluster), why).if_changed(&written).or_restore(&written),
+            );
+        }
+        job.keep(config);
+        job.keep(pod);
+    }
+}

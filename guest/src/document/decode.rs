@@ -1,0 +1,244 @@
+//! Trees to typed fields. Unlike serde, this goes on after a fault, so that one pass reports them all.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value as Json;
+
+use crate::findings::{Finding, Findings};
+use crate::rules::input::{invalid_value, missing_field, unknown_field};
+use crate::syntax::path::Path;
+use crate::syntax::{Entry, Node, Value, secrets};
+use crate::values::{Scalar, Secret, nearest, suggest};
+use crate::words::quoted;
+
+pub trait Decode<'a>: Sized {
+    /// The value, or `None` after reporting why there is none.
+    fn decode(node: &'a Node<'a>, path: Path, findings: &mut Findings) -> Option<Self>;
+
+    /// The value in its usual spelling and without secrets, for `import`. An invalid one stays as it was written.
+    fn tidy(node: &Node, path: Path) -> Json;
+
+    /// What stands in a list for an invalid item, to keep the later ones at their indexes.
+    fn stand_in() -> Option<Self> {
+        None
+    }
+}
+
+pub fn invalid(node: &Node, path: Path, message: String, hint: impl Into<String>) -> Finding {
+    invalid_value::RULE.finding(path, message, hint).span(node.span).spoils(path)
+}
+
+/// Whether the node `is_right`, after reporting that it should be `expected` if not.
+pub fn expect(is_right: bool, expected: &str, node: &Node, path: Path, findings: &mut Findings) -> Option<()> {
+    if !is_right {
+        let message = format!("`{path}` must be {expected}, but it is {}", node.kind());
+        findings.add(invalid(node, path, message, format!("Write it as {expected}; check its indentation.")));
+    }
+    is_right.then_some(())
+}
+
+pub fn report_unknown(entry: &Entry, parent: Path, known: &[&str], findings: &mut Findings) {
+    let place = if matches!(parent, Path::Root) { "the top level".into() } else { format!("`{parent}`") };
+    let message = format!("{place} has no field {}", quoted(&entry.key));
+    let path = Path::Key(&parent, &entry.key);
+    let meant = nearest(&entry.key, known.iter().copied()).map_or(path, |key| Path::Key(&parent, key));
+    let finding = unknown_field::RULE.finding(path, message, suggest(&entry.key, known));
+    findings.add(finding.span(entry.key_span).spoils(meant));
+}
+
+fn parse<T: Scalar>(text: &str, node: &Node, path: Path, findings: &mut Findings) -> Option<T> {
+    let parsed = T::parse(text);
+    if parsed.is_none() {
+        findings.add(invalid(node, path, format!("{} is not valid for `{path}`", quoted(text)), T::hint(text)));
+    }
+    parsed
+}
+
+/// A tree without the fields that may hold secrets.
+pub fn without_secrets(node: &Node) -> Json {
+    match &node.value {
+        Value::List(items) => items.iter().map(without_secrets).collect(),
+        Value::Map(entries) => {
+            let public = entries.iter().filter(|entry| !secrets::is_secret_key(&entry.key));
+            public.map(|entry| (&*entry.key, without_secrets(&entry.node))).collect()
+        }
+        Value::Plain(text) | Value::Quoted(text) if secrets::scrub(text).contains(secrets::MASK) => {
+            secrets::MASK.into()
+        }
+        _ => node.to_json(),
+    }
+}
+
+impl<'a, T: Scalar> Decode<'a> for T {
+    fn decode(node: &Node, path: Path, findings: &mut Findings) -> Option<Self> {
+        expect(!node.is_map() && !node.is_list(), "a single value", node, path, findings)?;
+        parse(node.str().unwrap_or_default(), node, path, findings)
+    }
+
+    fn tidy(node: &Node, _: Path) -> Json {
+        let parsed = node.str().filter(|text| !secrets::is_private_key(text)).and_then(T::parse);
+        parsed.map_or_else(|| without_secrets(node), |value| value.to_json())
+    }
+}
+
+/// A lone value counts as a list of one, and blank items are passed over.
+impl<'a, T: Decode<'a>> Decode<'a> for Vec<T> {
+    fn decode(node: &'a Node<'a>, path: Path, findings: &mut Findings) -> Option<Self> {
+        expect(!node.is_map(), "a list", node, path, findings)?;
+        let mut items = Vec::with_capacity(node.items().len());
+        for (index, item) in node.one_or_more().iter().enumerate().filter(|(_, item)| !item.is_blank()) {
+            let path = if node.is_list() { Path::Index(&path, index) } else { path };
+            items.extend(T::decode(item, path, findings).or_else(T::stand_in));
+        }
+        Some(items)
+    }
+
+    fn tidy(node: &Node, path: Path) -> Json {
+        let items = node.one_or_more().iter().filter(|item| !item.is_blank());
+        items.enumerate().map(|(index, item)| T::tidy(item, Path::Index(&path, index))).collect()
+    }
+}
+
+impl<'a, K: Scalar + Ord, V: Decode<'a>> Decode<'a> for BTreeMap<K, V> {
+    fn decode(node: &'a Node<'a>, path: Path, findings: &mut Findings) -> Option<Self> {
+        expect(node.is_map(), "a mapping", node, path, findings)?;
+        let entries = node.entries().iter().filter_map(|entry| {
+            let path = Path::Key(&path, &entry.key);
+            let key = parse(entry.key.trim(), &Node::text("", entry.key_span), path, findings);
+            key.zip(V::decode(&entry.node, path, findings))
+        });
+        Some(entries.collect())
+    }
+
+    fn tidy(node: &Node, path: Path) -> Json {
+        let entries = node.entries().iter();
+        entries.map(|entry| (entry.key.trim(), V::tidy(&entry.node, Path::Key(&path, &entry.key)))).collect()
+    }
+}
+
+impl<'a> Decode<'a> for Secret {
+    fn decode(node: &Node, path: Path, findings: &mut Findings) -> Option<Self> {
+        expect(!node.is_map() && !node.is_list(), "a single value", node, path, findings)?;
+        let text = node.raw().unwrap_or_default();
+        if Secret::is_placeholder(text) {
+            let hint = format!("Put the secret in its place, or pass `--set '{path}=...'`.");
+            findings
+                .add(missing_field::RULE.finding(path, format!("`{path}` is still a placeholder"), hint).spoils(path));
+            return None;
+        }
+        Some(Secret::new(text))
+    }
+
+    fn tidy(_: &Node, path: Path) -> Json {
+        Secret::placeholder(path).into()
+    }
+}
+
+/// A mapping's value that is a secret if its key sounds like one.
+#[derive(Clone)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
+pub struct MaybeSecret(#[cfg_attr(test, schemars(extend("type" = ["string", "number", "boolean"])))] pub Secret);
+
+impl<'a> Decode<'a> for MaybeSecret {
+    fn decode(node: &'a Node<'a>, path: Path, findings: &mut Findings) -> Option<Self> {
+        Secret::decode(node, path, findings).map(Self)
+    }
+
+    fn tidy(node: &Node, path: Path) -> Json {
+        let is_secret = matches!(path, Path::Key(_, key) if secrets::is_secret_key(key)) && !node.is_blank();
+        if is_secret { Secret::tidy(node, path) } else { Text::tidy(node, path) }
+    }
+}
+
+/// Text that keeps its spaces and line ends.
+#[derive(Clone, Copy)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
+pub struct Text<'a>(pub &'a str);
+
+impl<'a> Decode<'a> for Text<'a> {
+    fn decode(node: &'a Node<'a>, path: Path, findings: &mut Findings) -> Option<Self> {
+        expect(!node.is_map() && !node.is_list(), "text", node, path, findings)?;
+        Some(Self(node.raw().unwrap_or_default()))
+    }
+
+    fn tidy(node: &Node, _: Path) -> Json {
+        node.raw().unwrap_or_default().into()
+    }
+}
+
+/// A part in another program's format, which a later stage reads.
+#[derive(Clone, Copy)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
+pub struct Foreign<'a>(#[cfg_attr(test, schemars(with = "Json"))] pub &'a Node<'a>);
+
+impl<'a> Decode<'a> for Foreign<'a> {
+    fn decode(node: &'a Node<'a>, _: Path, _: &mut Findings) -> Option<Self> {
+        Some(Self(node))
+    }
+
+    fn tidy(node: &Node, _: Path) -> Json {
+        let Some(text) = node.raw() else { return without_secrets(node) };
+        match crate::syntax::parse(text.trim_start_matches('\u{feff}'), node.span, &mut Default::default()).as_deref() {
+            Ok([document]) => without_secrets(document),
+            // Secrets cannot be told from the rest of a text that does not parse.
+            _ => secrets::MASK.into(),
+        }
+    }
+}
+
+/// Declares a mapping with known fields. Each is optional here; rules and defaults come later.
+macro_rules! record {
+    ($(#[$meta:meta])* pub struct $name:ident $(<$life:lifetime>)? {
+        $($(#[$field_meta:meta])* $key:literal $field:ident: $type:ty,)*
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Default)]
+        #[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
+        pub struct $name $(<$life>)? {
+            $($(#[$field_meta])* #[cfg_attr(test, schemars(rename = $key))] pub $field: Option<$type>,)*
+        }
+
+        impl $(<$life>)? $name $(<$life>)? {
+            pub const FIELDS: &'static [&'static str] = &[$($key),*];
+        }
+
+        #[allow(unused_mut, unused_variables, reason = "a record may have no fields")]
+        impl<'a> $crate::document::Decode<'a> for $name $(<$life>)? {
+            fn decode(
+                node: &'a $crate::syntax::Node<'a>,
+                path: $crate::syntax::path::Path,
+                findings: &mut $crate::findings::Findings,
+            ) -> Option<Self> {
+                $crate::document::expect(node.is_map(), "a mapping", node, path, findings)?;
+                let mut record = Self::default();
+                for entry in node.entries() {
+                    match &*entry.key {
+                        $($key if entry.node.is_blank() => {}
+                        $key => {
+                            let path = $crate::syntax::path::Path::Key(&path, $key);
+                            record.$field = $crate::document::Decode::decode(&entry.node, path, findings);
+                        })*
+                        // A place to keep YAML anchors.
+                        key if key.starts_with("x-") => {}
+                        _ => $crate::document::report_unknown(entry, path, Self::FIELDS, findings),
+                    }
+                }
+                Some(record)
+            }
+
+            fn tidy(node: &$crate::syntax::Node, path: $crate::syntax::path::Path) -> serde_json::Value {
+                let mut fields = serde_json::Map::new();
+                $(if !node.get($key).is_blank() {
+                    let path = $crate::syntax::path::Path::Key(&path, $key);
+                    fields.insert($key.into(), <$type as $crate::document::Decode<'a>>::tidy(node.get($key), path));
+                })*
+                fields.into()
+            }
+
+            fn stand_in() -> Option<Self> {
+                Some(Self::default())
+            }
+        }
+    };
+}
+pub(crate) use record;

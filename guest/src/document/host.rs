@@ -1,0 +1,57 @@
+use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
+
+use super::{Foreign, record};
+use crate::cloud_init::Disk;
+use crate::values::{DnsLabel, HostAddress, HostName, Identifier, choice};
+
+record! {
+    /// One machine.
+    pub struct Host<'a> {
+        /// The machine's node name. Required.
+        "name" name: HostName,
+        /// What it does. Required; empty for a machine outside the cluster whose address must stay its own.
+        "roles" roles: Vec<Role>,
+        /// Its static address, perhaps with a prefix length.
+        "address" address: HostAddress,
+        /// The second family's address, on a dual-stack host.
+        "address6" address6: HostAddress,
+        /// Overrides `cluster.interface` for this host.
+        "interface" interface: Identifier,
+        /// OpenStack `network_data.json`, cloud-init network config v1 or v2, or netplan: an object or its text.
+        "networkData" network_data: Foreign<'a>,
+        "state" state: State,
+        /// For your own rules and templates.
+        "labels" labels: BTreeMap<String, String>,
+        /// Its BGP router id. Default: its IPv4 address, else the last 32 bits of its IPv6 address.
+        "bgpRouterId" bgp_router_id: Ipv4Addr,
+        /// The namespace of its BareMetalHost, for the `hosted` balancer. Default: the balancer's.
+        "namespace" namespace: DnsLabel,
+        "disk" disk: Disk,
+    }
+}
+
+choice! {
+    pub enum Role {
+        /// Runs an API server.
+        ControlPlane = "control-plane" | "master",
+        /// Runs workloads.
+        Worker = "worker",
+        /// Runs etcd.
+        Etcd = "etcd",
+        /// Runs keepalived and haproxy, in place of the control-plane hosts.
+        Balancer = "balancer",
+    }
+}
+
+choice! {
+    /// Where a host is in its life. Default: `active`.
+    pub enum State {
+        /// In service.
+        Active = "active",
+        /// Gets no new connections.
+        Draining = "draining",
+        /// Is to be cleaned up, and needs no address.
+        Absent = "absent",
+    }
+}

@@ -1,0 +1,30 @@
+use std::collections::BTreeMap;
+
+use super::{Foreign, Text, record};
+use crate::values::HostName;
+
+record! {
+    /// What the host program saw. `import` keeps only `digitalocean`.
+    pub struct Observed<'a> {
+        /// DigitalOcean's response to listing load balancers, or a list of its pages.
+        "digitalocean" digitalocean: Foreign<'a>,
+        /// The cluster's NodeList, or a list of its pages.
+        "nodes" nodes: Foreign<'a>,
+        /// Host name to absolute path to the file's present text.
+        "files" files: BTreeMap<HostName, BTreeMap<String, Text<'a>>>,
+        /// What came of connecting to the endpoint and the backends.
+        "probes" probes: Vec<Probe>,
+    }
+}
+
+record! {
+    /// One attempt at a TLS handshake.
+    pub struct Probe {
+        /// The `host:port` that was dialled.
+        "address" address: String,
+        /// Why no handshake completed.
+        "error" error: String,
+        /// The DNS names and addresses in the server's certificate.
+        "certNames" cert_names: Vec<String>,
+    }
+}

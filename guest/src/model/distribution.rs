@@ -1,0 +1,41 @@
+//! Where each distribution keeps things.
+
+use crate::document::Distribution;
+use crate::values::{Port, Whole};
+
+/// Where RKE2 nodes register. k3s serves that on its API port.
+pub const SUPERVISOR_PORT: Port = Whole(9345);
+
+impl Distribution {
+    pub fn static_pod_dir(self) -> String {
+        match self {
+            Self::Kubeadm => "/etc/kubernetes/manifests".into(),
+            rancher => format!("/var/lib/rancher/{rancher}/agent/pod-manifests"),
+        }
+    }
+
+    /// Exists once the node has joined.
+    pub fn kubelet_kubeconfig(self) -> String {
+        match self {
+            Self::Kubeadm => "/etc/kubernetes/kubelet.conf".into(),
+            rancher => format!("/var/lib/rancher/{rancher}/agent/kubelet.kubeconfig"),
+        }
+    }
+
+    pub fn admin_kubeconfig(self) -> String {
+        match self {
+            Self::Kubeadm => "/etc/kubernetes/admin.conf".into(),
+            rancher => format!("/etc/rancher/{rancher}/{rancher}.yaml"),
+        }
+    }
+
+    /// On k3s and RKE2, the folder whose objects a server applies.
+    pub fn auto_apply_dir(self) -> String {
+        format!("/var/lib/rancher/{self}/server/manifests")
+    }
+
+    /// On k3s and RKE2. Drop-ins go in this path with `.d` added.
+    pub fn config_file(self) -> String {
+        format!("/etc/rancher/{self}/config.yaml")
+    }
+}

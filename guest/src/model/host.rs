@@ -1,0 +1,119 @@
+use std::net::IpAddr;
+
+use super::network::{Interface, Network};
+use crate::document::{self, Role, State};
+use crate::values::{HostAddress, HostName, Identifier};
+
+pub struct Host<'a> {
+    pub stated: &'a document::Host<'a>,
+    /// Its place in the document's list.
+    pub index: usize,
+    pub name: &'a HostName,
+    pub roles: Roles,
+    pub state: State,
+    /// The load-balanced interface or network, as the host or the cluster names it.
+    pub interface: Option<&'a Identifier>,
+    pub network: Option<Box<Network>>,
+    pub assignment: Assignment,
+    /// Where the balancer reaches it.
+    pub address: Option<HostAddress>,
+}
+
+/// How the search for a host's static address went.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Assignment {
+    /// The host has no network data, so only `address` counts.
+    Stated,
+    /// Its network data could not be read.
+    Unreadable,
+    /// The index of the load-balanced interface in the network data. It may lack a static address.
+    Interface(usize),
+    UnknownInterface,
+    /// No interface is named, and none has a static address.
+    NoneStatic,
+    /// No interface is named, and several could be meant.
+    Ambiguous,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Roles(u8);
+
+impl Roles {
+    pub fn has(self, role: Role) -> bool {
+        self.0 & (1 << role as u8) != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Role> {
+        [Role::ControlPlane, Role::Worker, Role::Etcd, Role::Balancer].into_iter().filter(move |role| self.has(*role))
+    }
+}
+
+impl FromIterator<Role> for Roles {
+    fn from_iter<I: IntoIterator<Item = Role>>(roles: I) -> Self {
+        Self(roles.into_iter().fold(0, |bits, role| bits | (1 << role as u8)))
+    }
+}
+
+impl Host<'_> {
+    pub fn is_control_plane(&self) -> bool {
+        self.roles.has(Role::ControlPlane)
+    }
+
+    pub fn is_node(&self) -> bool {
+        self.is_control_plane() || self.roles.has(Role::Worker)
+    }
+
+    /// A worker that is not also control plane.
+    pub fn is_pure_worker(&self) -> bool {
+        self.is_node() && !self.is_control_plane()
+    }
+
+    pub fn ip(&self) -> Option<IpAddr> {
+        self.address.map(|address| address.ip)
+    }
+
+    /// The path of one of its fields, or of the host itself for `""`.
+    pub fn path(&self, field: &str) -> String {
+        format!("hosts[{}]{}{field}", self.index, if field.is_empty() { "" } else { "." })
+    }
+
+    /// The path of the field that gives it an address.
+    pub fn path_of(&self, ip: IpAddr) -> String {
+        let is = |stated: Option<HostAddress>| stated.is_some_and(|stated| stated.ip == ip);
+        self.path(match (is(self.stated.address), is(self.stated.address6)) {
+            (true, _) => "address",
+            (_, true) => "address6",
+            _ => "networkData",
+        })
+    }
+
+    /// The load-balanced interface in its network data.
+    pub fn link(&self) -> Option<&Interface> {
+        let Assignment::Interface(index) = self.assignment else { return None };
+        Some(&self.network.as_ref()?.interfaces[index])
+    }
+
+    /// Its addresses on the load-balanced interface, in both families. One may appear twice.
+    pub fn addresses(&self) -> impl Iterator<Item = HostAddress> {
+        let on_link = self.network.iter().zip(self.link()).flat_map(|(network, link)| network.addresses_beside(link));
+        self.address.into_iter().chain(on_link).chain(self.stated.address).chain(self.stated.address6)
+    }
+
+    pub fn ip_in_family_of(&self, other: IpAddr) -> Option<IpAddr> {
+        self.addresses().map(|address| address.ip).find(|ip| ip.is_ipv4() == other.is_ipv4())
+    }
+
+    /// Whether the address is on any of its interfaces.
+    pub fn owns(&self, ip: IpAddr) -> bool {
+        let elsewhere = self.network.iter().flat_map(|network| &network.interfaces).flat_map(Interface::addresses);
+        self.addresses().chain(elsewhere).any(|address| address.ip == ip)
+    }
+
+    /// The kernel's name for the interface that should hold a VIP, if anything tells it.
+    pub fn device(&self) -> Option<&str> {
+        match &self.network {
+            Some(_) => self.link()?.device.as_deref(),
+            None => self.interface.map(|name| &**name),
+        }
+    }
+}

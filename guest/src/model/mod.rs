@@ -1,0 +1,141 @@
+//! The cluster with its defaults filled in and its addresses found: what rules judge and balancers render.
+
+mod distribution;
+mod host;
+pub mod network;
+
+use std::net::IpAddr;
+
+pub use crate::document::{Distribution, KubeProxy, Role, State};
+pub use distribution::SUPERVISOR_PORT;
+pub use host::{Assignment, Host};
+
+use crate::balancers::{Balancer, Entry, Settings};
+use crate::document::{self, Document};
+use crate::values::{Domain, HostSet, Port, Version, url};
+
+pub struct Cluster<'a> {
+    pub document: &'a Document<'a>,
+    /// The `cluster` part of the document, for fields that have no default.
+    pub stated: &'a document::Cluster,
+    pub name: &'a str,
+    pub distribution: Distribution,
+    pub revision: u32,
+    pub endpoint: Endpoint<'a>,
+    pub api_port: Port,
+    pub kube_proxy: KubeProxy,
+    pub balancer: &'a dyn Balancer,
+    /// Sorted by name.
+    pub hosts: Vec<Host<'a>>,
+    /// Whether a host has the `balancer` role.
+    pub has_balancer_hosts: bool,
+}
+
+pub struct Endpoint<'a> {
+    pub domain: Option<&'a Domain>,
+    pub address: Option<IpAddr>,
+    pub port: Port,
+}
+
+impl<'a> Cluster<'a> {
+    pub fn settings(&self) -> Option<&'a Settings> {
+        self.stated.balancer.as_ref()
+    }
+
+    pub fn version(&self) -> Option<&'a Version> {
+        self.stated.kubernetes_version.as_ref()
+    }
+
+    pub fn is_kubeadm(&self) -> bool {
+        self.distribution == Distribution::Kubeadm
+    }
+
+    pub fn answers_anonymously(&self) -> bool {
+        self.stated.anonymous_auth.unwrap_or(self.is_kubeadm())
+    }
+
+    pub fn host(&self, name: &str) -> Option<&Host<'a>> {
+        self.hosts.binary_search_by(|host| str::cmp(host.name, name)).ok().map(|at| &self.hosts[at])
+    }
+
+    /// The hosts that are not `absent`.
+    pub fn present(&self) -> impl Iterator<Item = &Host<'a>> + Clone {
+        self.hosts.iter().filter(|host| host.state != State::Absent)
+    }
+
+    pub fn control_planes(&self) -> impl Iterator<Item = &Host<'a>> + Clone {
+        self.present().filter(|host| host.is_control_plane())
+    }
+
+    pub fn active_control_planes(&self) -> impl Iterator<Item = &Host<'a>> + Clone {
+        self.control_planes().filter(|host| host.state == State::Active)
+    }
+
+    /// The hosts that run a kubelet.
+    pub fn nodes(&self) -> impl Iterator<Item = &Host<'a>> + Clone {
+        self.present().filter(|host| host.is_node())
+    }
+
+    /// The hosts that should run the balancer now.
+    pub fn placement(&self) -> impl Iterator<Item = &Host<'a>> + Clone {
+        self.hosts.iter().filter(|host| self.runs_balancer(host))
+    }
+
+    pub fn runs_balancer(&self, host: &Host) -> bool {
+        self.balancer.belongs_on(self, host) && self.balancer.stays_while(host.state)
+    }
+
+    pub fn init_host(&self) -> Option<&Host<'a>> {
+        self.host(self.stated.init_host.as_ref()?)
+    }
+
+    /// The control-plane host that others join through.
+    pub fn first_server(&self) -> Option<&Host<'a>> {
+        self.init_host().or_else(|| self.active_control_planes().next())
+    }
+
+    /// The address that hosts of this cluster take turns to hold.
+    pub fn vip(&self) -> Option<IpAddr> {
+        self.endpoint.address.filter(|_| self.balancer.entry() == Entry::Vip)
+    }
+
+    /// Workers do not count, so that adding one changes no other host's files.
+    pub fn has_ipv6(&self) -> bool {
+        let addresses = self.control_planes().flat_map(Host::addresses).map(|address| address.ip);
+        addresses.chain(self.endpoint.address).any(|ip| ip.is_ipv6())
+    }
+
+    /// The name or address that clients put in their URL.
+    pub fn dialled_host(&self) -> Option<String> {
+        self.balancer.dialled_host(self)
+    }
+
+    pub fn url(&self) -> Option<String> {
+        self.dialled_host().map(|host| url(host, self.endpoint.port))
+    }
+
+    /// The names that clients dial, which the API servers' certificates must therefore carry.
+    pub fn required_cert_names(&self) -> Vec<String> {
+        let address = self.balancer.address(self).map(|address| address.to_string());
+        let mut names: Vec<_> = self.endpoint.domain.map(Domain::to_string).into_iter().chain(address).collect();
+        let dialled = self.dialled_host().filter(|dialled| !names.contains(dialled));
+        names.extend(dialled);
+        names
+    }
+
+    /// Those, and the user's own.
+    pub fn cert_names(&self) -> Vec<String> {
+        let (required, mut seen) = (self.required_cert_names(), std::collections::HashSet::new());
+        let stated = self.stated.cert_sans.iter().flatten().map(ToString::to_string);
+        required.into_iter().chain(stated).filter(|name| seen.insert(name.clone())).collect()
+    }
+
+    /// `registry/repository:tag` for a default image, from the user's registry if there is one.
+    pub fn default_image(&self, registry: &str, name: &str) -> String {
+        format!("{}/{name}", self.stated.image_registry.as_deref().unwrap_or(registry).trim_end_matches('/'))
+    }
+}
+
+pub fn names_of<'h, 'a: 'h>(hosts: impl IntoIterator<Item = &'h Host<'a>>) -> HostSet {
+    hosts.into_iter().map(|host| host.name.clone()).collect()
+}

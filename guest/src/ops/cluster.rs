@@ -1,0 +1,81 @@
+//! The stages that every operation on a cluster starts with.
+
+use crate::document::{Decode, Document};
+use crate::findings::{Findings, Severity};
+use crate::model::{Cluster, Host};
+use crate::read::read;
+use crate::request::{Input, Options};
+use crate::resolve::resolve;
+use crate::rules::hosts::undefined_host;
+use crate::rules::input::missing_field;
+
+use crate::syntax::path::Path;
+use crate::syntax::{Node, Sources};
+use crate::{balancers, rules, words};
+
+/// Reads and resolves the input, and runs `work` on it unless it cannot be read at all. Then gives each finding its
+/// final severity, and its place.
+pub fn with_cluster<'a, T>(
+    input: Input<'a>,
+    options: &Options,
+    sources: &mut Sources<'a>,
+    findings: &mut Findings,
+    work: impl FnOnce(&Node, &Cluster, &mut Findings) -> T,
+) -> Option<T> {
+    let tree = read(input, sources, findings)?;
+    let mut document = Document::decode(&tree, Path::Root, findings).unwrap_or_default();
+    document.cluster.get_or_insert_default();
+    let cluster = resolve(&document, sources, findings);
+    let result = work(&tree, &cluster, findings);
+    settle(&cluster, options, findings);
+    findings.retain(|finding| {
+        if finding.span.is_none() {
+            finding.span = crate::syntax::path::span_of(&tree, &finding.path);
+        }
+        true
+    });
+    Some(result)
+}
+
+/// Runs the rules, and tells whether the cluster may be rendered.
+pub fn check(cluster: &Cluster, options: &Options, findings: &mut Findings) -> bool {
+    rules::check(cluster, findings);
+    settle(cluster, options, findings);
+    !findings.has_errors()
+}
+
+fn settle(cluster: &Cluster, options: &Options, findings: &mut Findings) {
+    rules::apply_policy(cluster, findings);
+    if options.strict == Some(true) {
+        findings.retain(|finding| {
+            if finding.severity == Severity::Warning {
+                finding.severity = Severity::Error;
+            }
+            true
+        });
+    }
+}
+
+pub fn require_balancer(cluster: &Cluster, findings: &mut Findings) {
+    if cluster.settings().is_none() {
+        let types = words::some_of(balancers::Type::ALL, usize::MAX);
+        let hint =
+            format!("Add `--set cluster.balancer.type=TYPE`, or that field in a document. The types are {types}.");
+        findings.add(missing_field::RULE.finding("cluster.balancer.type", "no balancer is stated", hint));
+    }
+}
+
+/// The host that the request names, if it names one.
+pub fn chosen_host<'c>(cluster: &'c Cluster, options: &Options, findings: &mut Findings) -> Option<&'c Host<'c>> {
+    let name = options.host.as_deref()?;
+    let host = cluster.host(name);
+    if host.is_none() {
+        findings.add(undefined_host::finding(
+            "host",
+            "`--host`",
+            &[name],
+            cluster.hosts.iter().map(|host| &**host.name),
+        ));
+    }
+    host
+}

@@ -1,0 +1,33 @@
+//! `import`: any input as a fairlead document.
+
+use serde_json::json;
+
+use super::cluster::{check, with_cluster};
+use crate::document::{Decode, Document};
+use crate::findings::Findings;
+use crate::report::Outcome;
+use crate::request::{Input, Options};
+use crate::response::{Response, Revision};
+use crate::syntax::Sources;
+use crate::syntax::path::Path;
+
+pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
+    let mut findings = Findings::default();
+    let response = with_cluster(input, options, sources, &mut findings, |tree, cluster, findings| {
+        check(cluster, options, findings);
+        let mut document = Document::tidy(tree, Path::Root);
+        if let Some(fields) = document.as_object_mut() {
+            if !fields.contains_key("cluster") {
+                fields.shift_insert(0, "cluster".into(), json!({}));
+            }
+            fields["cluster"]["revision"] = cluster.revision.into();
+            // Only what a provider holds is needed to render the same bytes, and the rest may hold secrets.
+            let listing = fields
+                .shift_remove("observed")
+                .and_then(|mut observed| observed.as_object_mut()?.remove("digitalocean"));
+            fields.extend(listing.map(|listing| ("observed".into(), json!({"digitalocean": listing}))));
+        }
+        Response { revision: Revision(cluster.revision), document: Some(document), ..Response::default() }
+    });
+    Outcome { findings, response: response.unwrap_or_default(), work: None }
+}

@@ -1,0 +1,92 @@
+//! The operations of `call`. Each runs the stages that it needs.
+
+mod about;
+mod cluster;
+mod import;
+mod remove;
+mod render;
+mod topology;
+
+use crate::findings::{Finding, Findings};
+use crate::limits;
+use crate::report::{self, Outcome};
+use crate::request::{Op, Options, Request, Side};
+use crate::response::Response;
+use crate::rules::input::{invalid_syntax, limit_exceeded};
+use crate::syntax::{self, Node, Sources, Span, SyntaxError};
+
+pub fn call(request: &[u8]) -> Response {
+    if request.len() > limits::INPUT_BYTES {
+        return refuse([too_large()]);
+    }
+    let text = str::from_utf8(request).map_err(|error| SyntaxError::new(error.valid_up_to(), "not UTF-8"));
+    let tree = match text.and_then(|text| parse_json(text.strip_prefix('\u{feff}').unwrap_or(text))) {
+        Ok(tree) => tree,
+        Err(error) => return refuse([malformed("request", &error)]),
+    };
+    let mut findings = Findings::default();
+    match Request::decode(tree, &mut findings) {
+        Some(request) if !findings.has_errors() => run(request),
+        request => {
+            let options = request.map(|request| request.options).unwrap_or_default();
+            report::respond(Outcome::of(findings), &Sources::default(), &options)
+        }
+    }
+}
+
+pub fn render_inline(cluster: &str, hosts: &str) -> Response {
+    if cluster.len() + hosts.len() > limits::INPUT_BYTES {
+        return refuse([too_large()]);
+    }
+    let parts = [("cluster", cluster), ("hosts", hosts)];
+    match parts.map(|(key, text)| parse_json(text).map(|node| (key, node)).map_err(|error| malformed(key, &error))) {
+        [Ok(cluster), Ok(hosts)] => {
+            let main = Side::inline(Node::map([cluster, hosts], Span::NONE));
+            let [old, new] = [(); 2].map(|()| Side::inline(Node::default()));
+            run(Request { options: Options { op: Some(Op::Render), ..Options::default() }, main, old, new })
+        }
+        parts => refuse(parts.into_iter().filter_map(Result::err)),
+    }
+}
+
+fn run(mut request: Request) -> Response {
+    let (options, mut sources) = (&request.options, Sources::default());
+    let outcome = match options.op.unwrap_or(Op::Render) {
+        Op::Render | Op::Script | Op::Check => render::run(request.main.input(None), options, &mut sources),
+        Op::Import => import::run(request.main.input(None), options, &mut sources),
+        Op::Remove => remove::run(request.main.input(None), options, &mut sources),
+        Op::Diff | Op::Function => Outcome::of(Findings::default()),
+        Op::Explain => about::explain(options.code.as_deref()),
+        Op::Schema => about::schema(),
+        Op::Version => about::version(),
+    };
+    report::respond(outcome, &sources, options)
+}
+
+/// Says where in its text a fault is, since JSON that is not a file gets no location.
+fn parse_json(text: &str) -> Result<Node<'_>, SyntaxError> {
+    syntax::parse_json(text).map_err(|error| {
+        let before = &text[..text.floor_char_boundary(error.offset)];
+        let (line, column) = (
+            before.matches('\n').count() + 1,
+            before.chars().rev().take_while(|&character| character != '\n').count() + 1,
+        );
+        SyntaxError { message: format!("{}, at line {line}, column {column}", error.message), ..error }
+    })
+}
+
+fn malformed(part: &str, error: &SyntaxError) -> Finding {
+    let finding = invalid_syntax::from_parser(error, part, Span::NONE);
+    Finding { message: format!("`{part}`: {}", finding.message), ..finding }
+}
+
+fn too_large() -> Finding {
+    let message = format!("the request is larger than {} MiB", limits::INPUT_BYTES >> 20);
+    limit_exceeded::RULE.finding("", message, "Send only the files that describe the cluster.")
+}
+
+fn refuse(faults: impl IntoIterator<Item = Finding>) -> Response {
+    let mut findings = Findings::default();
+    faults.into_iter().for_each(|fault| findings.add(fault));
+    report::respond(Outcome::of(findings), &Sources::default(), &Options::default())
+}

@@ -1,0 +1,43 @@
+//! `check`, `render` and `script`.
+
+use super::cluster::{check, chosen_host, require_balancer, with_cluster};
+use super::topology::{probe_targets, topology};
+use crate::balancers;
+use crate::findings::Findings;
+use crate::model::Cluster;
+use crate::report::{Outcome, Work};
+use crate::request::{Input, Op, Options};
+use crate::response::{Endpoint, Response, Revision};
+use crate::syntax::Sources;
+
+pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
+    let mut findings = Findings::default();
+    let result = with_cluster(input, options, sources, &mut findings, |_, cluster, findings| {
+        let only_checks = options.op == Some(Op::Check);
+        if !only_checks {
+            require_balancer(cluster, findings);
+            chosen_host(cluster, options, findings);
+        }
+        // Some faults show only in rendering, so `check` renders too if the input has anything that could cause one.
+        let may_fail_late = cluster.document.templates.is_some()
+            || cluster.stated.cloud_init.is_some()
+            || cluster.document.observed.is_some();
+        let renders =
+            check(cluster, options, findings) && cluster.settings().is_some() && (!only_checks || may_fail_late);
+        let rendering = renders.then(|| balancers::render(cluster, findings));
+        let response = Response {
+            topology: (options.topology == Some(true)).then(|| topology(cluster)),
+            probe_targets: (options.probe_targets == Some(true)).then(|| probe_targets(cluster)),
+            ..about_cluster(cluster)
+        };
+        (response, rendering.filter(|_| !only_checks).map(|rendering| Work::new(cluster, rendering)))
+    });
+    let (response, work) = result.unwrap_or_default();
+    Outcome { findings, response, work }
+}
+
+pub fn about_cluster(cluster: &Cluster) -> Response {
+    let endpoint =
+        Endpoint { url: cluster.url(), address: cluster.balancer.address(cluster), cert_sans: cluster.cert_names() };
+    Response { revision: Revision(cluster.revision), endpoint: Some(endpoint), ..Response::default() }
+}

@@ -1,0 +1,155 @@
+//! Steps that point kubelets, agents and kube-proxy at an API address.
+
+use std::net::IpAddr;
+
+use super::{Action, Condition, Phase, Plan, Step, Target, When};
+use crate::model::{Cluster, Distribution, Host, KubeProxy, SUPERVISOR_PORT, names_of};
+use crate::values::{HostSet, Port, socket, url};
+
+/// The group of the steps that point clients at the balancer.
+pub const GROUP: &str = "clients";
+
+/// A way to the API.
+pub struct Route {
+    /// What goes in clients' URLs.
+    host: String,
+    port: Port,
+    /// Where connections go, and what the endpoint's domain maps to. Left to DNS if absent.
+    address: Option<IpAddr>,
+    is_direct: bool,
+}
+
+impl Route {
+    /// Through the balancer, which listens on `address`.
+    pub fn balanced(cluster: &Cluster, address: Option<IpAddr>) -> Option<Self> {
+        Some(Self { host: cluster.dialled_host()?, port: cluster.endpoint.port, address, is_direct: false })
+    }
+
+    /// Straight to one API server, by the address that its certificate is sure to name.
+    pub fn direct(cluster: &Cluster, server: &Host) -> Option<Self> {
+        Some(Self { host: server.ip()?.to_string(), port: cluster.api_port, address: server.ip(), is_direct: true })
+    }
+
+    fn id(&self, name: &str) -> String {
+        format!("{}{name}", if self.is_direct { "bypass-" } else { "" })
+    }
+
+    fn url(&self) -> String {
+        url(&self.host, self.port)
+    }
+
+    /// Tests the route as kubelet will use it, but without relying on `/etc/hosts`.
+    pub fn test(&self, cluster: &Cluster) -> Action {
+        self.wait(cluster, self.address.filter(|address| address.to_string() != self.host))
+    }
+
+    fn wait(&self, cluster: &Cluster, address: Option<IpAddr>) -> Action {
+        Action::Wait(Condition::Api {
+            url: format!("{}/readyz", self.url()),
+            connect_to: address.map(|address| socket(address, self.port)),
+            kubeconfig: cluster.distribution.kubelet_kubeconfig(),
+        })
+    }
+}
+
+/// Lets nodes that are about to join find the API under the endpoint's domain.
+pub fn map_domain_for_joining(plan: &mut Plan, cluster: &Cluster, address: IpAddr, why: String) {
+    if let Some(domain) = cluster.endpoint.domain {
+        let action = Action::SetHostsEntry { name: domain.to_string(), address };
+        let step = Step::new("prepare-hosts-entry", Phase::Prepare, &names_of(cluster.nodes()), action, why);
+        plan.add(step.when(When::not_joined(cluster)));
+    }
+}
+
+/// Moves `hosts` to a route, one at a time, each only once the route works there.
+pub fn repoint(plan: &mut Plan, cluster: &Cluster, phase: Phase, hosts: &HostSet, route: &Route) {
+    // A bypass also runs on hosts that may have been reset already.
+    let when = if route.is_direct { When::joined(cluster) } else { When::Always };
+    let step = |name, hosts, action, why: &str| Step::new(route.id(name), phase, hosts, action, why).when(when.clone());
+    let start = plan.steps.len();
+
+    if route.address.is_some() {
+        plan.add(step(
+            "wait-for-api",
+            hosts,
+            route.test(cluster),
+            "Nothing is repointed until the API answers this way.",
+        ));
+    }
+    if let Some(name) = cluster.endpoint.domain.map(|domain| domain.to_string()) {
+        plan.add(match route.address {
+            Some(address) => step(
+                "hosts-entry",
+                hosts,
+                Action::SetHostsEntry { name, address },
+                "Send the endpoint's domain this way.",
+            ),
+            None => {
+                step("hosts-entry", hosts, Action::RemoveHostsEntry { name }, "Leave the endpoint's domain to DNS.")
+            }
+        });
+    }
+    let changes = [route.id("hosts-entry"), route.id("client-server")];
+    // A k3s or RKE2 server's kubelet always talks to its own process.
+    let agents = hosts.filter(|name| cluster.is_kubeadm() || cluster.host(name).is_some_and(Host::is_pure_worker));
+    let (set_server, restart) = node_agent(cluster, route);
+    plan.add(step("client-server", &agents, set_server, "Point the node at the API."));
+    plan.add(step("restart-client", &agents, restart, "It reads its server only when it starts.").if_changed(&changes));
+    let why = "If the API no longer answers, put the old files back.";
+    plan.add(step("verify-client", hosts, route.wait(cluster, None), why).if_changed(&changes).or_restore(&changes));
+    if has_kube_proxy_pods(cluster) {
+        let action = Action::RestartContainer { container: "kube-proxy".into() };
+        let why = "Its container has a copy of /etc/hosts from when it started.";
+        plan.add(step("restart-kube-proxy", hosts, action, why).if_changed(&changes[..1]));
+    }
+    plan.roll_since(start, &route.id(GROUP));
+}
+
+/// Points kube-proxy at a route, from the control-plane host `from`.
+pub fn repoint_kube_proxy(plan: &mut Plan, cluster: &Cluster, phase: Phase, from: &Host, route: &Route) {
+    if has_kube_proxy_pods(cluster) {
+        let action =
+            Action::SetKubeProxyServer { server: route.url(), kubeconfig: cluster.distribution.admin_kubeconfig() };
+        let why = "kube-proxy has one ConfigMap, so the route must already work on every node.";
+        plan.add(
+            Step::new(route.id("kube-proxy-server"), phase, &HostSet::one(from.name), action, why)
+                .target(Target::Cluster),
+        );
+    }
+}
+
+/// Points every client at the balancer.
+pub fn use_balancer(plan: &mut Plan, cluster: &Cluster, address: Option<IpAddr>) {
+    let (Some(route), Some(server)) = (Route::balanced(cluster, address), cluster.first_server()) else { return };
+    repoint(plan, cluster, Phase::Joined, &names_of(cluster.nodes()), &route);
+    repoint_kube_proxy(plan, cluster, Phase::Finish, server, &route);
+}
+
+/// k3s and RKE2 run kube-proxy themselves, through the agent's own balancer.
+fn has_kube_proxy_pods(cluster: &Cluster) -> bool {
+    cluster.is_kubeadm() && cluster.kube_proxy != KubeProxy::Disabled
+}
+
+fn node_agent(cluster: &Cluster, route: &Route) -> (Action, Action) {
+    let restart = |services: &[&str]| Action::RestartService {
+        service: services[0].into(),
+        alternatives: services[1..].iter().map(|&service| service.into()).collect(),
+        reload: false,
+    };
+    let (services, variable, port): (&[&str], _, _) = match cluster.distribution {
+        Distribution::Kubeadm => {
+            let path = cluster.distribution.kubelet_kubeconfig();
+            return (Action::SetKubeconfigServer { path, server: route.url() }, restart(&["kubelet"]));
+        }
+        // KubeKey calls the unit `k3s` on agents too.
+        Distribution::K3s => (&["k3s-agent", "k3s"], "K3S_URL", route.port),
+        Distribution::Rke2 => (&["rke2-agent"], "RKE2_URL", SUPERVISOR_PORT),
+    };
+    let set_server = Action::SetAgentServer {
+        server: url(&route.host, port),
+        services: services.iter().map(|&service| service.into()).collect(),
+        variable: variable.into(),
+        config_file: cluster.distribution.config_file(),
+    };
+    (set_server, restart(services))
+}

@@ -1,0 +1,146 @@
+//! The ordered steps that put a balancer in place or take it away.
+
+pub mod clients;
+mod order;
+mod step;
+pub mod teardown;
+
+pub use order::{Batch, run_order};
+pub use step::{Action, Condition, ObjectRef, OnFailure, Phase, Step, Target, When};
+
+use crate::artifact::Artifact;
+use crate::model::Cluster;
+use crate::values::{HostSet, Mode};
+
+/// How often a step that touches a running service is tried.
+const TRIES: u32 = 3;
+
+/// Steps in the order of their adding. [`Plan::into_steps`] puts them in running order.
+#[derive(Default)]
+pub struct Plan {
+    pub steps: Vec<Step>,
+}
+
+impl Plan {
+    /// A step for no hosts is left out.
+    pub fn add(&mut self, step: Step) {
+        if step.target != Target::Host || !step.hosts.is_empty() {
+            self.steps.push(step);
+        }
+    }
+
+    /// Makes the steps added since there were `start` a group that goes through the hosts one at a time.
+    pub fn roll_since(&mut self, start: usize, group: &str) {
+        for step in &mut self.steps[start..] {
+            (step.group, step.max_parallel) = (Some(group.into()), Some(1));
+        }
+    }
+
+    pub fn into_steps(self) -> Vec<Step> {
+        order::sort_and_link(self.steps)
+    }
+}
+
+impl Step {
+    pub fn new(id: impl Into<String>, phase: Phase, hosts: &HostSet, action: Action, why: impl Into<String>) -> Self {
+        let (retries, timeout_seconds) = action.patience();
+        Self {
+            id: id.into(),
+            action,
+            phase,
+            target: Target::Host,
+            hosts: hosts.clone(),
+            after: Vec::new(),
+            when: When::Always,
+            group: None,
+            max_parallel: None,
+            retries,
+            timeout_seconds,
+            on_failure: OnFailure::Stop,
+            why: why.into(),
+        }
+    }
+
+    /// Writes a file artifact on its hosts.
+    pub fn write(phase: Phase, artifact: &Artifact, why: impl Into<String>) -> Self {
+        let (path, mode) = (artifact.path.clone().unwrap_or_default(), artifact.mode.unwrap_or(Mode::PRIVATE));
+        let action = Action::WriteFile { artifact: artifact.id.clone(), path, mode };
+        Self::new(format!("write-{}", artifact.id), phase, &artifact.hosts, action, why)
+    }
+
+    pub fn target(self, target: Target) -> Self {
+        Self { target, ..self }
+    }
+
+    pub fn when(self, when: When) -> Self {
+        Self { when, ..self }
+    }
+
+    pub fn if_changed(self, steps: &[impl AsRef<str>]) -> Self {
+        self.when(When::Changed { changed_steps: steps.iter().map(|id| id.as_ref().into()).collect() })
+    }
+
+    pub fn or_restore(self, steps: &[impl AsRef<str>]) -> Self {
+        let restore_steps = steps.iter().map(|id| id.as_ref().into()).collect();
+        Self { on_failure: OnFailure::Restore { restore_steps }, ..self }
+    }
+
+    /// This step as one that `hosts` also need before they initialise or join.
+    pub fn before_joining(&self, cluster: &Cluster, hosts: &HostSet) -> Self {
+        let early = |ids: &[String]| ids.iter().map(|id| format!("prepare-{id}")).collect();
+        let when = match &self.when {
+            When::Changed { changed_steps } => When::Changed { changed_steps: early(changed_steps) },
+            _ => When::not_joined(cluster),
+        };
+        let on_failure = match &self.on_failure {
+            OnFailure::Restore { restore_steps } => OnFailure::Restore { restore_steps: early(restore_steps) },
+            OnFailure::Stop => OnFailure::Stop,
+        };
+        let (id, hosts) = (format!("prepare-{}", self.id), self.hosts.intersection(hosts));
+        Self { id, phase: Phase::Prepare, hosts, when, on_failure, ..self.clone() }
+    }
+}
+
+impl When {
+    pub fn not_joined(cluster: &Cluster) -> Self {
+        Self::NotJoined { joined_file: cluster.distribution.kubelet_kubeconfig() }
+    }
+
+    pub fn joined(cluster: &Cluster) -> Self {
+        Self::Joined { joined_file: cluster.distribution.kubelet_kubeconfig() }
+    }
+}
+
+impl Action {
+    /// Its tries, and the seconds that each may take.
+    fn patience(&self) -> (Option<u32>, Option<u32>) {
+        match self {
+            Self::MakeDir { .. } | Self::WriteFile { .. } | Self::RemoveFile { .. } => (None, None),
+            Self::Wait(Condition::RenderAgain { .. }) => (None, None),
+            Self::Wait(_) => (None, Some(120)),
+            Self::CheckAddressFree { .. } => (None, Some(30)),
+            // A repeated POST could make a second balancer.
+            Self::HttpRequest { method, .. } if method == "POST" => (None, Some(60)),
+            Self::PullImage { .. } | Self::InstallPackages { .. } | Self::SetKubeProxyServer { .. } => {
+                (Some(TRIES), Some(600))
+            }
+            _ => (Some(TRIES), Some(120)),
+        }
+    }
+
+    /// Whether it only looks.
+    pub fn is_test(&self) -> bool {
+        matches!(self, Self::Wait(_) | Self::CheckAddressFree { .. })
+    }
+}
+
+impl ObjectRef {
+    pub fn new(api_version: &str, kind: &str, namespace: Option<&str>, name: &str) -> Self {
+        Self {
+            api_version: api_version.into(),
+            kind: kind.into(),
+            namespace: namespace.map(Into::into),
+            name: name.into(),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! What a balancer leaves behind, and the steps that take it away.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+use super::clients::{self, Route};
+use super::{Action, Condition, ObjectRef, Phase, Plan, Step, Target};
+use crate::balancers::Entry;
+use crate::model::{Cluster, Host, names_of};
+use crate::values::{HostSet, usability};
+
+/// One thing that a balancer put somewhere. A footprint lists them in the order in which they must go.
+#[derive(Clone, PartialEq)]
+pub struct Trace {
+    pub hosts: HostSet,
+    pub thing: Thing,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Thing {
+    File(String),
+    /// A running container, which stops once the things listed before it are gone.
+    Container(String),
+    Service(String),
+    Address(IpAddr),
+    /// Anything else, by the step that undoes it.
+    UndoneBy {
+        id: String,
+        target: Target,
+        action: Action,
+        why: String,
+    },
+}
+
+impl Trace {
+    pub fn new(hosts: &HostSet, thing: Thing) -> Self {
+        Self { hosts: hosts.clone(), thing }
+    }
+
+    /// A static pod whose container is named like its manifest. kubespray's manifests end in `.yml`.
+    pub fn static_pod(cluster: &Cluster, hosts: &HostSet, name: &str) -> [Self; 3] {
+        let manifest = |ending| Thing::File(format!("{}/{name}.{ending}", cluster.distribution.static_pod_dir()));
+        [manifest("yaml"), manifest("yml"), Thing::Container(name.into())].map(|thing| Self::new(hosts, thing))
+    }
+
+    /// The VIP on those of `hosts` that do not have that address as their own.
+    pub fn vip(cluster: &Cluster, hosts: &HostSet) -> Option<Self> {
+        let vip = cluster.vip().filter(|&ip| usability(crate::values::HostAddress { ip, prefix: None }).is_ok())?;
+        let is_owner = |name: &str| cluster.hosts.iter().any(|host| &**host.name == name && host.owns(vip));
+        Some(Self::new(&hosts.filter(|name| !is_owner(name)), Thing::Address(vip)))
+    }
+
+    pub fn undone_by(id: &str, target: Target, hosts: &HostSet, action: Action, why: &str) -> Self {
+        Self::new(hosts, Thing::UndoneBy { id: id.into(), target, action, why: why.into() })
+    }
+
+    pub fn labels(
+        id: &str,
+        target: Target,
+        hosts: &HostSet,
+        objects: Vec<ObjectRef>,
+        keys: &[&str],
+        why: &str,
+    ) -> Self {
+        let labels: BTreeMap<_, _> = keys.iter().map(|&key| (key.to_owned(), None)).collect();
+        Self::undone_by(id, target, hosts, Action::Label { objects, labels, kubeconfig: None }, why)
+    }
+
+    fn removal(&self, phase: Phase) -> Step {
+        let step = |id: String, action, why| Step::new(id, phase, &self.hosts, action, why);
+        match self.thing.clone() {
+            Thing::File(path) => {
+                let id = format!("remove{}", path.replace(['/', '.'], "-"));
+                step(id, Action::RemoveFile { path }, "It is no longer wanted here.")
+            }
+            Thing::Container(container) => {
+                let id = format!("wait-for-{container}-to-stop");
+                step(
+                    id,
+                    Action::Wait(Condition::ContainerStopped { container }),
+                    "While it runs, it keeps its port or address.",
+                )
+            }
+            Thing::Service(service) => {
+                step(format!("stop-{service}"), Action::StopService { service }, "It is no longer wanted here.")
+            }
+            Thing::Address(address) => {
+                let why = "A balancer that was killed leaves its address on the link.";
+                step("remove-vip".into(), Action::RemoveAddress { address }, why)
+            }
+            Thing::UndoneBy { id, target, action, why } => {
+                Step::new(id, phase, &self.hosts, action, why).target(target)
+            }
+        }
+    }
+}
+
+pub fn removal_steps(traces: &[Trace], phase: Phase) -> Vec<Step> {
+    traces.iter().map(|trace| trace.removal(phase)).collect()
+}
+
+/// Who is losing the balancer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// It goes on elsewhere.
+    SomeHosts,
+    Everywhere,
+}
+
+/// Takes the balancer off `hosts`, after moving the clients that need it. Tells whether they could be moved.
+pub fn take_off(plan: &mut Plan, cluster: &Cluster, hosts: &HostSet, extent: Extent) -> bool {
+    let clients = match (cluster.balancer.entry(), extent) {
+        (Entry::LocalProxy, _) => {
+            hosts.filter(|name| cluster.host(name).is_some_and(|host| cluster.balancer.belongs_on(cluster, host)))
+        }
+        (Entry::Vip, Extent::Everywhere) => names_of(cluster.hosts.iter().filter(|host| host.is_node())),
+        _ => HostSet::default(),
+    };
+    let leaving = if extent == Extent::SomeHosts { hosts.clone() } else { HostSet::default() };
+    let moved =
+        clients.is_empty() || bypass(plan, cluster, Phase::Joined, &clients, extent, |host| !leaving.has(host.name));
+
+    let start = plan.steps.len();
+    let steps = removal_steps(&cluster.balancer.footprint(cluster, hosts, extent), Phase::Joined);
+    steps.into_iter().for_each(|step| plan.add(step));
+    if cluster.balancer.entry() == Entry::Vip {
+        plan.roll_since(start, "removal");
+    }
+    moved
+}
+
+/// Points `clients` straight at a control-plane host that `stays`. Tells whether there is one.
+pub fn bypass(
+    plan: &mut Plan,
+    cluster: &Cluster,
+    phase: Phase,
+    clients: &HostSet,
+    extent: Extent,
+    stays: impl Fn(&Host) -> bool,
+) -> bool {
+    let is_reachable = |host: &&Host| host.address.is_some_and(|address| usability(address).is_ok());
+    let server = cluster.active_control_planes().filter(is_reachable).find(|host| stays(host));
+    let Some((server, route)) = server.and_then(|server| Some((server, Route::direct(cluster, server)?))) else {
+        return false;
+    };
+    if extent == Extent::Everywhere {
+        clients::repoint_kube_proxy(plan, cluster, phase, server, &route);
+    }
+    clients::repoint(plan, cluster, phase, clients, &route);
+    true
+}

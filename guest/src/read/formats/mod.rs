@@ -1,0 +1,21 @@
+//! The formats that are read. Each turns its files into trees in the document's shape, keeping their spans.
+
+mod fairlead;
+mod kubekey;
+
+use super::pile::Pile;
+use crate::findings::Findings;
+use crate::syntax::Node;
+
+/// Takes what it recognises from the pile, and gives partial documents.
+type Format = for<'a> fn(&mut Pile<'a>, &mut Findings) -> Vec<Node<'a>>;
+
+const IMPORTED: &[Format] = &[kubekey::read];
+
+/// Partial documents, weakest first: imported ones in the order of their files, then fairlead's own.
+pub fn read_all<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
+    let mut layers: Vec<_> = IMPORTED.iter().flat_map(|format| format(pile, findings)).collect();
+    layers.sort_by_key(|layer| layer.span.start);
+    layers.extend(fairlead::read(pile, findings));
+    layers
+}

@@ -1,0 +1,47 @@
+//! The first stage: the request's files, inline fields and `set`, merged into one tree in the document's shape.
+
+mod formats;
+mod merge;
+mod pile;
+mod set;
+
+use crate::findings::Findings;
+use crate::limits;
+use crate::request::Input;
+use crate::rules::input::limit_exceeded;
+use crate::syntax::{Node, Sources};
+use pile::Pile;
+
+/// Gives nothing if a file cannot be read at all: what the rest seems to lack may be in that file.
+pub fn read<'a>(input: Input<'a>, sources: &mut Sources<'a>, findings: &mut Findings) -> Option<Node<'a>> {
+    let mut pile = Pile::new(input.files.iter().map(|file| sources.add(file.name, file.text, file.from_folder)));
+    let mut layers = formats::read_all(&mut pile, findings);
+    pile.note_repeated_keys(&input.inline);
+    if !pile.finish(findings) {
+        return None;
+    }
+    layers.push(input.inline);
+
+    let mut tree = Node::map([], Default::default());
+    for layer in layers {
+        if !has_few_enough_hosts(&layer, findings) {
+            return None;
+        }
+        merge::layer(&mut tree, layer, findings);
+    }
+    for assignment in input.set {
+        set::apply(&mut tree, assignment, findings);
+    }
+    (has_few_enough_hosts(&tree, findings) && !findings.has(limit_exceeded::RULE.code)).then_some(tree)
+}
+
+fn has_few_enough_hosts(tree: &Node, findings: &mut Findings) -> bool {
+    let hosts = tree.get("hosts");
+    let few_enough = hosts.items().len() <= limits::HOSTS;
+    if !few_enough {
+        let message = format!("there are {} hosts; the limit is {}", hosts.items().len(), limits::HOSTS);
+        findings
+            .add(limit_exceeded::RULE.finding("hosts", message, "Describe one cluster at a time.").span(hosts.span));
+    }
+    few_enough
+}

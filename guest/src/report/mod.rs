@@ -1,0 +1,87 @@
+//! The last stage: what the operation found and made, as the response and in the format that was asked for.
+
+mod bundle;
+mod diagnostics;
+mod excerpt;
+mod text;
+mod work;
+
+pub use work::Work;
+
+use crate::findings::Findings;
+use crate::request::{Format, Op, Options};
+use crate::response::{Output, Response};
+use crate::rules::input::{invalid_value, missing_field};
+use crate::syntax::Sources;
+use crate::yaml_text;
+
+/// What an operation hands over.
+pub struct Outcome {
+    pub findings: Findings,
+    pub response: Response,
+    pub work: Option<Work>,
+}
+
+impl Outcome {
+    pub fn of(findings: Findings) -> Self {
+        Self { findings, response: Response::default(), work: None }
+    }
+}
+
+pub fn respond(
+    Outcome { mut findings, mut response, work }: Outcome,
+    sources: &Sources,
+    options: &Options,
+) -> Response {
+    check_options(options, &mut findings);
+    response.ok = !findings.has_errors();
+    response.diagnostics = diagnostics::locate(findings, sources);
+    if let Some(mut work) = work.filter(|_| response.ok) {
+        if let Some(host) = &options.host {
+            response.script = wants_script(options).then(|| work.script(host));
+            // A departing host's removal may have steps elsewhere.
+            if options.op != Some(Op::Remove) {
+                work.keep_only(host);
+            }
+        }
+        response.files = (options.bundle == Some(true)).then(|| bundle::files(&work));
+        (response.artifacts, response.plan) = (work.artifacts, work.steps);
+    }
+    response.output = options.format.and_then(|format| output(&response, format, sources, options));
+    response
+}
+
+fn wants_script(options: &Options) -> bool {
+    options.op == Some(Op::Script) || options.format == Some(Format::Script)
+}
+
+fn check_options(options: &Options, findings: &mut Findings) {
+    let Some(op) = options.op else { return };
+    let suits = match options.format {
+        Some(Format::Script) => matches!(op, Op::Render | Op::Script | Op::Remove | Op::Diff),
+        Some(Format::Manifests | Format::Capi) => op == Op::Render,
+        _ => true,
+    };
+    if let (false, Some(format)) = (suits, options.format) {
+        findings.add(invalid_value::RULE.finding(
+            "format",
+            format!("`{op}` has no output as `{format}`"),
+            "Use `text`, `json` or `yaml`.",
+        ));
+    } else if wants_script(options) && options.host.is_none() {
+        let hint = "Add `--host NAME`, or use `--out DIR` to get every host's script.";
+        findings.add(missing_field::RULE.finding("host", "a script is for one host, and none is named", hint));
+    }
+}
+
+fn output(response: &Response, format: Format, sources: &Sources, options: &Options) -> Option<Output> {
+    let as_text = || excerpt::render_all(&response.diagnostics, sources, options.color == Some(true));
+    let (stdout, stderr) = match format {
+        Format::Json => return None,
+        Format::Yaml if options.op != Some(Op::Import) => {
+            (yaml_text::document(&serde_json::json!(response)), String::new())
+        }
+        _ => (text::result(response, options), as_text()),
+    };
+    Some(Output { stdout, stderr })
+}

@@ -1,0 +1,84 @@
+//! An operation's result, for people.
+
+use super::excerpt::printable;
+use crate::artifact::Artifact;
+use crate::plan::{Phase, Step, Target};
+use crate::request::{Op, Options};
+use crate::response::{Response, RulePage};
+use crate::words::{count, names};
+use crate::yaml_text;
+
+pub fn result(response: &Response, options: &Options) -> String {
+    if let Some(script) = &response.script {
+        return script.clone();
+    }
+    match (options.op, response) {
+        (_, Response { document: Some(document), .. }) => yaml_text::document(document),
+        (_, Response { ok: false, .. }) => String::new(),
+        (_, Response { schema: Some(schema), .. }) => format!("{schema:#}\n"),
+        (_, Response { version: Some(version), .. }) => {
+            format!("engine {}\ncontract {}\nrevision {}\n", version.engine, version.contract, version.revision.0)
+        }
+        (_, Response { rules: Some(rules), .. }) => explanation(rules),
+        (Some(Op::Check), _) => "No errors.\n".into(),
+        (Some(Op::Render), _) => rendering(response),
+        _ => plan(&response.plan),
+    }
+}
+
+fn explanation(rules: &[RulePage]) -> String {
+    if let [rule] = rules {
+        return rule.page.clone();
+    }
+    let width = rules.iter().map(|rule| rule.code.len()).max().unwrap_or_default();
+    rules.iter().map(|rule| format!("{:width$}  {:7}  {}\n", rule.code, rule.severity.word(), rule.summary)).collect()
+}
+
+fn rendering(response: &Response) -> String {
+    let mut text: String = response.artifacts.iter().map(artifact).collect();
+    text += &plan(&response.plan);
+    if let Some(endpoint) = &response.endpoint {
+        text += &format!("\nEndpoint: {}\n", endpoint.url.as_deref().unwrap_or("no address yet"));
+        if !endpoint.cert_sans.is_empty() {
+            text += &format!("The API servers' certificates must name: {}\n", endpoint.cert_sans.join(", "));
+        }
+    }
+    text
+}
+
+fn artifact(artifact: &Artifact) -> String {
+    let place = match (&artifact.path, artifact.mode) {
+        (Some(path), Some(mode)) => format!("{path} ({mode})"),
+        _ => format!("{} ({})", artifact.id, artifact.kind),
+    };
+    let hosts = if artifact.hosts.is_empty() { String::new() } else { format!(" on {}", names(artifact.hosts.iter())) };
+    let content =
+        if artifact.secret { "(holds a password; `--out DIR` writes it)" } else { artifact.content.trim_end() };
+    format!("==> {place}{hosts}\n{}\n\n", printable(content))
+}
+
+pub fn plan(steps: &[Step]) -> String {
+    if steps.is_empty() {
+        return "Plan: nothing to do.\n".into();
+    }
+    let width = steps.iter().map(|step| step.id.len()).max().unwrap_or_default();
+    let mut text = format!("Plan: {}\n", count(steps.len(), "step"));
+    for phase in steps.chunk_by(|left, right| left.phase == right.phase) {
+        text += match phase[0].phase {
+            Phase::Prepare => "  prepare, before a host initialises or joins\n",
+            Phase::Joined => "  joined, after it has\n",
+            Phase::Finish => "  finish, after all hosts\n",
+        };
+        text.extend(phase.iter().map(|step| format!("    {:width$}  {}\n", step.id, place(step))));
+    }
+    text
+}
+
+fn place(step: &Step) -> String {
+    match step.target {
+        Target::Host => names(step.hosts.iter()),
+        Target::Cluster => format!("the cluster, from {}", names(step.hosts.iter())),
+        Target::ManagementCluster => "the management cluster".into(),
+        Target::Provider => "the provider".into(),
+    }
+}

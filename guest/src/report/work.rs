@@ -1,0 +1,43 @@
+//! Artifacts and steps, as a whole or for one host.
+
+use crate::artifact::Artifact;
+use crate::balancers::Rendering;
+use crate::model::Cluster;
+use crate::plan::{Plan, Step};
+use crate::script::script;
+use crate::values::{HostName, HostSet, Scalar};
+
+pub struct Work {
+    pub artifacts: Vec<Artifact>,
+    pub steps: Vec<Step>,
+    leaving: HostSet,
+    joined_file: String,
+}
+
+impl Work {
+    pub fn new(cluster: &Cluster, Rendering { artifacts, steps, leaving }: Rendering) -> Self {
+        Self { artifacts, steps, leaving, joined_file: cluster.distribution.kubelet_kubeconfig() }
+    }
+
+    /// What decides a host's script: the indexes of its steps, and whether it is only being cleaned up.
+    pub fn share_of(&self, host: &HostName) -> (Vec<usize>, bool) {
+        let is_its = |at: &usize| self.steps[*at].runs_on_hosts() && self.steps[*at].hosts.has(host);
+        ((0..self.steps.len()).filter(is_its).collect(), self.leaving.has(host))
+    }
+
+    pub fn script(&self, host: &str) -> String {
+        let (steps, is_leaving) = HostName::parse(host).map(|host| self.share_of(&host)).unwrap_or_default();
+        let steps: Vec<_> = steps.into_iter().map(|at| &self.steps[at]).collect();
+        script(&steps, &self.artifacts, (!is_leaving).then_some(&self.joined_file))
+    }
+
+    pub fn keep_only(&mut self, host: &str) {
+        let narrow = |hosts: &mut HostSet| {
+            *hosts = hosts.filter(|name| &**name == host);
+            !hosts.is_empty()
+        };
+        self.artifacts.retain_mut(|artifact| narrow(&mut artifact.hosts));
+        self.steps.retain_mut(|step| narrow(&mut step.hosts));
+        self.steps = Plan { steps: std::mem::take(&mut self.steps) }.into_steps();
+    }
+}

@@ -1,0 +1,146 @@
+//! The request of `call`.
+
+use crate::document::{Decode, Document, Text, expect, record};
+use crate::findings::Findings;
+use crate::rules::input::missing_field;
+use crate::syntax::path::Path;
+use crate::syntax::{Entry, Node, Span};
+use crate::values::choice;
+
+choice! {
+    pub enum Op {
+        Render = "render",
+        Check = "check",
+        Import = "import",
+        Remove = "remove",
+        Diff = "diff",
+        Script = "script",
+        Explain = "explain",
+        Schema = "schema",
+        Version = "version",
+        Function = "fn",
+    }
+}
+
+choice! {
+    pub enum Format {
+        Text = "text",
+        Json = "json",
+        Yaml = "yaml",
+        Sarif = "sarif",
+        Github = "github",
+        Script = "script",
+        Manifests = "manifests",
+        Capi = "capi",
+    }
+}
+
+record! {
+    pub struct Options {
+        "op" op: Op,
+        "host" host: String,
+        "code" code: String,
+        "strict" strict: bool,
+        "format" format: Format,
+        "color" color: bool,
+        "bundle" bundle: bool,
+        "topology" topology: bool,
+        "probeTargets" probe_targets: bool,
+    }
+}
+
+record! {
+    pub struct StatedFile<'a> {
+        "name" name: String,
+        "text" text: Text<'a>,
+        "fromFolder" from_folder: bool,
+    }
+}
+
+/// A request taken apart. The inline document is moved, not copied: it may be most of the input.
+pub struct Request<'a> {
+    pub options: Options,
+    pub main: Side<'a>,
+    pub old: Side<'a>,
+    pub new: Side<'a>,
+}
+
+/// The fields that describe one cluster, still as trees.
+pub struct Side<'a> {
+    sources: Node<'a>,
+    set: Node<'a>,
+    inline: Node<'a>,
+}
+
+/// One cluster's description, ready to be read.
+pub struct Input<'a> {
+    pub files: Vec<File<'a>>,
+    pub inline: Node<'a>,
+    pub set: Vec<&'a Entry<'a>>,
+}
+
+pub struct File<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+    pub from_folder: bool,
+}
+
+impl<'a> Request<'a> {
+    pub fn decode(mut request: Node<'a>, findings: &mut Findings) -> Option<Self> {
+        expect(request.is_map(), "a mapping", &request, Path::Key(&Path::Root, "request"), findings)?;
+        let main = Side::take(&mut request, Path::Root, findings);
+        let [old, new] = ["old", "new"].map(|key| {
+            let (mut node, path) = (request.take(key), Path::Key(&Path::Root, key));
+            expect(node.is_map() || node.is_blank(), "a mapping", &node, path, findings);
+            let side = Side::take(&mut node, path, findings);
+            report_rest(&node, path, &[], findings);
+            side
+        });
+        let options = Node::map(Options::FIELDS.iter().map(|key| (*key, request.take(key))), Span::NONE);
+        let options = Options::decode(&options, Path::Root, findings)?;
+        report_rest(&request, Path::Root, &[Options::FIELDS, &["old", "new"]].concat(), findings);
+        if options.op.is_none() {
+            findings.add(missing_field::RULE.finding("op", "the request has no `op`", "Add `\"op\": \"render\"`."));
+        }
+        Some(Self { options, main, old, new })
+    }
+}
+
+fn report_rest(node: &Node, path: Path, other_fields: &[&str], findings: &mut Findings) {
+    for entry in node.entries() {
+        let known = [other_fields, &["sources", "set"], Document::FIELDS].concat();
+        crate::document::report_unknown(entry, path, &known, findings);
+    }
+}
+
+impl<'a> Side<'a> {
+    pub fn inline(document: Node<'a>) -> Self {
+        Self { sources: Node::default(), set: Node::default(), inline: document }
+    }
+
+    fn take(node: &mut Node<'a>, path: Path, findings: &mut Findings) -> Self {
+        let (sources, set) = (node.take("sources"), node.take("set"));
+        Vec::<StatedFile>::decode(&sources, Path::Key(&path, "sources"), findings);
+        expect(set.is_map() || set.is_blank(), "a mapping", &set, Path::Key(&path, "set"), findings);
+        let inline = Node::map(Document::FIELDS.iter().map(|key| (*key, node.take(key))), Span::NONE);
+        Self { sources, set, inline }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sources.items().is_empty() && self.inline.entries().is_empty()
+    }
+
+    /// Gives the input once; `shared` adds another side's `set`.
+    pub fn input<'s>(&'s mut self, shared: Option<&'s Side<'a>>) -> Input<'s> {
+        let inline = std::mem::take(&mut self.inline);
+        let files = self.sources.items().iter().map(|file| File {
+            name: file.get("name").raw().unwrap_or("input"),
+            text: file.get("text").raw().unwrap_or_default(),
+            from_folder: file.get("fromFolder").is_true(),
+        });
+        let mut set: Vec<_> = shared.iter().flat_map(|side| side.set.entries()).chain(self.set.entries()).collect();
+        // A JSON object has no order, and a new type clears the balancer's other fields.
+        set.sort_by_key(|entry| (entry.key != "cluster.balancer.type", entry.key.len(), &entry.key));
+        Input { files: files.collect(), inline, set }
+    }
+}

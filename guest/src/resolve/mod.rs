@@ -1,0 +1,81 @@
+//! The second stage: a document to the model, with defaults, roles and addresses worked out.
+
+mod assignment;
+mod network;
+
+use crate::balancers::{Balancer, Settings, Unstated};
+use crate::document::{self, Document, LATEST_REVISION};
+use crate::findings::Findings;
+use crate::model::{Assignment, Cluster, Distribution, Endpoint, Host, KubeProxy, Role, State};
+use crate::rules::input::missing_field;
+use crate::syntax::Sources;
+
+pub use network::is_network_data;
+
+/// Leaves out a host that has no valid name; that is an error, so such a model is never rendered.
+pub fn resolve<'a>(document: &'a Document<'a>, sources: &Sources, findings: &mut Findings) -> Cluster<'a> {
+    let stated = document.cluster.as_ref().expect("`cluster` is filled in when the document is decoded");
+    let balancer = stated.balancer.as_ref().map_or(&Unstated as &dyn Balancer, Settings::balancer);
+    let stated_hosts = document.hosts.iter().flatten().enumerate();
+    let mut hosts: Vec<_> =
+        stated_hosts.filter_map(|(index, item)| host(index, item, stated, sources, findings)).collect();
+    hosts.sort_by(|left, right| left.name.cmp(right.name));
+
+    let api_port = stated.api_server_port.unwrap_or(balancer.default_api_port());
+    let endpoint = stated.endpoint.as_ref();
+    Cluster {
+        document,
+        stated,
+        name: stated.name.as_deref().unwrap_or("kubernetes"),
+        distribution: stated.distribution.unwrap_or(Distribution::Kubeadm),
+        revision: stated.revision.map_or(LATEST_REVISION, |revision| revision.0),
+        endpoint: Endpoint {
+            domain: endpoint.and_then(|endpoint| endpoint.domain.as_ref()),
+            address: endpoint.and_then(|endpoint| endpoint.address),
+            port: endpoint.and_then(|endpoint| endpoint.port).unwrap_or(balancer.default_port(api_port)),
+        },
+        api_port,
+        kube_proxy: stated.kube_proxy.unwrap_or(KubeProxy::Iptables),
+        balancer,
+        has_balancer_hosts: hosts.iter().any(|host| host.roles.has(Role::Balancer) && host.state != State::Absent),
+        hosts,
+    }
+}
+
+fn host<'a>(
+    index: usize,
+    stated: &'a document::Host<'a>,
+    cluster: &'a document::Cluster,
+    sources: &Sources,
+    findings: &mut Findings,
+) -> Option<Host<'a>> {
+    let mut require = |field, is_there: bool, hint| {
+        if !is_there {
+            let path = format!("hosts[{index}].{field}");
+            let finding = missing_field::RULE.finding(&path, format!("`hosts[{index}]` has no `{field}`"), hint);
+            if !findings.is_spoiled(&path) {
+                findings.add(finding.spoils(path));
+            }
+        }
+    };
+    require("name", stated.name.is_some(), "Add the machine's node name, such as `name: cp-1`.");
+    require("roles", stated.roles.is_some(), "Add `roles: [control-plane]` or `roles: [worker]`.");
+
+    let mut host = Host {
+        stated,
+        index,
+        name: stated.name.as_ref()?,
+        roles: stated.roles.iter().flatten().copied().collect(),
+        state: stated.state.unwrap_or(State::Active),
+        interface: stated.interface.as_ref().or(cluster.interface.as_ref()),
+        network: None,
+        assignment: Assignment::Stated,
+        address: stated.address.or(stated.address6),
+    };
+    if let Some(data) = stated.network_data {
+        let vip = cluster.endpoint.as_ref().and_then(|endpoint| endpoint.address);
+        host.network = network::read(data.0, &host, sources, findings).map(Box::new);
+        (host.assignment, host.address) = assignment::find(&host, vip);
+    }
+    Some(host)
+}

@@ -1,0 +1,42 @@
+//! netplan, which is also cloud-init's network config, version 2.
+
+use super::{assigned, connect};
+use crate::model::network::{Format, Interface, Network};
+use crate::syntax::{Entry, Node};
+
+const SECTIONS: [&str; 8] =
+    ["ethernets", "bonds", "bridges", "vlans", "wifis", "tunnels", "dummy-devices", "virtual-ethernets"];
+
+pub fn is_netplan(data: &Node) -> bool {
+    data.get("version").is("2") || SECTIONS.iter().any(|section| data.get(section).is_map())
+}
+
+pub fn read(data: &Node) -> Network {
+    let devices = || SECTIONS.iter().flat_map(|section| data.get(section).entries());
+    let parts = devices().flat_map(|device| {
+        let built_on = device.node.get("interfaces").items().iter().chain([device.node.get("link")]);
+        built_on.map(|part| (&*device.key, part))
+    });
+    connect(Format::Netplan, devices().map(interface).collect(), parts.collect())
+}
+
+fn interface(Entry { key, key_span, node }: &Entry) -> Interface {
+    // With `match`, the key is only an id.
+    let matched = node.at("match.name").str().filter(|name| !name.contains(['*', '?', '[']));
+    let device = node.get("set-name").str().or(matched).or((!node.get("match").is_map()).then_some(key));
+    let statics = node.get("addresses").one_or_more().iter().filter_map(|address| match address.entries() {
+        // An address with options is a mapping with that one key.
+        [with_options] => assigned(&Node::text(&*with_options.key, with_options.key_span), &Node::default()),
+        _ => assigned(address, &Node::default()),
+    });
+    let uses_dhcp = node.get("dhcp4").is_true() || node.get("dhcp6").is_true();
+    Interface {
+        id: key.to_string(),
+        link: key.to_string(),
+        device: device.map(str::to_owned),
+        statics: statics.collect(),
+        dynamic: if uses_dhcp { Some("DHCP") } else { node.get("accept-ra").is_true().then_some("SLAAC") },
+        carries: None,
+        span: *key_span,
+    }
+}

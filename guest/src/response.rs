@@ -1,0 +1,224 @@
+//! The response of `call`.
+
+use std::net::IpAddr;
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use crate::artifact::Artifact;
+use crate::balancers::Entry;
+use crate::document::{LATEST_REVISION, Role, State};
+use crate::findings::Severity;
+use crate::plan::Step;
+use crate::syntax::{Location, Span};
+use crate::values::{HostName, HostSet, Mode, Port, choice};
+
+/// Declares a part of the response. A field after `optional` is left out when it is `None`.
+macro_rules! response_part {
+    ($(#[$meta:meta])* pub struct $name:ident {
+        $($(#[$field_meta:meta])* $field:ident: $type:ty,)*
+        $([optional] $($(#[$optional_meta:meta])* $optional:ident: $optional_type:ty,)*)?
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Serialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        #[serde(rename_all = "camelCase")]
+        pub struct $name {
+            $($(#[$field_meta])* pub $field: $type,)*
+            $($($(#[$optional_meta])* #[serde(skip_serializing_if = "Option::is_none")] pub $optional: Option<$optional_type>,)*)?
+        }
+    };
+}
+
+response_part! {
+    /// The answer to any request.
+    #[derive(Default)]
+    pub struct Response {
+        /// False if any diagnostic is an error. Then `artifacts` and `plan` are empty.
+        ok: bool,
+        /// The revision of the output. Put it in `cluster.revision` to keep these bytes.
+        revision: Revision,
+        diagnostics: Vec<Diagnostic>,
+        artifacts: Vec<Artifact>,
+        /// The steps, in running order.
+        plan: Vec<Step>,
+        [optional]
+        endpoint: Endpoint,
+        /// From `import`.
+        document: Json,
+        /// From `script`.
+        script: String,
+        /// From `diff`: whether anything differs.
+        changed: bool,
+        changes: Vec<Change>,
+        restarts: Vec<Restart>,
+        /// From `explain`.
+        rules: Vec<RulePage>,
+        /// From `schema`.
+        schema: Json,
+        version: Versions,
+        topology: Topology,
+        probe_targets: Vec<ProbeTarget>,
+        files: Vec<File>,
+        output: Output,
+    }
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
+pub struct Revision(pub u32);
+
+impl Default for Revision {
+    fn default() -> Self {
+        Self(LATEST_REVISION)
+    }
+}
+
+response_part! {
+    /// One fault, or one thing worth knowing.
+    pub struct Diagnostic {
+        /// The rule's stable name.
+        code: String,
+        severity: Severity,
+        /// What is wrong.
+        message: String,
+        /// What to change.
+        hint: String,
+        /// The field, in the document's terms.
+        path: String,
+        #[serde(skip)]
+        span: Span,
+        [optional]
+        host: HostName,
+        location: Location,
+    }
+}
+
+response_part! {
+    /// Where clients reach the API.
+    pub struct Endpoint {
+        /// The names that the API servers' certificates must carry, and those of `cluster.certSANs`.
+        #[serde(rename = "certSANs")]
+        cert_sans: Vec<String>,
+        [optional]
+        url: String,
+        address: IpAddr,
+    }
+}
+
+choice! {
+    pub enum ChangeKind {
+        Added = "added",
+        Removed = "removed",
+        Changed = "changed",
+    }
+}
+
+response_part! {
+    /// How one artifact differs, on the hosts where it differs alike.
+    pub struct Change {
+        artifact: String,
+        hosts: HostSet,
+        change: ChangeKind,
+        /// A unified diff, with secrets masked.
+        diff: String,
+        [optional]
+        path: String,
+    }
+}
+
+response_part! {
+    /// Something that a plan restarts or may restart.
+    pub struct Restart {
+        what: String,
+        hosts: HostSet,
+    }
+}
+
+response_part! {
+    /// What a rule finds and why.
+    pub struct RulePage {
+        code: &'static str,
+        severity: Severity,
+        summary: &'static str,
+        /// In Markdown.
+        page: String,
+    }
+}
+
+response_part! {
+    pub struct Versions {
+        engine: &'static str,
+        /// The version of the WIT package and of this JSON. Only its major part can break a host.
+        contract: &'static str,
+        /// The newest revision of the output.
+        revision: Revision,
+    }
+}
+
+response_part! {
+    /// Who connects to what.
+    pub struct Topology {
+        entry: TopologyEntry,
+        api_server_port: Port,
+        hosts: Vec<TopologyHost>,
+        [optional]
+        /// The balancer's type.
+        balancer: &'static str,
+    }
+}
+
+response_part! {
+    /// What clients connect to.
+    pub struct TopologyEntry {
+        kind: Entry,
+        port: Port,
+        [optional]
+        address: IpAddr,
+        domain: String,
+    }
+}
+
+response_part! {
+    pub struct TopologyHost {
+        name: HostName,
+        roles: Vec<Role>,
+        state: State,
+        /// Whether it gets new API connections.
+        backend: bool,
+        runs_balancer: bool,
+        [optional]
+        address: IpAddr,
+    }
+}
+
+response_part! {
+    /// A place to try a TLS handshake, for `observed.probes`.
+    pub struct ProbeTarget {
+        /// As `host:port`.
+        address: String,
+        server_name: String,
+        [optional]
+        /// Absent for the endpoint.
+        host: HostName,
+    }
+}
+
+response_part! {
+    /// Bytes to write under an output folder.
+    pub struct File {
+        /// Relative, with slashes.
+        paths: Vec<String>,
+        mode: Mode,
+        content: String,
+    }
+}
+
+response_part! {
+    /// What a command prints.
+    #[derive(Default)]
+    pub struct Output {
+        stdout: String,
+        stderr: String,
+    }
+}

@@ -1,0 +1,27 @@
+use crate::findings::{Findings, Severity};
+use crate::model::{Cluster};
+use crate::rules::{Rule};
+use crate::rules::examples::{Example, HAPROXY};
+
+pub static RULE: Rule = Rule {
+    code: "duplicate-host",
+    severity: Severity::Error,
+    finds: "Two hosts with one name, in any letter case.",
+    breaks: "haproxy refuses two servers of one name, Kubernetes takes them for one node, and installers silently \
+        drop one.",
+    example: Example::breaking(HAPROXY, &[("cp-3", "cp-2")]),
+    check: Some(check),
+};
+
+fn check(cluster: &Cluster, findings: &mut Findings) {
+    // Hosts are sorted by name, which puts equal ones side by side unless their case differs.
+    let mut hosts: Vec<_> = cluster.hosts.iter().collect();
+    if hosts.iter().any(|host| host.name.bytes().any(|byte| byte.is_ascii_uppercase())) {
+        hosts.sort_by_cached_key(|host| (host.name.to_ascii_lowercase(), host.index));
+    }
+    for pair in hosts.windows(2).filter(|pair| pair[0].name.eq_ignore_ascii_case(pair[1].name)) {
+        let message = format!("{} is also the name of `{}`", pair[1].name, pair[0].path(""));
+        let hint = "Rename one, or make them one host with both sets of roles.";
+        findings.add(RULE.finding(pair[1].path("name"), message, hint).host(pair[1].name));
+    }
+}

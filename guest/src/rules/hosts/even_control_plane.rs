@@ -1,0 +1,22 @@
+use crate::findings::{Findings, Severity};
+use crate::model::{Cluster, State, Role};
+use crate::rules::{Rule};
+use crate::rules::examples::{Example, HAPROXY};
+
+pub static RULE: Rule = Rule {
+    code: "even-control-plane",
+    severity: Severity::Warning,
+    finds: "An even number of control-plane hosts, or of etcd hosts if any has that role.",
+    breaks: "etcd needs a majority, so the last member adds a machine that can fail and no tolerance for failure.",
+    example: Example::breaking(HAPROXY, &[("  - {name: cp-3, roles: [control-plane], address: 192.0.2.13/24}\n", "")]),
+    check: Some(check),
+};
+
+fn check(cluster: &Cluster, findings: &mut Findings) {
+    let etcd_hosts = cluster.present().filter(|host| host.roles.has(Role::Etcd) && host.state == State::Active).count();
+    let even = [(cluster.active_control_planes().count(), "control-plane"), (etcd_hosts, "etcd")];
+    if let Some((number, role)) = even.into_iter().find(|(number, _)| *number > 0 && number.is_multiple_of(2)) {
+        let message = format!("{number} {role} hosts survive no more failures than {}", number - 1);
+        findings.add(RULE.finding("hosts", message, format!("Use {} of them, unless etcd runs elsewhere or this is a step in replacing one.", number + 1)));
+    }
+}

@@ -1,0 +1,28 @@
+use crate::balancers::{Entry};
+use crate::findings::{Findings, Severity};
+use crate::model::{Cluster, Host};
+use crate::rules::{Rule};
+use crate::rules::examples::{Example, HOSTED};
+
+pub static RULE: Rule = Rule {
+    code: "no-control-plane",
+    severity: Severity::Error,
+    finds: "A cluster with no active control-plane host.",
+    breaks: "The balancer would have nowhere to send a connection.",
+    example: Example::breaking(HOSTED, &[("[control-plane]", "[worker]")]),
+    check: Some(check),
+};
+
+fn check(cluster: &Cluster, findings: &mut Findings) {
+    // A provider finds its own backends, so there the hosts need not be listed.
+    let needs_no_hosts = cluster.balancer.entry() == Entry::Provider && cluster.hosts.is_empty();
+    let may_be_hidden = |path: &str| path.starts_with("hosts[") && (path.ends_with("]") || path.ends_with(".roles") || path.ends_with(".name"));
+    if cluster.active_control_planes().next().is_some() || needs_no_hosts || findings.any_spoiled(may_be_hidden) {
+        return;
+    }
+    findings.add(if cluster.hosts.iter().any(Host::is_control_plane) {
+        RULE.finding("hosts", "every control-plane host is draining or absent", "Keep at least one `active`: add the new one first.")
+    } else {
+        RULE.finding("hosts", "no host has the role `control-plane`", "Give that role to the hosts that run an API server.")
+    });
+}

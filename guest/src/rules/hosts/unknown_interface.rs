@@ -1,0 +1,48 @@
+use crate::findings::{Findings, Severity};
+use crate::model::{Cluster, Assignment};
+use crate::rules::{Rule};
+use crate::rules::examples::{Example, HOSTED};
+use crate::words::{quoted, names, some_of};
+use crate::model::network::{Interface, Network};
+
+pub static RULE: Rule = Rule {
+    code: "unknown-interface",
+    severity: Severity::Error,
+    finds: "A load-balanced interface that a backend's network data does not have, or several that could be it.",
+    breaks: "The host's address cannot be found. In OpenStack data, name a network's `id` or an interface: a \
+        link's `id` is neither.",
+    example: Example::breaking(HOSTED, &[("interface: oam", "interface: nic0")]),
+    check: Some(check),
+};
+
+fn check(cluster: &Cluster, findings: &mut Findings) {
+    for (host, _) in super::addressed(cluster) {
+        let Some(network) = &host.network else { continue };
+        let finding = match (host.assignment, host.interface) {
+            (Assignment::UnknownInterface, Some(wanted)) => {
+                let message = format!("the network data of {} has no interface or network `{wanted}`", host.name);
+                RULE.finding(host.path("networkData"), message, alternatives(network, wanted))
+            }
+            (Assignment::Ambiguous, _) if !findings.is_spoiled("cluster.interface") && !findings.is_spoiled(&host.path("interface")) => {
+                let message = format!("{} has static addresses on several interfaces, and none is named as the load-balanced one", host.name);
+                let choices = names(network.static_interfaces().map(|link| quoted(link.name())));
+                RULE.finding(host.path("networkData"), message, format!("Set `cluster.interface`, or the host's own, to one of {choices}."))
+            }
+            _ => continue,
+        };
+        findings.add(finding.host(host.name));
+    }
+}
+
+fn alternatives(network: &Network, wanted: &str) -> String {
+    let on_link = network.interfaces.iter().filter(|interface| interface.link == wanted && !interface.id.is_empty());
+    let on_link = names(on_link.map(|interface| quoted(&interface.id)));
+    if !on_link.is_empty() {
+        return format!("That is the id of a link. Set `interface` to a network on it: {on_link}.");
+    }
+    let known = || network.interfaces.iter().map(Interface::name);
+    match network.interfaces.len() {
+        0 => "Add it to the network data, with a static address.".into(),
+        _ => format!("Set `cluster.interface`, or the host's own, to one that it has: {}.", some_of(known().map(quoted), 12)),
+    }
+}

@@ -1,0 +1,3 @@
+//! Rules for what only other tools' files can get wrong.
+
+super::rules![];

@@ -1,0 +1,11 @@
+//! Faults in the input itself. The stage that meets one reports it.
+
+super::rules![
+    invalid_syntax,
+    unknown_format,
+    unknown_field,
+    invalid_value,
+    missing_field,
+    limit_exceeded,
+    invalid_template,
+];

@@ -1,0 +1,56 @@
+//! `policy.severity`.
+
+use super::input::invalid_value;
+use crate::document::Level;
+use crate::findings::{Finding, Findings, Severity};
+use crate::model::Cluster;
+use crate::syntax::path::Path;
+use crate::values::nearest;
+use crate::words::quoted;
+
+fn levels<'c>(cluster: &Cluster<'c>) -> Option<&'c std::collections::BTreeMap<String, Level>> {
+    cluster.document.policy.as_ref()?.severity.as_ref()
+}
+
+pub fn unknown_code(path: impl std::fmt::Display, code: &str) -> Finding {
+    let hint = match nearest(code, super::all().map(|rule| rule.code)) {
+        Some(near) => format!("Did you mean `{near}`?"),
+        None => "`kubectl fairlead explain` lists the rules.".into(),
+    };
+    invalid_value::RULE.finding(path, format!("there is no rule {}", quoted(code)), hint)
+}
+
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
+    let own_rules = || cluster.document.policy.iter().flat_map(|policy| policy.rules.iter().flatten());
+    for (code, level) in levels(cluster).into_iter().flatten() {
+        let path = Path::Key(&Path::Key(&Path::Key(&Path::Root, "policy"), "severity"), code);
+        match super::all().find(|rule| rule.code == code) {
+            None if own_rules().any(|rule| rule.code.as_deref() == Some(code)) => {}
+            None => findings.add(unknown_code(path, code)),
+            // That one is only a warning for an external balancer.
+            Some(rule)
+                if rule.severity == Severity::Error && *level != Level::Error && code != "vip-is-host-address" =>
+            {
+                let message = format!("`{code}` cannot be lowered: with that fault, the output would be wrong");
+                findings.add(invalid_value::RULE.finding(path, message, "Remove this line."));
+            }
+            Some(_) => {}
+        }
+    }
+}
+
+/// Raises, lowers and drops findings. A built-in error stays one.
+pub fn apply_policy(cluster: &Cluster, findings: &mut Findings) {
+    let Some(levels) = levels(cluster) else { return };
+    findings.retain(|finding| {
+        let is_fixed = finding.severity == Severity::Error && super::all().any(|rule| rule.code == finding.code);
+        finding.severity = match levels.get(&*finding.code).filter(|_| !is_fixed) {
+            None => finding.severity,
+            Some(Level::Error) => Severity::Error,
+            Some(Level::Warning) => Severity::Warning,
+            Some(Level::Note) => Severity::Note,
+            Some(Level::Off) => return false,
+        };
+        true
+    });
+}

@@ -1,0 +1,78 @@
+//! Text to trees that remember where each value was written.
+
+mod json;
+pub mod path;
+pub mod secrets;
+mod sources;
+mod tree;
+mod yaml;
+
+pub use sources::{Location, Source, Sources};
+pub use tree::{Entry, Node, Span, Value};
+
+use crate::limits;
+
+/// Why a text gave no tree.
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    /// In bytes from the start of the text.
+    pub offset: usize,
+    pub message: String,
+    pub over_limit: bool,
+}
+
+impl SyntaxError {
+    pub fn new(offset: usize, message: impl Into<String>) -> Self {
+        Self { offset, message: message.into(), over_limit: false }
+    }
+
+    pub fn limit(offset: usize, message: impl Into<String>) -> Self {
+        Self { over_limit: true, ..Self::new(offset, message) }
+    }
+
+    fn too_deep(offset: usize) -> Self {
+        Self::limit(offset, format!("values are nested more than {} levels deep", limits::DEPTH))
+    }
+}
+
+/// How many more values the input may hold.
+#[derive(Clone, Copy)]
+pub struct Budget(usize);
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self(limits::VALUES)
+    }
+}
+
+impl Budget {
+    pub fn spend(&mut self, values: usize, offset: usize) -> Result<(), SyntaxError> {
+        let exhausted = || SyntaxError::limit(offset, format!("the input holds more than {} values", limits::VALUES));
+        self.0 = self.0.checked_sub(values).ok_or_else(exhausted)?;
+        Ok(())
+    }
+}
+
+/// Reads every document of a JSON or YAML text that was written at `origin`. Empty documents are left out.
+pub fn parse<'a>(text: &'a str, origin: Span, budget: &mut Budget) -> Result<Vec<Node<'a>>, SyntaxError> {
+    let start = text.trim_start();
+    if !start.starts_with(['{', '[']) {
+        return yaml::parse(text, origin, budget);
+    }
+    let before = *budget;
+    json::parse(text, origin, budget).or_else(|json_error| {
+        if json_error.over_limit {
+            return Err(json_error);
+        }
+        *budget = before;
+        let meant_as_json = start[1..].trim_start().starts_with(['"', '{']);
+        yaml::parse(text, origin, budget).map_err(|error| if meant_as_json { json_error } else { error })
+    })
+}
+
+/// Reads exactly one JSON value, which has no place in a file.
+pub fn parse_json(text: &str) -> Result<Node<'_>, SyntaxError> {
+    let values = json::parse(text, Span::NONE, &mut Budget::default())?;
+    let [value] = <[Node; 1]>::try_from(values).map_err(|_| SyntaxError::new(0, "expected one JSON value"))?;
+    Ok(value)
+}

@@ -1,0 +1,140 @@
+//! Addresses and subnets.
+
+use std::fmt;
+use std::net::{IpAddr, Ipv4Addr};
+
+use ipnet::IpNet;
+use serde_json::Value as Json;
+
+use super::{Port, Scalar, written_as_text};
+
+/// An address, with its subnet's prefix length if that is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HostAddress {
+    pub ip: IpAddr,
+    pub prefix: Option<u8>,
+}
+
+impl HostAddress {
+    pub fn subnet(self) -> Option<IpNet> {
+        Some(IpNet::new(self.ip, self.prefix?).ok()?.trunc())
+    }
+
+    /// Reads `24`, `255.255.255.0` or `ffff:ffff::` as this address's prefix.
+    pub fn with_mask(self, mask: &str) -> Option<Self> {
+        let prefix = match mask.parse::<IpAddr>() {
+            Ok(mask) if mask.is_ipv4() == self.ip.is_ipv4() => ipnet::ip_mask_to_prefix(mask).ok()?,
+            _ => mask.parse().ok()?,
+        };
+        IpNet::new(self.ip, prefix).ok().map(|_| Self { prefix: Some(prefix), ..self })
+    }
+}
+
+impl Scalar for HostAddress {
+    fn hint(text: &str) -> String {
+        if text.contains(',') {
+            return "Write one address. A dual-stack host's IPv6 address belongs in `address6`.".into();
+        }
+        "Write an IP address such as `192.0.2.11`, `192.0.2.11/24` or `2001:db8::11/64`, not a name.".into()
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        match text.split_once('/') {
+            None => Some(Self { ip: IpAddr::parse(text)?, prefix: None }),
+            Some((ip, mask)) => Self { ip: IpAddr::parse(ip)?, prefix: None }.with_mask(mask),
+        }
+    }
+
+    fn to_json(&self) -> Json {
+        self.to_string().into()
+    }
+}
+
+impl fmt::Display for HostAddress {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.prefix {
+            Some(prefix) => write!(out, "{}/{prefix}", self.ip),
+            None => self.ip.fmt(out),
+        }
+    }
+}
+written_as_text!(HostAddress);
+
+impl Scalar for IpAddr {
+    fn hint(_: &str) -> String {
+        "Write one IP address such as `192.0.2.10`, with no prefix length or port, and not a name.".into()
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        text.parse().ok().map(|ip: IpAddr| ip.to_canonical())
+    }
+
+    fn to_json(&self) -> Json {
+        self.to_string().into()
+    }
+}
+
+impl Scalar for Ipv4Addr {
+    fn hint(_: &str) -> String {
+        "Write it in the form of an IPv4 address, such as `192.0.2.11`.".into()
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        text.parse().ok()
+    }
+
+    fn to_json(&self) -> Json {
+        self.to_string().into()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Subnet(pub IpNet);
+
+impl Scalar for Subnet {
+    fn hint(_: &str) -> String {
+        "Write one subnet such as `10.244.0.0/16`. For dual stack, write a list of two.".into()
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        HostAddress::parse(text)?.subnet().map(Self)
+    }
+
+    fn to_json(&self) -> Json {
+        self.to_string().into()
+    }
+}
+
+impl fmt::Display for Subnet {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+written_as_text!(Subnet);
+
+/// Whether other machines can connect to an address, or what it is instead.
+pub fn usability(address: HostAddress) -> Result<(), &'static str> {
+    // Point-to-point subnets and single addresses have no reserved ends.
+    let subnet = address.subnet().filter(|subnet| subnet.prefix_len() + 1 < subnet.max_prefix_len());
+    Err(match address.ip {
+        ip if ip.is_loopback() => "a loopback address",
+        ip if ip.is_unspecified() => "the unspecified address",
+        ip if ip.is_multicast() => "a multicast address",
+        IpAddr::V4(ip) if ip.is_broadcast() => "the broadcast address",
+        IpAddr::V4(ip) if ip.is_link_local() => "a link-local address",
+        IpAddr::V6(ip) if ip.is_unicast_link_local() => "a link-local address",
+        ip if subnet.is_some_and(|subnet| ip == subnet.network()) => "the address of its whole subnet",
+        ip if ip.is_ipv4() && subnet.is_some_and(|subnet| ip == subnet.broadcast()) => "its subnet's broadcast address",
+        _ => return Ok(()),
+    })
+}
+
+/// `host:port`, with brackets around an IPv6 address.
+pub fn socket(host: impl fmt::Display, port: Port) -> String {
+    let host = host.to_string();
+    if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
+}
+
+pub fn url(host: impl fmt::Display, port: Port) -> String {
+    format!("https://{}", socket(host, port))
+}

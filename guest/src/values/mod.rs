@@ -1,0 +1,145 @@
+//! The checked values of a document. Text that became one of these is safe in any config, YAML file or script.
+
+mod address;
+mod duration;
+mod host_set;
+mod names;
+mod numbers;
+mod secret;
+mod version;
+
+pub use address::{HostAddress, Subnet, socket, url, usability};
+pub use duration::Duration;
+pub use host_set::HostSet;
+pub(crate) use names::checked_text;
+pub use names::{
+    AbsolutePath, CertName, ClusterName, DnsLabel, Domain, EnvName, HostName, Identifier, Image, LabelKey, LabelValue,
+    Quantity, Registry, UrlPath, spelled_with,
+};
+pub use numbers::{AsNumber, Mode, Port, PortRange, Whole, boolean};
+pub use secret::Secret;
+pub use version::Version;
+
+use serde_json::Value as Json;
+
+/// A value that is written as one word or number.
+pub trait Scalar: Sized {
+    /// What to write instead of a text that is not one, as a sentence.
+    fn hint(text: &str) -> String;
+
+    fn parse(text: &str) -> Option<Self>;
+
+    /// The usual spelling.
+    fn to_json(&self) -> Json;
+}
+
+/// Free text.
+impl Scalar for String {
+    fn hint(_: &str) -> String {
+        "Write it as text.".into()
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        Some(text.into())
+    }
+
+    fn to_json(&self) -> Json {
+        self.as_str().into()
+    }
+}
+
+/// The candidate that `word` is most likely a slip for.
+pub fn nearest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
+    const LONGEST: usize = 64;
+    let simplify = |text: &str| text.replace(['-', '_', ' '], "").to_lowercase();
+    let word = simplify(word.get(..LONGEST).unwrap_or(word));
+    let distance = |candidate: &str| {
+        let candidate = simplify(candidate);
+        let (edits, shorter) = (strsim::osa_distance(&word, &candidate), word.len().min(candidate.len()));
+        let is_part = shorter >= 4 && (candidate.contains(&word) || word.contains(&candidate));
+        (edits <= (word.len() / 3).max(1) || is_part).then_some(edits)
+    };
+    candidates.into_iter().filter_map(|candidate| Some((distance(candidate)?, candidate))).min().map(|(_, best)| best)
+}
+
+/// "Did you mean ...?" if a candidate is near, and the candidates otherwise.
+pub fn suggest(word: &str, candidates: &[&str]) -> String {
+    match nearest(word, candidates.iter().copied()) {
+        Some(candidate) => format!("Did you mean `{candidate}`?"),
+        None => format!("Use one of: {}.", crate::words::some_of(candidates.iter(), 20)),
+    }
+}
+
+/// Declares an enum that is written as one of some words, in any letter case. Further words are other spellings.
+macro_rules! choice {
+    ($(#[$meta:meta])* pub enum $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal $(| $alias:literal)*,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        pub enum $name { $($(#[$variant_meta])* #[serde(rename = $word)] $variant,)+ }
+
+        impl $name {
+            pub fn word(self) -> &'static str {
+                match self { $(Self::$variant => $word,)+ }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                out.write_str(self.word())
+            }
+        }
+
+        impl $crate::values::Scalar for $name {
+            fn hint(text: &str) -> String {
+                $crate::values::suggest(text, &[$($word),+])
+            }
+
+            fn parse(text: &str) -> Option<Self> {
+                $(if [$word $(, $alias)*].iter().any(|word| text.eq_ignore_ascii_case(word)) {
+                    return Some(Self::$variant);
+                })+
+                None
+            }
+
+            fn to_json(&self) -> serde_json::Value {
+                self.word().into()
+            }
+        }
+    };
+}
+pub(crate) use choice;
+
+/// Makes a type that has `Display` serialise, and appear in the schema, as that text.
+macro_rules! written_as_text {
+    ($name:ident) => {
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        $crate::values::schema_type!($name, "string");
+    };
+}
+pub(crate) use written_as_text;
+
+macro_rules! schema_type {
+    ($name:ident, $type:tt) => {
+        #[cfg(test)]
+        impl schemars::JsonSchema for $name {
+            fn inline_schema() -> bool {
+                true
+            }
+
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"type": $type})
+            }
+        }
+    };
+}
+pub(crate) use schema_type;

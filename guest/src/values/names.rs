@@ -1,0 +1,153 @@
+//! Names and other words with a fixed alphabet.
+
+use std::net::IpAddr;
+
+/// Declares a text that has passed `$valid`.
+macro_rules! checked_text {
+    ($(#[$meta:meta])* $name:ident, $hint:literal, $valid:expr) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+        pub struct $name(std::rc::Rc<str>);
+
+        impl $crate::values::Scalar for $name {
+            fn hint(_: &str) -> String {
+                $hint.into()
+            }
+
+            fn parse(text: &str) -> Option<Self> {
+                let valid: fn(&str) -> bool = $valid;
+                valid(text).then(|| Self(text.into()))
+            }
+
+            fn to_json(&self) -> serde_json::Value {
+                (*self.0).into()
+            }
+        }
+
+        impl std::ops::Deref for $name {
+            type Target = str;
+
+            fn deref(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+                out.write_str(&self.0)
+            }
+        }
+
+        $crate::values::schema_type!($name, "string");
+    };
+}
+pub(crate) use checked_text;
+
+/// Letters, digits and the `other` characters, from one to `longest` of them.
+pub fn spelled_with(text: &str, other: &str, longest: usize) -> bool {
+    (1..=longest).contains(&text.len())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || other.as_bytes().contains(&byte))
+}
+
+/// As [`spelled_with`], and with a letter or a digit at both ends.
+fn is_word(text: &str, other: &str, longest: usize) -> bool {
+    let is_edge = |character: char| character.is_ascii_alphanumeric();
+    spelled_with(text, other, longest) && text.starts_with(is_edge) && text.ends_with(is_edge)
+}
+
+fn is_dns_name(text: &str) -> bool {
+    text.len() <= 253 && text.split('.').all(|label| is_word(label, "-", 63))
+}
+
+checked_text!(
+    HostName,
+    "Write a DNS name such as `cp-1`: letters, digits, dashes and dots, with a letter or a digit at both ends.",
+    is_dns_name
+);
+checked_text!(
+    Domain,
+    "Write a DNS name such as `api.example.org`, with no scheme or port. An address belongs in `address`.",
+    |text| is_dns_name(text) && !text.rsplit('.').take(1).all(|last| last.bytes().all(|byte| byte.is_ascii_digit()))
+);
+checked_text!(
+    ClusterName,
+    "Write up to 253 letters, digits, dashes, underscores and dots, with a letter or a digit at both ends.",
+    |text| is_word(text, "-_.", 253)
+);
+checked_text!(
+    DnsLabel,
+    "Write up to 63 lower-case letters, digits and dashes, with a letter or a digit at both ends.",
+    |text| is_word(text, "-", 63) && !text.bytes().any(|byte| byte.is_ascii_uppercase())
+);
+checked_text!(
+    /// A name in a certificate.
+    CertName,
+    "Write an address or a DNS name, which may start with `*.`.",
+    |text| text.parse::<IpAddr>().is_ok() || is_dns_name(text.strip_prefix("*.").unwrap_or(text))
+);
+checked_text!(
+    /// The name of an interface or a network, or another id.
+    Identifier,
+    "Write a name such as `eth0`: letters, digits and `-_.:`, with no spaces or slashes.",
+    |text| is_word(text, "-_.:", 255)
+);
+checked_text!(
+    AbsolutePath,
+    "Write an absolute path such as `/etc/fairlead`, of letters, digits and `-_.`, with no `..`.",
+    |text| {
+        let is_folder = |part: &str| spelled_with(part, "-_.", 255) && part != "." && part != "..";
+        let parts = text.strip_suffix('/').unwrap_or(text).strip_prefix('/');
+        text.len() <= 1024 && parts.is_some_and(|parts| parts.split('/').all(is_folder))
+    }
+);
+checked_text!(UrlPath, "Write a path such as `/readyz`, with no spaces.", |text| {
+    text.starts_with('/') && spelled_with(text, "/-_.?=&", 255)
+});
+checked_text!(Image, "Write an image such as `registry.example.org/library/haproxy:3.2`.", |text| {
+    is_word(text, "-_./:@", 512) && !text.contains("//")
+});
+checked_text!(
+    Registry,
+    "Write a host and perhaps a path, such as `registry.example.org/mirror`, with no scheme.",
+    |text| { is_word(text.strip_suffix('/').unwrap_or(text), "-_./:", 255) && !text.contains("//") }
+);
+checked_text!(EnvName, "Write a variable's name: letters, digits and underscores.", |text| spelled_with(
+    text, "_", 255
+));
+checked_text!(LabelKey, "Write a Kubernetes label key such as `example.org/rack`.", |text| {
+    let (prefix, name) = text.split_once('/').unwrap_or(("a", text));
+    is_dns_name(prefix) && is_word(name, "-_.", 63)
+});
+checked_text!(LabelValue, "Write up to 63 letters, digits and `-_.`, with a letter or a digit at both ends.", |text| {
+    text.is_empty() || is_word(text, "-_.", 63)
+});
+checked_text!(Quantity, "Write a Kubernetes quantity such as `50m` or `64Mi`.", |text| {
+    let (number, unit) = text.split_at(text.find(|character: char| character.is_alphabetic()).unwrap_or(text.len()));
+    number.len() <= 16
+        && number.starts_with(|first: char| first.is_ascii_digit())
+        && number.parse::<f64>().is_ok()
+        && ["", "m", "k", "M", "G", "T", "Ki", "Mi", "Gi", "Ti"].contains(&unit)
+});
+
+impl Image {
+    pub fn tag(&self) -> Option<&str> {
+        let name = self.split('@').next()?.rsplit('/').next()?;
+        name.split_once(':').map(|(_, tag)| tag)
+    }
+}
+
+impl Quantity {
+    pub fn amount(&self) -> f64 {
+        let (number, unit) = self.split_at(self.find(char::is_alphabetic).unwrap_or(self.len()));
+        let base: f64 = if unit.ends_with('i') { 1024.0 } else { 1000.0 };
+        let power = match unit.chars().next() {
+            None => 0,
+            Some('m') => -1,
+            Some('k' | 'K') => 1,
+            Some('M') => 2,
+            Some('G') => 3,
+            Some(_) => 4,
+        };
+        number.parse::<f64>().unwrap_or_default() * base.powi(power)
+    }
+}
