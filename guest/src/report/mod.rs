@@ -1,6 +1,7 @@
 //! The last stage: what the operation found and made, as the response and in the format that was asked for.
 
 mod bundle;
+mod ci;
 mod diagnostics;
 mod excerpt;
 mod text;
@@ -78,6 +79,8 @@ fn output(response: &Response, format: Format, sources: &Sources, options: &Opti
     let as_text = || excerpt::render_all(&response.diagnostics, sources, options.color == Some(true));
     let (stdout, stderr) = match format {
         Format::Json => return None,
+        Format::Sarif => (ci::sarif(&response.diagnostics), String::new()),
+        Format::Github => (ci::github(&response.diagnostics), String::new()),
         Format::Yaml if options.op != Some(Op::Import) => {
             (yaml_text::document(&serde_json::json!(response)), String::new())
         }
