@@ -1,22 +1,11 @@
 //! First-boot user data for each host.
 
+mod settings;
+
+pub use settings::{CloudInit, Disk};
+
 use crate::balancers::Job;
-use crate::document::record;
 use crate::rules::input::invalid_value;
-use crate::values::Whole;
-
-record! {
-    /// If present, each host also gets user data.
-    pub struct CloudInit {
-        "platform" platform: String,
-    }
-}
-
-record! {
-    pub struct Disk {
-        "rootGiB" root_gib: Whole<0, 51200>,
-    }
-}
 
 /// Runs last, so that `job.plan` holds every `prepare` step.
 pub fn install(job: &mut Job) {

@@ -1,20 +1,14 @@
 //! A DigitalOcean load balancer.
 
+mod settings;
+
+pub use settings::DigitalOcean;
+
 use super::{Addressing, Balancer, Entry, Job};
-use crate::document::record;
 use crate::model::{Cluster, Host};
 use crate::plan::teardown::{Extent, Trace};
 use crate::rules::input::invalid_value;
 use crate::values::{HostSet, Port, Whole};
-
-record! {
-    /// A load balancer at DigitalOcean.
-    pub struct DigitalOcean {
-        "name" name: String,
-        "region" region: String,
-        "dropletTag" droplet_tag: String,
-    }
-}
 
 impl Balancer for DigitalOcean {
     fn entry(&self) -> Entry {
