@@ -55,6 +55,16 @@ func TestClusterSteps(t *testing.T) {
 		kubectl("patch", "daemonset", "kube-proxy", "--subresource=status", "-p", `{"status":{"observedGeneration":3}}`)
 		sh.converges(repoint("60"))
 
+		label := func(value string) string {
+			return steps("step l live label_objects " + adminConf + ` '{"metadata":{"labels":{"a/b":` + value + `}}}'` +
+				" '' Node/absent kube-system DaemonSet.v1.apps/kube-proxy")
+		}
+		labels := func() string { return kubectl("get", "daemonset", "kube-proxy", "-o", "jsonpath={.metadata.labels}") }
+		sh.converges(label(`"c"`))
+		equal(t, "labels", labels(), `{"a/b":"c","k8s-app":"kube-proxy"}`)
+		sh.converges(label("null"))
+		equal(t, "labels", labels(), `{"k8s-app":"kube-proxy"}`)
+
 		sh.converges(steps("step d live delete_objects " + adminConf + " kube-system DaemonSet.v1.apps/kube-proxy" +
 			" kube-system ServiceAccount/absent '' ClusterRoleBinding.v1.rbac.authorization.k8s.io/kubeadm:node-proxier"))
 		equal(t, "left", kubectl("get", "--ignore-not-found", "-o", "name", "daemonset/kube-proxy", "configmap/kube-proxy",

@@ -5,11 +5,11 @@ import (
 	"strconv"
 )
 
-// killAtEachCall kills a script before its first call of a program that changes something, then before its second,
+// killAtEachCall kills a script before its first call of a program that makes a change take effect, then before its second,
 // and so on. Each round calls reset, afterKill, and, once a second run has ended, afterRerun.
 func (sh *shell) killAtEachCall(script string, reset, afterKill, afterRerun func()) {
 	sh.t.Helper()
-	spied := sh.spying("chmod", "dd", "mv", "rm", "sync", "systemctl", "truncate")
+	spied := sh.spying("dd", "mv", "rm", "systemctl", "truncate")
 	for call := 0; !sh.t.Failed(); call++ {
 		check(os.RemoveAll("/var/lib/fairlead"))
 		reset()

@@ -24,7 +24,7 @@ func onMachine(t *testing.T, body func(t *testing.T)) {
 		return
 	}
 	t.Parallel()
-	cmd := exec.Command("unshare", "--mount", "--net", "--pid", "--fork", "--mount-proc", "--kill-child",
+	cmd := exec.Command("unshare", "--mount", "--net", "--pid", "--cgroup", "--fork", "--mount-proc", "--kill-child",
 		"testdata/isolate.sh", os.Args[0], "-test.v", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$")
 	cmd.Env = append(os.Environ(), insideVariable+"="+t.Name())
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}

@@ -98,6 +98,9 @@ func TestInstallPackages(t *testing.T) {
 func TestContainers(t *testing.T) {
 	onShells(t, func(t *testing.T, sh *shell) {
 		pull := steps("step p pull_image proxy:2 /etc/pod.yaml")
+		sh.exits(0, steps("step r restart_container proxy", "step w wait_container_stopped proxy"))
+		write("/run/cgroup", "0::/kubepods.slice/pod.slice\n", 0o644)
+		command(t, "mount", "--bind", "/run/cgroup", "/proc/1/cgroup")
 		sh.exits(0, pull)
 		write("/etc/pod.yaml", "image: proxy:1\n", 0o600)
 		sh.fails(pull, "install crictl")
@@ -119,7 +122,7 @@ func TestContainers(t *testing.T) {
 		sh.fails(steps("step p pull_image missing:1"), "not found")
 		sh.uninstall("crictl")
 		sh.uninstall("k3s")
-		sh.fails(steps("step r restart_container proxy"), "cannot reach the container runtime")
+		sh.fails(steps("step r restart_container proxy"), "runtime does not answer")
 	})
 }
 

@@ -5,7 +5,7 @@
 find_kubectl() {
 	subcommand=''
 	for kubectl in kubectl /var/lib/rancher/rke2/bin/kubectl; do
-		if have $kubectl; then return; fi
+		if have "$kubectl"; then return; fi
 	done
 	kubectl=k3s subcommand=kubectl
 	have k3s
@@ -49,6 +49,25 @@ delete_objects() {
 		found=$(kube get --namespace="$1" --ignore-not-found -o name -- "$2")
 		if [ -n "$found" ] && change "delete $found"; then
 			kube delete --namespace="$1" --ignore-not-found -- "$2" >/dev/null
+		fi
+		shift 2
+	done
+}
+
+# label_objects KUBECONFIG MERGE_PATCH [NAMESPACE KIND/NAME]...
+label_objects() {
+	use_kubeconfig "$1"
+	patch=$2 labels='jsonpath={.kind}{.metadata.labels}'
+	shift 2
+	while [ $# -gt 0 ]; do
+		old=$(kube get --namespace="$1" --ignore-not-found -o "$labels" -- "$2")
+		if [ -z "$old" ]; then
+			say "$id: the cluster has no $2"
+		else
+			new=$(kube patch --namespace="$1" --type merge -p "$patch" --dry-run=server -o "$labels" -- "$2")
+			if [ "$new" != "$old" ] && change "label $2"; then
+				kube patch --namespace="$1" --type merge -p "$patch" -- "$2" >/dev/null
+			fi
 		fi
 		shift 2
 	done

@@ -22,8 +22,11 @@ runtime() {
 	bounded $client "$@"
 }
 
-need_runtime() {
-	find_runtime || fail "cannot reach the container runtime; start it, or install crictl"
+# Without the runtime, the kernel can still tell that no pod runs at all, as on a node that was reset.
+require_no_pods() {
+	if grep -qs kubepods /proc/[0-9]*/cgroup; then
+		fail "pods run here, but their container runtime does not answer; start it, or install crictl"
+	fi
 }
 
 # pull_image IMAGE [MANIFEST...]: the manifests are those that are about to name the image.
@@ -33,7 +36,7 @@ pull_image() {
 	if ! find_runtime; then
 		# Only a pod that is about to be replaced has anything to lose.
 		for manifest; do
-			[ ! -e "$manifest" ] || grep -qF -- "$image" "$manifest" || need_runtime
+			[ ! -e "$manifest" ] || grep -qF -- "$image" "$manifest" || require_no_pods
 		done
 		say "$id: no container runtime answers; kubelet will pull $image"
 		return
@@ -51,7 +54,7 @@ running_containers() {
 }
 
 restart_container() {
-	need_runtime
+	find_runtime || { require_no_pods && return; }
 	containers=$(running_containers "$1")
 	[ -n "$containers" ] || return 0
 	change "restart the container $1" || return 0
@@ -61,7 +64,7 @@ restart_container() {
 }
 
 wait_container_stopped() {
-	need_runtime
+	find_runtime || { require_no_pods && return; }
 	wait_until "the container $1 to stop" container_is_stopped "$1"
 }
 

@@ -61,7 +61,7 @@ put() {
 	if [ "$sum" = "$wanted" ]; then
 		set_mode "$mode"
 	elif change "write ${file#"$root"}"; then
-		back_up
+		back_up "$file"
 		replace "$@"
 	fi
 }
@@ -78,9 +78,9 @@ remove_file() {
 	rm "$link"
 }
 
-# back_up [NAME]: keeps the file, whose digest is $sum, before it becomes $wanted.
+# back_up NAME: keeps the file, whose digest is $sum, before NAME becomes $wanted.
 back_up() {
-	name=${1:-$file}
+	name=$1
 	key=$(printf %s "${name#"$root"/}" | tr / %)
 	copy=$key.$(printf %.12s "$sum")
 	if [ "$sum" != none ]; then

@@ -19,8 +19,8 @@ install_packages() {
 		return
 	fi
 	for manager in dnf yum tdnf zypper; do
-		have $manager || continue
-		bounded $manager install -y "$@"
+		have "$manager" || continue
+		bounded "$manager" install -y "$@"
 		return
 	done
 	fail "found no package manager; install $* and run this again"

@@ -27,10 +27,10 @@ main() {
 	joined_file=$1 id='' phase='' check='' skip='' due='' status=0 root='' restoring=''
 	shift
 	for word; do
-		case $phase$word in
-		*--check) check=1 ;;
-		*--skip=*) skip="$skip ${word#*=}" ;;
-		prepare | joined | finish) phase=$word ;;
+		case $word:$phase in
+		--check:*) check=1 ;;
+		--skip=*) skip="$skip ${word#*=}" ;;
+		prepare: | joined: | finish:) phase=$word ;;
 		*) fail "usage: sh SCRIPT [--check] [--skip=STEP] [prepare|joined|finish]" ;;
 		esac
 	done
@@ -75,7 +75,7 @@ locate() {
 			file=${file%/*}
 		elif [ -L "$root$file/$part" ]; then
 			hops=$((hops + 1))
-			{ [ $hops -lt 40 ] && part=$(readlink "$root$file/$part"); } || fail "cannot follow the link $1"
+			{ [ "$hops" -lt 40 ] && part=$(readlink "$root$file/$part"); } || fail "cannot follow the link $1"
 			case $part in /*) file='' part=${part#"$root"/} ;; esac
 			rest=$part/$rest
 		elif [ "${part:-.}" != . ]; then

@@ -1,0 +1,150 @@
+//! Which function of the runtime carries out an action, and with what arguments.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use crate::artifact::Artifact;
+use crate::plan::{Action, Condition, ObjectRef, Step};
+use crate::values::Mode;
+
+/// How much of the machine a call needs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// Only files, so it works under `FAIRLEAD_ROOT`.
+    Files,
+    /// It changes the running machine or the cluster.
+    Live,
+    /// It asks the running machine or the network, and changes nothing.
+    Probe,
+}
+
+pub struct Call<'a> {
+    pub function: &'static str,
+    pub arguments: Vec<String>,
+    pub reach: Reach,
+    /// The text that a last argument must print.
+    pub content: Option<&'a str>,
+}
+
+impl<'a> Call<'a> {
+    /// The call for one of `steps`, or none if it needs credentials that no host has.
+    pub fn of(step: &Step, steps: &[&Step], artifacts: &'a [Artifact]) -> Option<Self> {
+        use Reach::{Files, Live, Probe};
+        if !step.runs_on_hosts() {
+            return None;
+        }
+        Some(match &step.action {
+            Action::MakeDir { path, mode } => Self::new(Files, "make_dir", [path, &octal(*mode)]),
+            Action::WriteFile { artifact, path, mode } => Self {
+                content: Some(content(artifacts, artifact)?),
+                ..Self::new(Files, "write_file", [path, &octal(*mode)])
+            },
+            Action::RemoveFile { path } => Self::new(Files, "remove_file", [path]),
+            Action::PullImage { image } => {
+                Self::new(Live, "pull_image", [image]).and(files_naming(image, steps, artifacts))
+            }
+            Action::InstallPackages { packages } => Self::new(Live, "install_packages", packages),
+            Action::Wait(condition) => Self::wait(condition)?,
+            Action::CheckAddressFree { address, holders, claimed_file } => {
+                Self::new(Probe, "check_address_free", [&address.to_string(), claimed_file]).and(holders)
+            }
+            Action::SetKubeconfigServer { path, server } => Self::new(Files, "set_kubeconfig_server", [path, server]),
+            Action::SetAgentServer { server, services, variable, config_file } => {
+                Self::new(Files, "set_agent_server", [server, variable, config_file]).and(services)
+            }
+            Action::SetHostsEntry { name, address } => Self::new(Files, "set_hosts_entry", [name]).and([address]),
+            Action::RemoveHostsEntry { name } => Self::new(Files, "set_hosts_entry", [name]),
+            Action::SetKubeProxyServer { server, kubeconfig } => {
+                Self::new(Live, "set_kube_proxy_server", [kubeconfig, server])
+            }
+            Action::StartService { service } => Self::new(Live, "start_service", [service]),
+            Action::RestartService { service, alternatives, reload } => {
+                let verb = if *reload { "reload" } else { "restart" };
+                Self::new(Live, "restart_service", [verb, service]).and(alternatives)
+            }
+            Action::StopService { service } => Self::new(Live, "stop_service", [service]),
+            Action::RestartContainer { container } => Self::new(Live, "restart_container", [container]),
+            Action::RemoveAddress { address } => Self::new(Live, "remove_address", [address]),
+            Action::Delete { objects, kubeconfig } => {
+                Self::new(Live, "delete_objects", [kubeconfig.as_ref()?]).and(objects.iter().flat_map(kubectl_words))
+            }
+            Action::Label { objects, labels, kubeconfig } => {
+                let patch = json!({"metadata": {"labels": labels}}).to_string();
+                Self::new(Live, "label_objects", [kubeconfig.as_ref()?, &patch])
+                    .and(objects.iter().flat_map(kubectl_words))
+            }
+            Action::Apply { .. } | Action::HttpRequest { .. } => return None,
+        })
+    }
+
+    fn wait(condition: &Condition) -> Option<Self> {
+        Some(match condition {
+            Condition::Api { url, connect_to, kubeconfig } => {
+                let (host, port, path) = split_url(url);
+                let address = connect_to.clone().unwrap_or_else(|| format!("{host}:{port}"));
+                let name = host.trim_matches(['[', ']']);
+                Self::new(Reach::Probe, "wait_api", [kubeconfig, url, name, &address, path])
+            }
+            Condition::Http { url, contains } => Self::new(Reach::Probe, "wait_http", [url, contains]),
+            Condition::ContainerStopped { container } => Self::new(Reach::Probe, "wait_container_stopped", [container]),
+            Condition::RenderAgain { .. } => return None,
+        })
+    }
+
+    fn new(reach: Reach, function: &'static str, arguments: impl IntoIterator<Item: ToString>) -> Self {
+        Self { function, arguments: Vec::new(), reach, content: None }.and(arguments)
+    }
+
+    fn and(mut self, arguments: impl IntoIterator<Item: ToString>) -> Self {
+        self.arguments.extend(arguments.into_iter().map(|argument| argument.to_string()));
+        self
+    }
+}
+
+fn content<'a>(artifacts: &'a [Artifact], id: &str) -> Option<&'a str> {
+    artifacts.iter().find(|artifact| artifact.id == id).map(|artifact| &*artifact.content)
+}
+
+/// The paths to which `steps` write a text that holds `image`.
+fn files_naming<'a>(image: &str, steps: &[&'a Step], artifacts: &[Artifact]) -> BTreeSet<&'a String> {
+    let path_if_named = |step: &&'a Step| match &step.action {
+        Action::WriteFile { artifact, path, .. } => content(artifacts, artifact)?.contains(image).then_some(path),
+        _ => None,
+    };
+    steps.iter().filter_map(path_if_named).collect()
+}
+
+/// A mode as `stat` prints it.
+fn octal(mode: Mode) -> String {
+    format!("{:o}", mode.0)
+}
+
+/// The host (in brackets, if it is an IPv6 address), port and path of an HTTPS URL.
+fn split_url(url: &str) -> (&str, &str, &str) {
+    let rest = url.strip_prefix("https://").unwrap_or(url);
+    let (authority, path) = rest.find('/').map_or((rest, "/"), |slash| rest.split_at(slash));
+    match authority.rsplit_once(':') {
+        Some((host, port)) if !port.ends_with(']') => (host, port, path),
+        _ => (authority, "443", path),
+    }
+}
+
+/// An object's namespace, and its name with the kind and group in front.
+fn kubectl_words(object: &ObjectRef) -> [String; 2] {
+    let ObjectRef { api_version, kind, namespace, name } = object;
+    let group = api_version.split_once('/').map(|(group, version)| format!(".{version}.{group}"));
+    [namespace.clone().unwrap_or_default(), format!("{kind}{}/{name}", group.unwrap_or_default())]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn urls_split_in_both_families() {
+        assert_eq!(split_url("https://api.example:6443/readyz?a=b:c"), ("api.example", "6443", "/readyz?a=b:c"));
+        assert_eq!(split_url("https://[::1]:8443/version"), ("[::1]", "8443", "/version"));
+        assert_eq!(split_url("https://[2001:db8::1]"), ("[2001:db8::1]", "443", "/"));
+    }
+}

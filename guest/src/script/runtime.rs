@@ -1,0 +1,81 @@
+//! Picks the shell functions that a script needs out of the files in `runtime/`.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+const FILES: [&str; 9] = [
+    include_str!("runtime/steps.sh"),
+    include_str!("runtime/files.sh"),
+    include_str!("runtime/hosts.sh"),
+    include_str!("runtime/servers.sh"),
+    include_str!("runtime/services.sh"),
+    include_str!("runtime/containers.sh"),
+    include_str!("runtime/addresses.sh"),
+    include_str!("runtime/cluster.sh"),
+    include_str!("runtime/waits.sh"),
+];
+
+static FUNCTIONS: LazyLock<Vec<Function>> = LazyLock::new(parse);
+
+struct Function {
+    name: &'static str,
+    /// The definition, without comments.
+    text: String,
+    /// The functions whose names stand in the text.
+    calls: BTreeSet<&'static str>,
+}
+
+/// The definitions of `roots` and of all that they reach, in the order of the files.
+pub fn definitions(roots: impl IntoIterator<Item = &'static str>) -> String {
+    let mut reached = BTreeSet::new();
+    let mut queue: Vec<&str> = roots.into_iter().collect();
+    while let Some(name) = queue.pop() {
+        if reached.insert(name) {
+            queue
+                .extend(FUNCTIONS.iter().filter(|function| function.name == name).flat_map(|function| &function.calls));
+        }
+    }
+    FUNCTIONS.iter().filter(|function| reached.contains(function.name)).map(|function| &*function.text).collect()
+}
+
+/// A definition runs from a line `name() {` to a line `}`. What stands between definitions is for readers and linters.
+fn parse() -> Vec<Function> {
+    let mut functions = Vec::new();
+    let mut lines = FILES.iter().flat_map(|file| file.lines());
+    while let Some(line) = lines.next() {
+        let Some(name) = line.strip_suffix("() {") else { continue };
+        let body = lines.by_ref().take_while(|line| *line != "}").filter(|line| !is_remark(line));
+        let text = [line].into_iter().chain(body).chain(["}"]).flat_map(|line| [line, "\n"]).collect();
+        functions.push(Function { name, text, calls: BTreeSet::new() });
+    }
+    let names: BTreeSet<&str> = functions.iter().map(|function| function.name).collect();
+    for function in &mut functions {
+        let words = function.text.split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c));
+        function.calls = words.filter_map(|word| names.get(word).copied()).collect();
+    }
+    functions
+}
+
+fn is_remark(line: &str) -> bool {
+    line.trim_start().strip_prefix("# ").is_some_and(|comment| !comment.starts_with("shellcheck "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_function_brings_what_it_calls_and_nothing_else() {
+        let text = definitions(["make_dir"]);
+        for name in ["make_dir", "set_mode", "change", "say"] {
+            assert!(text.contains(&format!("{name}() {{\n")), "{name} is missing");
+        }
+        assert!(!text.contains("systemctl") && !text.contains("sha256sum") && !text.contains("\t# "));
+    }
+
+    #[test]
+    fn no_name_is_defined_twice() {
+        let names: BTreeSet<_> = FUNCTIONS.iter().map(|function| function.name).collect();
+        assert_eq!(names.len(), FUNCTIONS.len());
+    }
+}
