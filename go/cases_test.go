@@ -1,0 +1,165 @@
+package fairlead_test
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	fairlead "github.com/fairlead-lb/fairlead/go"
+)
+
+var soakCalls = flag.Int("soak-calls", 1000, "how many calls TestEngine_soak makes")
+
+const realMemoryLimit = 64 << 20
+
+var sharedEngine = sync.OnceValues(func() (*fairlead.Engine, error) {
+	return fairlead.New(context.Background(), fairlead.WithMemoryLimit(realMemoryLimit))
+})
+
+// realEngine is compiled once for all tests, since the race detector makes that slow.
+func realEngine(t *testing.T) *fairlead.Engine {
+	t.Helper()
+	engine, err := sharedEngine()
+	check(t, err)
+	return engine
+}
+
+// testCase is a request and what wasmtime answered.
+type testCase struct {
+	name     string
+	Request  json.RawMessage
+	SHA256   string
+	Response json.RawMessage
+}
+
+func readCases(t *testing.T) []testCase {
+	t.Helper()
+	files, _ := filepath.Glob("../tests/cases/expected/*.json")
+	if len(files) == 0 {
+		t.Fatal("tests/cases/expected holds no cases")
+	}
+	cases := make([]testCase, len(files))
+	for i, file := range files {
+		data, err := os.ReadFile(file)
+		check(t, err)
+		check(t, json.Unmarshal(data, &cases[i]))
+		cases[i].name = strings.TrimSuffix(filepath.Base(file), ".json")
+	}
+	return cases
+}
+
+func (c testCase) run(ctx context.Context, engine *fairlead.Engine) error {
+	response, err := engine.Call(ctx, c.Request)
+	if err == nil && fmt.Sprintf("%x", sha256.Sum256(response)) != c.SHA256 {
+		return fmt.Errorf("%s: these are not wasmtime's bytes:\n%s", c.name, response)
+	}
+	return err
+}
+
+func TestEngine_Call_cases(t *testing.T) {
+	for _, c := range readCases(t) {
+		t.Run(c.name, func(t *testing.T) { check(t, c.run(t.Context(), realEngine(t))) })
+	}
+}
+
+var malformedRequests = []string{"", "{", "[]", `{"op":"juggle"}`, "{\"op\":\"render\",\"cluster\":{\"name\":\"\xff\xf0\"}}", strings.Repeat("[", 10000)}
+
+func wantFinding(ctx context.Context, engine *fairlead.Engine, request string) error {
+	raw, err := engine.Call(ctx, []byte(request))
+	if err != nil {
+		return err
+	}
+	var response struct {
+		OK          bool
+		Diagnostics []any
+	}
+	if err := json.Unmarshal(raw, &response); err != nil || response.OK || len(response.Diagnostics) == 0 {
+		return fmt.Errorf("%.40q gave %s", request, raw)
+	}
+	return nil
+}
+
+func TestEngine_Call_malformed(t *testing.T) {
+	for _, request := range malformedRequests {
+		check(t, wantFinding(t.Context(), realEngine(t), request))
+	}
+}
+
+// TestEngine_soak mixes the cases with malformed, cancelled and oversized calls.
+func TestEngine_soak(t *testing.T) {
+	engine, cases := realEngine(t), readCases(t)
+	// It is within the limit, but not beside the module's own data.
+	oversized := make([]byte, realMemoryLimit-1)
+	call := func(n int) error {
+		switch {
+		case n%250 == 0:
+			if _, err := engine.Call(t.Context(), oversized); !errors.Is(err, fairlead.ErrMemoryLimit) {
+				return fmt.Errorf("an oversized call gave %v", err)
+			}
+			return nil
+		case n%10 == 1:
+			ctx, cancel := context.WithTimeout(t.Context(), time.Duration(n%300)*100*time.Microsecond)
+			defer cancel()
+			if err := cases[n/10%len(cases)].run(ctx, engine); !errors.Is(err, context.DeadlineExceeded) {
+				return err
+			}
+			return nil
+		case n%10 == 2:
+			return wantFinding(t.Context(), engine, malformedRequests[n/10%len(malformedRequests)])
+		default:
+			return cases[(n+n/10)%len(cases)].run(t.Context(), engine)
+		}
+	}
+
+	const rounds, callers = 10, 32
+	var first, highest uint64
+	goroutines := runtime.NumGoroutine()
+	for round := range rounds {
+		var next atomic.Int64
+		next.Store(int64(round * *soakCalls / rounds))
+		var running sync.WaitGroup
+		for range callers {
+			running.Go(func() {
+				for n := int(next.Add(1)); n <= (round+1)**soakCalls/rounds && !t.Failed(); n = int(next.Add(1)) {
+					if err := call(n); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		running.Wait()
+		heap := liveHeap() - uint64(len(oversized))
+		t.Logf("%d calls: %.1f MiB live, %d goroutines", (round+1)**soakCalls/rounds, float64(heap)/(1<<20), runtime.NumGoroutine())
+		if round == 0 {
+			first = heap
+		}
+		highest = max(highest, heap)
+	}
+	runtime.KeepAlive(oversized)
+
+	// Each idle instance may come to keep the memory of its largest call, up to 32 MiB.
+	if allowed := uint64(runtime.GOMAXPROCS(0))*32<<20 + 4<<20; highest > first+allowed {
+		t.Errorf("live memory rose from %d to %d bytes", first, highest)
+	}
+	if now := runtime.NumGoroutine(); now > goroutines+callers+runtime.GOMAXPROCS(0) {
+		t.Errorf("goroutines rose from %d to %d", goroutines, now)
+	}
+}
+
+func liveHeap() uint64 {
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.HeapAlloc
+}

@@ -1,0 +1,96 @@
+package fairlead
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+)
+
+// CallOption adjusts one operation.
+type CallOption func(*request)
+
+type request struct {
+	Op string `json:"op"`
+	Input
+	Old    *Input  `json:"old,omitempty"`
+	New    *Input  `json:"new,omitempty"`
+	Host   *string `json:"host,omitempty"`
+	Strict bool    `json:"strict,omitempty"`
+}
+
+// ForHost keeps only one host's part of [Engine.Render] or [Engine.Diff], and names the departing host for
+// [Engine.Remove].
+func ForHost(name string) CallOption {
+	return func(r *request) { r.Host = &name }
+}
+
+// Strict makes every warning an error.
+func Strict() CallOption {
+	return func(r *request) { r.Strict = true }
+}
+
+// Render checks the input and gives its artifacts, the plan that puts them in place, and the endpoint. If the input has
+// an error, the response is not OK, and has only the diagnostics.
+func (e *Engine) Render(ctx context.Context, input Input, options ...CallOption) (*Response, error) {
+	return e.do(ctx, request{Op: "render", Input: input}, options)
+}
+
+// Check gives the diagnostics alone. The input need not state a balancer.
+func (e *Engine) Check(ctx context.Context, input Input, options ...CallOption) (*Response, error) {
+	return e.do(ctx, request{Op: "check", Input: input}, options)
+}
+
+// Remove plans taking the balancer off all hosts, or with [ForHost] off one. It checks only what it uses, so a broken
+// cluster can still be taken down.
+func (e *Engine) Remove(ctx context.Context, input Input, options ...CallOption) (*Response, error) {
+	return e.do(ctx, request{Op: "remove", Input: input}, options)
+}
+
+// Diff gives what changes between two inputs, what restarts, and the plan that gets there. Secret artifacts are masked:
+// take their content from a Render of the new input. The old input may be one source that is a saved Render response.
+func (e *Engine) Diff(ctx context.Context, from, to Input, options ...CallOption) (*Response, error) {
+	return e.do(ctx, request{Op: "diff", Old: &from, New: &to}, options)
+}
+
+func (e *Engine) do(ctx context.Context, r request, options []CallOption) (*Response, error) {
+	for _, option := range options {
+		option(&r)
+	}
+	// The engine takes an empty name for none, and Remove would then plan for every host.
+	if r.Host != nil && *r.Host == "" {
+		return nil, errors.New("fairlead: ForHost needs a host's name")
+	}
+	encoded, err := json.Marshal(r)
+	if err != nil {
+		return nil, fmt.Errorf("fairlead: encoding the input: %w", err)
+	}
+	raw, err := e.Call(ctx, encoded)
+	if err != nil {
+		return nil, err
+	}
+	var response Response
+	if err := json.Unmarshal(raw, &response); err != nil {
+		return nil, fmt.Errorf("%w: reading its response: %w", ErrIncompatible, err)
+	}
+	return &response, nil
+}
+
+// Artifact finds the artifact that a step names. It gives nil if there is none.
+func (r *Response) Artifact(id string) *Artifact {
+	for i := range r.Artifacts {
+		if r.Artifacts[i].ID == id {
+			return &r.Artifacts[i]
+		}
+	}
+	return nil
+}
+
+// String gives the diagnostic on one line, for a log, an event or a condition.
+func (d Diagnostic) String() string {
+	line := fmt.Sprintf("%s[%s]: %s", d.Severity, d.Code, d.Message)
+	if d.Location != nil {
+		return fmt.Sprintf("%s:%d:%d: %s", d.Location.Source, d.Location.Line, d.Location.Column, line)
+	}
+	return line
+}
