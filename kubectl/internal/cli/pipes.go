@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/fairlead-lb/fairlead/kubectl/internal/input"
+)
+
+func newCall() *cobra.Command {
+	return &cobra.Command{
+		Use:               "call",
+		Short:             "Answer a raw JSON request on standard input",
+		Example:           `  echo '{"op": "version"}' | kubectl fairlead call`,
+		Args:              needsArguments(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			sources, err := newReader(cmd).Sources(input.Stdin)
+			if err != nil {
+				return err
+			}
+			answer, err := call(cmd.Context(), []byte(sources[0].Text))
+			if err != nil {
+				return err
+			}
+			if err := answer.printRaw(cmd); err != nil {
+				return err
+			}
+			return answer.status()
+		},
+	}
+}
+
+func newFn() *cobra.Command {
+	return &cobra.Command{
+		Use:   "fn",
+		Short: "Run as a KRM function, for kustomize",
+		Long: `Run as a KRM function: read a ResourceList on standard input, and print one.
+
+Have kustomize run it by listing a ControlPlaneBalancer under 'generators', with:
+
+  annotations:
+    config.kubernetes.io/function: |
+      exec: {path: kubectl-fairlead, args: [fn]}`,
+		Example:           "  kustomize build --enable-alpha-plugins --enable-exec .",
+		Args:              needsArguments(0, 0),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			sources, err := newReader(cmd).Sources(input.Stdin)
+			if err != nil {
+				return err
+			}
+			answer, err := ask(cmd.Context(), request{Op: "fn", document: document{Sources: sources}})
+			if err != nil {
+				return err
+			}
+			if err := answer.printOutput(cmd); err != nil {
+				return err
+			}
+			return answer.status()
+		},
+	}
+}

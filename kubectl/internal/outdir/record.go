@@ -1,0 +1,61 @@
+package outdir
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// recordName is the file in which a folder remembers what was written to it.
+const recordName = ".fairlead-output"
+
+// record maps each written path to the digests that it may have: one, or two while a write is under way.
+type record map[string][]string
+
+// IsOutput reports whether [Write] has written to dir.
+func IsOutput(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, recordName))
+	return err == nil
+}
+
+func readRecord(root *os.Root) (record, error) {
+	var written record
+	data, err := root.ReadFile(recordName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &written)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s, the list of the earlier output's files, is unreadable (%w): use an empty folder", recordName, err)
+	}
+	return written, nil
+}
+
+// file is private, since it holds the digests of secrets.
+func (r record) file() entry {
+	data, _ := json.MarshalIndent(r, "", "  ")
+	return entry{path: recordName, mode: 0o600, content: append(data, '\n')}
+}
+
+func (r record) union(other record) record {
+	both := record{}
+	for _, each := range []record{r, other} {
+		for path, digests := range each {
+			both[path] = slices.Compact(append(both[path], digests...))
+		}
+	}
+	return both
+}
+
+func digest(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
+}
