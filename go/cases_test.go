@@ -21,10 +21,10 @@ import (
 
 var soakCalls = flag.Int("soak-calls", 1000, "how many calls TestEngine_soak makes")
 
-const realMemoryLimit = 64 << 20
+const realMemoryLimit, instances = 64 << 20, 4
 
 var sharedEngine = sync.OnceValues(func() (*fairlead.Engine, error) {
-	return fairlead.New(context.Background(), fairlead.WithMemoryLimit(realMemoryLimit))
+	return fairlead.New(context.Background(), fairlead.WithMemoryLimit(realMemoryLimit), fairlead.WithMaxInstances(instances))
 })
 
 // realEngine is compiled once for all tests, since the race detector makes that slow.
@@ -123,15 +123,15 @@ func TestEngine_soak(t *testing.T) {
 	}
 
 	const rounds, callers = 10, 32
-	var first, highest uint64
-	goroutines := runtime.NumGoroutine()
+	var first runtime.MemStats
 	for round := range rounds {
 		var next atomic.Int64
 		next.Store(int64(round * *soakCalls / rounds))
+		last := (round + 1) * *soakCalls / rounds
 		var running sync.WaitGroup
 		for range callers {
 			running.Go(func() {
-				for n := int(next.Add(1)); n <= (round+1)**soakCalls/rounds && !t.Failed(); n = int(next.Add(1)) {
+				for n := int(next.Add(1)); n <= last && !t.Failed(); n = int(next.Add(1)) {
 					if err := call(n); err != nil {
 						t.Error(err)
 					}
@@ -139,27 +139,17 @@ func TestEngine_soak(t *testing.T) {
 			})
 		}
 		running.Wait()
-		heap := liveHeap() - uint64(len(oversized))
-		t.Logf("%d calls: %.1f MiB live, %d goroutines", (round+1)**soakCalls/rounds, float64(heap)/(1<<20), runtime.NumGoroutine())
+
+		var now runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&now)
+		t.Logf("%d calls: %.1f MiB live in %d objects", last, float64(now.HeapAlloc-uint64(len(oversized)))/(1<<20), now.HeapObjects)
 		if round == 0 {
-			first = heap
+			first = now
 		}
-		highest = max(highest, heap)
+		// An instance may come to keep the memory of its largest call, and may be half made at this moment.
+		if now.HeapAlloc > first.HeapAlloc+instances*32<<20 || now.HeapObjects > first.HeapObjects+instances*2000 {
+			t.Fatal("memory is growing")
+		}
 	}
-	runtime.KeepAlive(oversized)
-
-	// Each idle instance may come to keep the memory of its largest call, up to 32 MiB.
-	if allowed := uint64(runtime.GOMAXPROCS(0))*32<<20 + 4<<20; highest > first+allowed {
-		t.Errorf("live memory rose from %d to %d bytes", first, highest)
-	}
-	if now := runtime.NumGoroutine(); now > goroutines+callers+runtime.GOMAXPROCS(0) {
-		t.Errorf("goroutines rose from %d to %d", goroutines, now)
-	}
-}
-
-func liveHeap() uint64 {
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return stats.HeapAlloc
 }

@@ -30,7 +30,7 @@ var (
 
 // Engine runs the module. Any number of goroutines may share one.
 //
-// Every call starts from the module's initial memory, so nothing of one call reaches another, and a call that fails
+// Every call gets a new instance of the module, so nothing of one call reaches another, and a call that fails
 // harms no other.
 type Engine struct {
 	program *program
@@ -131,7 +131,7 @@ func (e *Engine) acquire(ctx context.Context) (*worker, error) {
 }
 
 func (e *Engine) release(worker *worker) {
-	worker.wipe()
+	worker.renew()
 	e.idle <- worker
 }
 

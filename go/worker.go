@@ -41,7 +41,7 @@ func checkInterface(module wazero.CompiledModule) error {
 	return nil
 }
 
-// worker serves one call at a time: load, run, wipe.
+// worker serves one call at a time: load, run, renew.
 type worker struct {
 	program  *program
 	memory   memory
@@ -54,26 +54,30 @@ func newWorker(program *program, memoryLimit int64) *worker {
 	return &worker{program: program, memory: memory{limit: int(memoryLimit)}}
 }
 
-func (w *worker) instantiate(ctx context.Context) (err error) {
+func (w *worker) instantiate(ctx context.Context) error {
 	// wazero panics if it is refused an instance's first pages.
 	if int64(w.program.compiled.ExportedMemories()[memoryExport].Min())*pageSize > int64(w.memory.limit) {
 		return w.memoryError()
 	}
 	ctx = experimental.WithMemoryAllocator(ctx, &w.memory)
-	if w.instance, err = w.program.runtime.InstantiateModule(ctx, w.program.compiled, unnamedInstance); err != nil {
+	instance, err := w.program.runtime.InstantiateModule(ctx, w.program.compiled, unnamedInstance)
+	if err != nil {
 		return w.failure(ctx, err)
 	}
+	w.instance = instance
 	return nil
 }
 
-// load copies a request into a new instance.
+// load copies a request into an unused instance.
 func (w *worker) load(ctx context.Context, request []byte) error {
 	if len(request) > w.memory.limit {
 		return w.memoryError()
 	}
 	request = asString(request)
-	if err := w.instantiate(ctx); err != nil {
-		return err
+	if w.instance == nil {
+		if err := w.instantiate(ctx); err != nil {
+			return err
+		}
 	}
 	results, err := w.instance.ExportedFunction(reallocExport).Call(ctx, 0, 0, 1, uint64(len(request)))
 	if err != nil {
@@ -95,7 +99,7 @@ func asString(request []byte) []byte {
 	return bytes.ToValidUTF8(request, []byte{0})
 }
 
-// run answers the loaded request. It skips the ABI's post-return call, since wipe discards the whole heap.
+// run answers the loaded request. It skips the ABI's post-return call, since renew discards the whole heap.
 func (w *worker) run(ctx context.Context) ([]byte, error) {
 	w.memory.abandoned = ctx.Done()
 	results, err := w.instance.ExportedFunction(callExport).Call(ctx, w.request[:]...)
@@ -111,14 +115,16 @@ func (w *worker) run(ctx context.Context) ([]byte, error) {
 	return bytes.Clone(response), nil
 }
 
-// wipe leaves nothing of the last call.
-func (w *worker) wipe() {
+// renew leaves nothing of the last call, and makes the next instance now, while no caller is waiting for it.
+func (w *worker) renew() {
 	if w.instance != nil {
 		_ = w.instance.Close(context.Background())
 		w.instance = nil
 	}
 	w.memory.Free()
 	w.memory.abandoned, w.memory.exhausted = nil, false
+	// If this fails, load tries again, and has a caller to tell.
+	_ = w.instantiate(context.Background())
 }
 
 // failure names the cause of a trap, since the module also traps when it is refused memory.
