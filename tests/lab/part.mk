@@ -1,9 +1,21 @@
-.PHONY: test-lab lint-lab
+.PHONY: test-lab lint-lab bench-failover bench-quiet
+
+LAB_NEEDS := dist/kubectl-fairlead setup-servers setup-kubernetes
+# Only root may make namespaces. The tests run programs, which go's cache of results cannot see.
+LAB_TEST = go test -C tests/lab -count 1 $(if $(filter 0,$(shell id -u)),,-exec 'sudo env PATH="$(PATH)"')
+QUIET ?= 2m
 
 test: test-lab
-test-lab: setup-servers setup-kubernetes
-	cd tests/lab && go test -count=1 ./...
+test-lab: $(LAB_NEEDS)
+	$(LAB_TEST) -timeout 30m ./...
+
+bench: bench-failover bench-quiet
+bench-failover: $(LAB_NEEDS)
+	$(LAB_TEST) -tags bench -timeout 1h -run TestFigures
+
+bench-quiet: $(LAB_NEEDS)
+	$(LAB_TEST) -tags bench -timeout 0 -run TestQuietConnections -quiet $(QUIET)
 
 lint: lint-lab
 lint-lab: setup-lint
-	cd tests/lab && test -z "$$(gofmt -l . | tee /dev/stderr)" && go vet ./... && staticcheck ./...
+	export GOFLAGS="$$(go env GOFLAGS) -tags=bench" && $(call go-lint,tests/lab)

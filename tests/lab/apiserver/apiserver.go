@@ -18,6 +18,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -96,11 +97,20 @@ func (s *Server) run(program string, args ...string) error {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = s.dir
 	cmd.SysProcAttr = endWithParent()
-	p, err := process.Start(cmd)
-	if err == nil {
+	started := make(chan error)
+	go func() {
+		// To the kernel the parent is the thread that forked, so that thread must last as long as the program.
+		runtime.LockOSThread()
+		p, err := process.Start(cmd)
+		if err != nil {
+			started <- err
+			return
+		}
 		s.processes = append(s.processes, p)
-	}
-	return err
+		close(started)
+		<-p.Done()
+	}()
+	return <-started
 }
 
 func (s *Server) writeCredentials() error {

@@ -31,7 +31,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	// A daemon that outlives the program must not hold up Wait with the pipe that it inherited.
 	cmd.WaitDelay = time.Second
 	if err := cmd.Start(); err != nil {
-		return nil, fmt.Errorf("start %s: %w", cmd.Args[0], err)
+		return nil, fmt.Errorf("start %s: %w", cmd, err)
 	}
 	go func() {
 		_ = cmd.Wait() // Err reports the outcome.
@@ -80,7 +80,7 @@ func (p *Process) Err() error {
 	if p.cmd.ProcessState.Success() {
 		return nil
 	}
-	return fmt.Errorf("%s: %s\n%s", p.cmd.Args[0], p.cmd.ProcessState, p.Tail())
+	return fmt.Errorf("%s: %s\n%s", p.cmd, p.cmd.ProcessState, p.Tail())
 }
 
 // Signal signals the program alone.
