@@ -102,6 +102,12 @@ func TestWorker_keepsWorkingWhenTheAPIFails(t *testing.T) {
 		sh.fails(script, "put back "+kubeletConf)
 		isAsBefore()
 
+		// This time the run dies before it can notice, and the next one fails long before that step.
+		unit("kubelet", "cat "+kubeletConf+" >"+loadedConf+"; [ -e "+apiDown+" ] || { : >"+apiDown+"; kill -9 -$SCRIPT_GROUP; }")
+		sh.exits(-1, script)
+		sh.fails(script, "put back "+kubeletConf)
+		isAsBefore()
+
 		unit("kubelet", "cat "+kubeletConf+" >"+loadedConf)
 		sh.converges(script)
 	})

@@ -25,20 +25,16 @@ pub fn script(steps: &[&Step], artifacts: &[Artifact], joined_file: Option<&str>
     let mut writer = Writer {
         steps,
         calls: steps.iter().map(|step| Call::of(step, steps, artifacts)).collect(),
-        contents: Vec::new(),
-        recoveries: String::new(),
+        contents: Numbered::new("content"),
+        recoveries: Numbered::new("recover"),
         used: BTreeSet::from(["main"]),
     };
     let phases: String = Phase::ALL.into_iter().map(|phase| writer.phase(phase)).collect();
-    let contents: String = (writer.contents.iter().zip(1..))
-        .map(|(text, number)| {
-            function(&format!("content_{number}"), &format!("\tprintf {}\n", quote::printf_format(text)))
-        })
-        .collect();
+    let (recoveries, contents) = (writer.recoveries.definitions(), writer.contents.definitions());
     let runtime = runtime::definitions(writer.used);
     let joined_file = quote::word(joined_file.unwrap_or_default());
     // Over `ssh HOST sh`, standard input is the script itself.
-    format!("{HEAD}{phases}{}{contents}{runtime}\nmain {joined_file} \"$@\" </dev/null\n}}\n", writer.recoveries)
+    format!("{HEAD}{phases}{recoveries}{contents}{runtime}\nmain {joined_file} \"$@\" </dev/null\n}}\n")
 }
 
 /// Writes the lines of steps, and collects what those lines refer to.
@@ -46,8 +42,8 @@ struct Writer<'a> {
     steps: &'a [&'a Step],
     /// One for each step.
     calls: Vec<Option<Call<'a>>>,
-    contents: Vec<&'a str>,
-    recoveries: String,
+    contents: Numbered,
+    recoveries: Numbered,
     /// The functions of the runtime that the lines call.
     used: BTreeSet<&'static str>,
 }
@@ -62,7 +58,10 @@ impl Writer<'_> {
                 let not = if matches!(step.when, When::Joined { .. }) { "" } else { "! " };
                 line = format!("if {not}exists {}; then\n\t\t{line}\n\tfi", quote::word(joined_file));
             }
-            body += &format!("\t# {}\n\t{line}\n", quote::comment(&step.why));
+            if !step.why.is_empty() {
+                body += &format!("\t# {}\n", quote::comment(&step.why));
+            }
+            body += &format!("\t{line}\n");
             let verified = names(self.verified_by(index));
             if !verified.is_empty() {
                 self.used.insert("verified");
@@ -93,26 +92,20 @@ impl Writer<'_> {
         words.extend(options.into_iter().flatten());
         words.push(call.function.to_owned());
         words.extend(call.arguments.iter().cloned());
-        if let Some(text) = call.content {
-            let position = self.contents.iter().position(|known| *known == text).unwrap_or_else(|| {
-                self.contents.push(text);
-                self.contents.len() - 1
-            });
-            words.push(format!("content_{}", position + 1));
-        }
+        words.extend(
+            call.content.map(|text| self.contents.name_of(format!("\tprintf {}\n", quote::printf_format(text)))),
+        );
         words.iter().map(|word| quote::word(word)).collect::<Vec<_>>().join(" ")
     }
 
     /// Defines the function that follows the failure of a step, if the step needs one, and returns its name.
     fn recovery(&mut self, index: usize) -> Option<String> {
-        let failed = self.steps[index];
         let mut body = String::new();
         let mut restarts = BTreeSet::new();
-        for (position, &step) in self.steps.iter().enumerate().rev().filter(|(_, step)| restores(failed, step)) {
-            // A restart that comes after the failure has not seen the change, unless both are a killed run's.
-            let caused: Vec<usize> = (0..self.steps.len())
+        for (position, &step) in self.steps.iter().enumerate().rev() {
+            let Some(reached) = self.undone_up_to(index, position) else { continue };
+            let caused: Vec<usize> = (0..=reached)
                 .filter(|&other| is_restart(self.steps[other]) && follows(self.steps[other], step))
-                .filter(|&other| other <= index || position > index)
                 .collect();
             let marks = quote::word(&format!("marks={}", names(caused.iter().map(|&other| self.steps[other]))));
             body += &format!("\tstep {} {marks} put_back\n", quote::step_name(&step.id));
@@ -125,9 +118,18 @@ impl Writer<'_> {
             body += &format!("\t{}\n", self.command(restart, None));
         }
         self.used.insert("put_back");
-        let name = format!("recover_{}", index + 1);
-        self.recoveries += &function(&name, &body);
-        Some(name)
+        Some(self.recoveries.name_of(body))
+    }
+
+    /// If a failure at `index` undoes the step at `position`, the last step that may have acted on its change.
+    fn undone_up_to(&self, index: usize, position: usize) -> Option<usize> {
+        let (failed, step) = (self.steps[index], self.steps[position]);
+        if position <= index {
+            return restores(failed, step).then_some(index);
+        }
+        // A killed run may have got further, and this run will never reach the verification of what that one changed.
+        let blocks_it = matches!(failed.action, Action::Wait(_)) && failed.phase == step.phase;
+        self.steps.iter().rposition(|verifier| blocks_it && restores(verifier, step))
     }
 
     /// The steps that are owed once the one at `index` has changed something: its consequences and its verification.
@@ -143,6 +145,30 @@ impl Writer<'_> {
         let (done, later) = self.steps.split_at(index + 1);
         let is_last = move |step: &&Step| restores(done[index], step) && !later.iter().any(|next| restores(next, step));
         done.iter().copied().filter(is_last)
+    }
+}
+
+/// Functions that are known by their number. Each body is defined once.
+struct Numbered {
+    stem: &'static str,
+    bodies: Vec<String>,
+}
+
+impl Numbered {
+    fn new(stem: &'static str) -> Self {
+        Self { stem, bodies: Vec::new() }
+    }
+
+    fn name_of(&mut self, body: String) -> String {
+        let index = self.bodies.iter().position(|known| *known == body).unwrap_or(self.bodies.len());
+        if index == self.bodies.len() {
+            self.bodies.push(body);
+        }
+        format!("{}_{}", self.stem, index + 1)
+    }
+
+    fn definitions(&self) -> String {
+        self.bodies.iter().zip(1..).map(|(body, number)| function(&format!("{}_{number}", self.stem), body)).collect()
     }
 }
 

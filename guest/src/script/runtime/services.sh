@@ -15,7 +15,7 @@ install_packages() {
 		export DEBIAN_FRONTEND=noninteractive
 		bounded dpkg --force-confold --configure -a || :
 		bounded apt-get update -qq || :
-		bounded apt-get install -qqy -o DPkg::Lock::Timeout=120 -o Dpkg::Options::=--force-confold "$@"
+		bounded apt-get install -qqy -o Dpkg::Use-Pty=0 -o DPkg::Lock::Timeout=120 -o Dpkg::Options::=--force-confold "$@"
 		return
 	fi
 	for manager in dnf yum tdnf zypper; do
