@@ -1,5 +1,6 @@
 //! The first stage: the request's files, inline fields and `set`, merged into one tree in the document's shape.
 
+mod doubts;
 mod formats;
 mod merge;
 mod pile;
@@ -10,6 +11,7 @@ use crate::limits;
 use crate::request::Input;
 use crate::rules::input::limit_exceeded;
 use crate::syntax::{Node, Sources};
+pub use formats::nodes;
 use pile::Pile;
 
 /// Gives nothing if a file cannot be read at all: what the rest seems to lack may be in that file.
@@ -17,9 +19,7 @@ pub fn read<'a>(input: Input<'a>, sources: &mut Sources<'a>, findings: &mut Find
     let mut pile = Pile::new(input.files.iter().map(|file| sources.add(file.name, file.text, file.from_folder)));
     let mut layers = formats::read_all(&mut pile, findings);
     pile.note_repeated_keys(&input.inline);
-    if !pile.finish(findings) {
-        return None;
-    }
+    let doubts = pile.finish(findings)?;
     layers.push(input.inline);
 
     let mut tree = Node::map([], Default::default());
@@ -29,9 +29,15 @@ pub fn read<'a>(input: Input<'a>, sources: &mut Sources<'a>, findings: &mut Find
         }
         merge::layer(&mut tree, layer, findings);
     }
+    if let Some(mut live) = nodes::stand_in(&tree, findings) {
+        tree.take("hosts");
+        merge::layer(&mut live, tree, findings);
+        tree = live;
+    }
     for assignment in input.set {
         set::apply(&mut tree, assignment, findings);
     }
+    doubts.settle(&mut tree, findings);
     (has_few_enough_hosts(&tree, findings) && !findings.has(limit_exceeded::RULE.code)).then_some(tree)
 }
 

@@ -1,18 +1,24 @@
 //! The files of a request, from which each format takes what it recognises.
 
+use super::doubts::Doubts;
 use crate::findings::{Finding, Findings};
 use crate::rules::input::{invalid_syntax, unknown_format};
-use crate::syntax::{self, Budget, Node, Source, SyntaxError};
+use crate::syntax::{self, Budget, Node, Source, SyntaxError, Value};
+
+type Documents<'a> = Result<Vec<Node<'a>>, SyntaxError>;
 
 struct File<'a> {
     source: Source<'a>,
-    documents: Result<Vec<Node<'a>>, SyntaxError>,
+    documents: Documents<'a>,
     recognised: bool,
 }
 
 pub struct Pile<'a> {
     files: Vec<File<'a>>,
     repeated_keys: Vec<Finding>,
+    refusals: Vec<Finding>,
+    pub budget: Budget,
+    pub doubts: Doubts,
 }
 
 impl<'a> Pile<'a> {
@@ -20,10 +26,53 @@ impl<'a> Pile<'a> {
         let mut budget = Budget::default();
         let parse = |source: Source<'a>| File {
             source,
-            documents: syntax::parse(source.text, source.span, &mut budget),
+            documents: syntax::parse(source.text, source.span, &mut budget).map(unpack_lists),
             recognised: false,
         };
-        Self { files: sources.map(parse).collect(), repeated_keys: Vec::new() }
+        let files = sources.map(parse).collect();
+        Self { files, repeated_keys: Vec::new(), refusals: Vec::new(), budget, doubts: Doubts::default() }
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Source<'a>> {
+        self.files.iter().map(|file| &file.source)
+    }
+
+    /// The JSON or YAML documents that are still there.
+    pub fn documents(&self) -> impl Iterator<Item = &Node<'a>> {
+        self.files.iter().flat_map(|file| file.documents.iter().flatten())
+    }
+
+    /// Takes the files that are `wanted`, of those that are neither JSON nor YAML.
+    pub fn take_texts(&mut self, wanted: impl Fn(&Source) -> bool) -> Vec<Source<'a>> {
+        let has_mapping = |file: &File| file.documents.iter().flatten().any(Node::is_map);
+        self.take_files(|file| !has_mapping(file) && wanted(&file.source)).into_iter().map(|(source, _)| source).collect()
+    }
+
+    /// Takes the JSON or YAML files that are `wanted` for their names, whatever they hold.
+    pub fn take_named(&mut self, wanted: impl Fn(&str) -> bool) -> Vec<(Source<'a>, Node<'a>)> {
+        let mut taken = Vec::new();
+        for (source, documents) in self.take_files(|file| wanted(file.source.name)) {
+            taken.extend(self.parsed(&source, documents).into_iter().flatten().map(|document| (source, document)));
+        }
+        taken
+    }
+
+    fn take_files(&mut self, wanted: impl Fn(&File) -> bool) -> Vec<(Source<'a>, Documents<'a>)> {
+        let take = |file: &mut File<'a>| {
+            file.recognised = true;
+            (file.source, std::mem::replace(&mut file.documents, Ok(Vec::new())))
+        };
+        self.files.iter_mut().filter(|file| !file.recognised && wanted(file)).map(take).collect()
+    }
+
+    /// What a parser made of a file. A failure ends the reading.
+    pub fn parsed<T>(&mut self, source: &Source, result: Result<T, SyntaxError>) -> Option<T> {
+        result.map_err(|error| self.refuse(syntax_fault(source, &error))).ok()
+    }
+
+    /// Reports a fault after which nothing else can be checked.
+    pub fn refuse(&mut self, finding: Finding) {
+        self.refusals.push(finding);
     }
 
     /// Takes the JSON or YAML documents that are `wanted`, in order. The rest of their files may then go unread.
@@ -46,22 +95,39 @@ impl<'a> Pile<'a> {
         self.repeated_keys.extend(repeated.into_iter().map(invalid_syntax::repeated_key));
     }
 
-    /// Reports the files that nothing could read, and tells whether there were none.
-    pub fn finish(self, findings: &mut Findings) -> bool {
+    /// Reports the files that nothing could read, and gives the doubts if there were none.
+    pub fn finish(self, findings: &mut Findings) -> Option<Doubts> {
         self.repeated_keys.into_iter().for_each(|finding| findings.add(finding));
         let any_recognised = self.files.iter().any(|file| file.recognised);
         let faults = self.files.iter().filter_map(|file| fault(file, any_recognised));
-        faults.map(|finding| findings.add(finding)).count() == 0
+        (faults.chain(self.refusals).map(|finding| findings.add(finding)).count() == 0).then_some(self.doubts)
     }
+}
+
+/// `kubectl get` wraps the objects that it prints in a `List`.
+fn unpack_lists(documents: Vec<Node>) -> Vec<Node> {
+    let mut unpacked = Vec::with_capacity(documents.len());
+    for mut document in documents {
+        let is_list = document.get("kind").str().is_some_and(|kind| kind.ends_with("List") && kind != "ResourceList");
+        let items = document.get("items").items();
+        if !is_list || items.is_empty() || items.iter().any(|item| item.get("kind").is_blank()) {
+            unpacked.push(document);
+        } else if let Value::List(items) = document.take("items").value {
+            unpacked.extend(items);
+        }
+    }
+    unpacked
+}
+
+fn syntax_fault(source: &Source, error: &SyntaxError) -> Finding {
+    invalid_syntax::from_parser(error, "", source.span.slice(error.offset, error.offset))
 }
 
 fn fault(File { source, documents, recognised }: &File, any_recognised: bool) -> Option<Finding> {
     let is_named_as_data = [".yaml", ".yml", ".json"].iter().any(|ending| source.name.ends_with(ending));
     let may_pass = source.from_folder && any_recognised;
     match documents {
-        Err(error) if !may_pass || is_named_as_data => {
-            Some(invalid_syntax::from_parser(error, "", source.span.slice(error.offset, error.offset)))
-        }
+        Err(error) if !may_pass || is_named_as_data => Some(syntax_fault(source, error)),
         Ok(documents) if !may_pass && !recognised && (!documents.is_empty() || !any_recognised) => {
             Some(unknown_format::of_file(source, documents.first()))
         }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Span;
+use super::{Node, Span};
 
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
@@ -12,6 +12,23 @@ pub struct Source<'a> {
     pub span: Span,
     /// Found in a folder, not named by the user, so it need not be in a known format.
     pub from_folder: bool,
+}
+
+impl<'a> Source<'a> {
+    /// Where a slice of the text starts.
+    pub fn offset_of(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
+    pub fn span_of(&self, part: &str) -> Span {
+        let start = self.offset_of(part);
+        self.span.slice(start, start + part.len())
+    }
+
+    /// A slice of the text as a value.
+    pub fn text_node(&self, part: &'a str) -> Node<'a> {
+        Node::text(part, self.span_of(part))
+    }
 }
 
 /// A range in one of the user's files. Lines and columns count from 1, columns in Unicode code points.

@@ -107,6 +107,11 @@ impl<'a> Node<'a> {
         self.str().and_then(crate::values::boolean) == Some(true)
     }
 
+    /// A scalar read as a checked value, if it is one.
+    pub fn parsed<T: crate::values::Scalar>(&self) -> Option<T> {
+        T::parse(self.str()?)
+    }
+
     /// A list's items; none for any other value.
     pub fn items(&self) -> &[Node<'a>] {
         if let Value::List(items) = &self.value { items } else { &[] }
@@ -124,6 +129,11 @@ impl<'a> Node<'a> {
 
     pub fn entry(&self, key: &str) -> Option<&Entry<'a>> {
         self.entries().iter().find(|entry| entry.key == key)
+    }
+
+    /// The value under the first of the `paths` that has one, or null.
+    pub fn first_of(&self, paths: &[&str]) -> &Node<'a> {
+        paths.iter().fold(&NULL, |found: &Node, keys| found.or(self.at(keys)))
     }
 
     /// A field's value, or null.

@@ -1,7 +1,9 @@
 //! The formats that are read. Each turns its files into trees in the document's shape, keeping their spans.
 
 mod fairlead;
+mod fields;
 mod kubekey;
+pub mod nodes;
 
 use super::pile::Pile;
 use crate::findings::Findings;
@@ -10,7 +12,7 @@ use crate::syntax::Node;
 /// Takes what it recognises from the pile, and gives partial documents.
 type Format = for<'a> fn(&mut Pile<'a>, &mut Findings) -> Vec<Node<'a>>;
 
-const IMPORTED: &[Format] = &[kubekey::read];
+const IMPORTED: &[Format] = &[kubekey::read, nodes::read];
 
 /// Partial documents, weakest first: imported ones in the order of their files, then fairlead's own.
 pub fn read_all<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {

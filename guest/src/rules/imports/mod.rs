@@ -1,3 +1,5 @@
-//! Rules for what only other tools' files can get wrong.
+//! Rules for what only other tools' files, or a live cluster, can show.
 
-super::rules![];
+mod examples;
+
+super::rules![node_drift, unready_node];

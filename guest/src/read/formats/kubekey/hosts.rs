@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::{comma_list, field};
+use crate::read::formats::fields::{comma_list, field, role_list};
 use crate::document::Role;
 use crate::findings::{Finding, Findings};
 use crate::limits;
 use crate::rules::hosts::{ambiguous_address, undefined_host};
 use crate::rules::input::{invalid_value, limit_exceeded};
-use crate::syntax::{Node, Span};
+use crate::syntax::Node;
 use crate::values::Scalar;
 use crate::words::{names, quoted};
 
@@ -49,7 +49,7 @@ fn convert<'a>(host: &Node<'a>, roles: &[Role]) -> Node<'a> {
     };
     let fields = [
         ("name", field(host, "name").clone()),
-        ("roles", Node::list(roles.iter().map(|role| Node::text(role.word(), Span::NONE)), Span::NONE)),
+        ("roles", role_list(roles.iter().copied())),
         ("address", address),
         ("address6", address6),
         ("labels", field(host, "labels").clone()),

@@ -3,6 +3,7 @@
 mod hosts;
 mod images;
 
+use super::fields::{cert_sans, comma_list, field, stated_or, word};
 use crate::balancers::KUBEKEY_CONFIG_DIR;
 use crate::findings::Findings;
 use crate::read::pile::Pile;
@@ -18,23 +19,6 @@ pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
         (is_kubekeys && node.get("kind").is("Cluster")) || node.at("spec.roleGroups").is_map()
     });
     clusters.iter().map(|(_, cluster)| document(cluster, findings)).collect()
-}
-
-/// KubeKey decodes with Go's JSON library, to which a key's letter case means nothing.
-fn field<'n, 'a>(node: &'n Node<'a>, keys: &str) -> &'n Node<'a> {
-    keys.split('.').fold(node, |node, key| {
-        let entry = node.entries().iter().find(|entry| entry.key.eq_ignore_ascii_case(key));
-        entry.map_or_else(|| node.get(key), |entry| &entry.node)
-    })
-}
-
-fn stated_or<'a>(node: &Node<'a>, default: &'a str) -> Node<'a> {
-    node.or(&Node::text(default, Span::NONE)).clone()
-}
-
-fn comma_list<'a>(node: &Node<'a>) -> Vec<Node<'a>> {
-    let Some(text) = node.str() else { return node.one_or_more().to_vec() };
-    text.split(',').map(|part| Node::text(part.trim().to_owned(), node.span)).collect()
 }
 
 fn document<'a>(cluster: &Node<'a>, findings: &mut Findings) -> Node<'a> {
@@ -63,7 +47,7 @@ fn document<'a>(cluster: &Node<'a>, findings: &mut Findings) -> Node<'a> {
     let subnets = |key, default| Node::list(comma_list(&stated_or(field(spec, key), default)), Span::NONE);
     let proxy_is_off = field(kubernetes, "disableKubeProxy").is_true();
     let proxy =
-        if proxy_is_off { Node::text("none", Span::NONE) } else { stated_or(field(kubernetes, "proxyMode"), "ipvs") };
+        if proxy_is_off { word("none") } else { stated_or(field(kubernetes, "proxyMode"), "ipvs") };
     let ipvs = field(kubernetes, "kubeProxyConfiguration.ipvs");
     let ipvs = Node::map(["strictARP", "excludeCIDRs"].map(|key| (key, field(ipvs, key).clone())), ipvs.span);
     let anonymous_auth = field(kubernetes, "apiserverArgs").items().iter().find_map(|argument| {
@@ -96,13 +80,12 @@ fn document<'a>(cluster: &Node<'a>, findings: &mut Findings) -> Node<'a> {
 fn balancer<'a>(cluster: &Node<'a>, findings: &mut Findings) -> Node<'a> {
     let endpoint = field(cluster, "spec.controlPlaneEndpoint");
     let kind = field(endpoint, "internalLoadbalancer");
-    let text = |text| Node::text(text, Span::NONE);
     let fields = if kind.is("haproxy") {
         vec![
             ("type", kind.clone()),
             ("image", images::haproxy(cluster)),
-            ("dial", text("loopback")),
-            ("configDir", text(KUBEKEY_CONFIG_DIR)),
+            ("dial", word("loopback")),
+            ("configDir", word(KUBEKEY_CONFIG_DIR)),
         ]
     } else if kind.is("kube-vip") {
         vec![
@@ -117,7 +100,7 @@ fn balancer<'a>(cluster: &Node<'a>, findings: &mut Findings) -> Node<'a> {
             let (path, hint) = ("cluster.balancer.type", suggest(word, &["haproxy", "kube-vip"]));
             findings.add(invalid_value::RULE.finding(path, message, hint).span(kind.span).spoils(path));
         }
-        vec![("type", text("external"))]
+        vec![("type", word("external"))]
     };
     Node::map(fields, kind.span.or(endpoint.span))
 }
@@ -133,17 +116,4 @@ fn version_and_distribution<'a>(kubernetes: &Node<'a>) -> (Node<'a>, Node<'a>) {
         _ if kind.is_blank() || kind.is("kubernetes") => (version, Node::text("kubeadm", kind.span)),
         _ => (version, kind.clone()),
     }
-}
-
-/// KubeKey adds the endpoint and loopback to the user's names.
-fn cert_sans<'a>(extra: &Node<'a>, endpoint: [&Node<'a>; 2]) -> Node<'a> {
-    if extra.one_or_more().is_empty() {
-        return Node::default();
-    }
-    let loopback = Node::text("127.0.0.1", Span::NONE);
-    let added = endpoint
-        .into_iter()
-        .chain([&loopback])
-        .filter(|name| !extra.items().iter().any(|given| given.str() == name.str()));
-    Node::list(extra.one_or_more().iter().chain(added).cloned(), extra.span)
 }

@@ -1,0 +1,53 @@
+//! Small conversions that several formats need.
+
+use std::collections::HashSet;
+
+use crate::document::Role;
+use crate::syntax::{Node, Span};
+
+/// As [`Node::at`], for files that Go's JSON library decodes: to it, a key's letter case means nothing.
+pub fn field<'n, 'a>(node: &'n Node<'a>, keys: &str) -> &'n Node<'a> {
+    keys.split('.').fold(node, |node, key| {
+        let entry = node.entries().iter().find(|entry| entry.key.eq_ignore_ascii_case(key));
+        entry.map_or_else(|| node.get(key), |entry| &entry.node)
+    })
+}
+
+/// A value that is in no file.
+pub fn word(text: &str) -> Node<'_> {
+    Node::text(text, Span::NONE)
+}
+
+pub fn stated_or<'a>(node: &Node<'a>, default: &'a str) -> Node<'a> {
+    node.or(&word(default)).clone()
+}
+
+/// A mapping of those fields that are not blank, or null if all are.
+pub fn section<'a>(fields: impl IntoIterator<Item = (&'a str, Node<'a>)>, span: Span) -> Node<'a> {
+    Some(Node::map(fields, span)).filter(|map| !map.entries().is_empty()).unwrap_or_default()
+}
+
+pub fn comma_list<'a>(node: &Node<'a>) -> Vec<Node<'a>> {
+    let Some(text) = node.str() else { return node.one_or_more().to_vec() };
+    text.split(',').map(|part| Node::text(part.trim().to_owned(), node.span)).collect()
+}
+
+pub fn role_list<'a>(roles: impl IntoIterator<Item = Role>) -> Node<'a> {
+    Node::list(roles.into_iter().map(|role| word(role.word())), Span::NONE)
+}
+
+/// Installers add the endpoint and loopback to the user's `extra` names.
+pub fn cert_sans<'a>(extra: &Node<'a>, endpoint: [&Node<'a>; 2]) -> Node<'a> {
+    if extra.one_or_more().is_empty() {
+        return Node::default();
+    }
+    let (loopback, mut seen) = (word("127.0.0.1"), HashSet::new());
+    let added = endpoint.into_iter().chain([&loopback]).filter(|name| !crate::read::doubts::is_gap(name));
+    let names = extra.one_or_more().iter().chain(added).filter(|name| !name.is_blank() && seen.insert(name.str()));
+    Node::list(names.cloned(), extra.span)
+}
+
+/// Whether the object is of this kind, in an API group whose name has this start.
+pub fn is_object(node: &Node, group: &str, kind: &str) -> bool {
+    node.get("kind").is(kind) && node.get("apiVersion").str().is_some_and(|version| version.starts_with(group))
+}

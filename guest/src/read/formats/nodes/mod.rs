@@ -1,0 +1,69 @@
+//! What `kubectl get nodes` prints, as a file or as `observed.nodes`.
+
+mod object;
+mod table;
+
+pub use object::{ClusterNode, all_in};
+
+use super::fields::{role_list, section, word};
+use crate::findings::Findings;
+use crate::read::pile::Pile;
+use crate::rules::imports::unready_node;
+use crate::syntax::{Node, Span};
+use crate::values::Version;
+
+pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
+    let documents = pile.take_documents(|_, document| object::holds_nodes(document));
+    let mut nodes: Vec<_> = documents.iter().flat_map(|(_, document)| all_in(document)).collect();
+    for source in pile.take_texts(|source| table::is_table(source.text)) {
+        nodes.extend(pile.parsed(&source, table::parse(&source)).into_iter().flatten());
+    }
+    Vec::from_iter(document(nodes, findings))
+}
+
+/// The observed nodes as a partial document, if the input lists no hosts of its own.
+pub fn stand_in<'a>(tree: &Node<'a>, findings: &mut Findings) -> Option<Node<'a>> {
+    tree.get("hosts").one_or_more().is_empty().then(|| document(all_in(tree.at("observed.nodes")), findings))?
+}
+
+fn document<'a>(nodes: Vec<ClusterNode<'a>>, findings: &mut Findings) -> Option<Node<'a>> {
+    let span = nodes.first()?.name.span;
+    let servers = || nodes.iter().filter(|node| node.is_control_plane());
+    for node in servers().filter(|node| node.is_unready) {
+        findings.add(unready_node::finding(&node.name));
+    }
+    // During an upgrade, the output must suit the oldest server.
+    let versions = servers().filter_map(|node| Some((node.version.parsed::<Version>()?, &node.version)));
+    let oldest = versions.min_by_key(|(_, text)| text.str().map(minor_version)).map(|(_, text)| text.clone());
+    let version = oldest.unwrap_or_default();
+    let build = version.str().and_then(|text| text.split_once('+')).map_or("", |(_, build)| build);
+    let distribution = ["k3s", "rke2"].into_iter().find(|name| build.starts_with(name)).map(word);
+    let cluster = [("distribution", distribution.unwrap_or_default()), ("kubernetesVersion", version)];
+    let hosts = Node::list(nodes.into_iter().map(host), span);
+    Some(Node::map([("cluster", section(cluster, Span::NONE)), ("hosts", hosts)], span))
+}
+
+fn minor_version(version: &str) -> Option<u32> {
+    version.split('.').nth(1)?.parse().ok()
+}
+
+fn host(node: ClusterNode) -> Node {
+    let in_family = |is_ipv6| {
+        let is_wanted = |address: &&Node| address.str().is_some_and(|text| text.contains(':') == is_ipv6);
+        node.internal.iter().find(is_wanted).cloned()
+    };
+    let (address, address6) = match (in_family(false), in_family(true)) {
+        (None, None) => (node.external.first().cloned(), None),
+        (None, only) => (only, None),
+        both => both,
+    };
+    let span = node.name.span;
+    let fields = [
+        ("name", node.name),
+        ("roles", role_list(node.roles)),
+        ("address", address.unwrap_or_default()),
+        ("address6", address6.unwrap_or_default()),
+        ("labels", node.labels),
+    ];
+    Node::map(fields, span)
+}
