@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 use crate::values::{HostSet, Mode, choice};
 
 choice! {
+    /// What an artifact is for.
     pub enum Kind {
         /// A file on hosts.
         File = "file",
@@ -36,6 +37,9 @@ pub struct Artifact {
 }
 
 impl Artifact {
+    /// What is shown in place of content that holds a password.
+    pub const MASKED: &str = "*** masked: this holds a password ***";
+
     pub fn new(id: impl Into<String>, kind: Kind, content: String) -> Self {
         let (hosts, sha256) = (HostSet::default(), sha256(&content));
         Self { id: id.into(), kind, hosts, path: None, mode: None, secret: false, content, sha256 }
@@ -44,6 +48,22 @@ impl Artifact {
     pub fn file(id: impl Into<String>, hosts: &HostSet, path: impl Into<String>, content: String) -> Self {
         let (hosts, path, mode) = (hosts.clone(), Some(path.into()), Some(Mode::READABLE));
         Self { hosts, path, mode, ..Self::new(id, Kind::File, content) }
+    }
+
+    /// The name of the static pod that it is, if it is one.
+    pub fn static_pod(&self) -> Option<&str> {
+        let (folder, name) = self.path.as_ref()?.rsplit_once('/')?;
+        name.strip_suffix(".yaml").filter(|_| folder.ends_with("manifests") && !self.holds_objects())
+    }
+
+    /// Whether it holds objects for an API server: to be applied, or in a folder that k3s or RKE2 applies.
+    pub fn holds_objects(&self) -> bool {
+        self.kind == Kind::Manifest || self.path.as_ref().is_some_and(|path| path.contains("/server/manifests/"))
+    }
+
+    /// Whether another artifact takes its place once the host has joined.
+    pub fn is_bootstrap_form(&self) -> bool {
+        self.id.ends_with("-bootstrap-pod")
     }
 
     /// Marks it as holding a password if it does; such a file is for root alone.

@@ -1,10 +1,11 @@
 //! fairlead's engine: a pure function from a cluster's description to its API load balancer.
 //!
-//! Data moves one way: `read`, `document`, `resolve`, `rules`, `balancers` and `cloud_init`, `report`.
+//! Data moves one way: `read`, `document`, `resolve`, `rules`, `balancers` and `cloud_init`, `change`, `report`.
 //! The modules in `src/bin` are its WebAssembly builds.
 
 mod artifact;
 mod balancers;
+mod change;
 mod cloud_init;
 mod document;
 mod findings;

@@ -43,6 +43,8 @@ response_part! {
         /// The steps, in running order.
         plan: Vec<Step>,
         [optional]
+        /// The balancer's type.
+        balancer: &'static str,
         endpoint: Endpoint,
         /// From `import`.
         document: Json,
@@ -107,6 +109,7 @@ response_part! {
 }
 
 choice! {
+    /// How an artifact differs.
     pub enum ChangeKind {
         Added = "added",
         Removed = "removed",

@@ -29,7 +29,7 @@ pub fn install(job: &mut Job) {
     let servers = names_of(cluster.control_planes());
     let artifact = Artifact::file(id, &servers, path(cluster), content);
     // With the other balancers, fairlead does not work on the hosts: whoever installs them takes this file.
-    if matches!(cluster.balancer.entry(), Entry::LocalProxy | Entry::Vip) {
+    if cluster.balancer.entry().is_on_hosts() {
         let write = Step::write(Phase::Joined, &artifact, "The names that the API server's certificate needs.");
         job.plan.add(write.before_joining(cluster, &servers));
         job.plan.add(write);

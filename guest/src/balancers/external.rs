@@ -31,6 +31,13 @@ impl Balancer for External {
 pub struct Unstated;
 
 impl Balancer for Unstated {
+    /// A machine that is yet to be made from user data has no address to check.
+    fn addressing(&self, cluster: &Cluster, host: &Host) -> Addressing {
+        let is_unborn =
+            cluster.stated.cloud_init.is_some() && host.address.is_none() && host.stated.network_data.is_none();
+        if host.is_control_plane() && !is_unborn { Addressing::Static } else { Addressing::Nothing }
+    }
+
     fn entry(&self) -> Entry {
         Entry::External
     }

@@ -31,7 +31,7 @@ pub struct Rendering {
     pub leaving: HostSet,
 }
 
-pub fn render<'j>(cluster: &'j Cluster<'j>, findings: &'j mut Findings) -> Rendering {
+pub fn render(cluster: &Cluster, findings: &mut Findings) -> Rendering {
     let templates = Templates::new(cluster, findings);
     let mut job = Job { cluster, artifacts: Vec::new(), plan: Plan::default(), findings, templates };
     certificates::install(&mut job);

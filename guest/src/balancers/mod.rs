@@ -47,6 +47,13 @@ choice! {
     }
 }
 
+impl Entry {
+    /// Whether fairlead puts the balancer on the cluster's hosts, and points the nodes at it.
+    pub fn is_on_hosts(self) -> bool {
+        matches!(self, Self::LocalProxy | Self::Vip)
+    }
+}
+
 /// What a balancer needs to know of a host's address.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Addressing {

@@ -19,6 +19,10 @@ macro_rules! balancers {
         impl Type {
             pub const ALL: &[Type] = &[$(Type::$variant),+];
 
+            pub fn entry(self) -> Entry {
+                match self { $(Self::$variant => <$settings>::default().entry(),)+ }
+            }
+
             fn fields(self) -> &'static [&'static str] {
                 match self { $(Self::$variant => <$settings>::FIELDS,)+ }
             }

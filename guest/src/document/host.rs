@@ -21,6 +21,8 @@ record! {
         /// OpenStack `network_data.json`, cloud-init network config v1 or v2, or netplan: an object or its text.
         "networkData" network_data: Foreign<'a>,
         "state" state: State,
+        /// A spare control-plane host: a backend that runs nothing yet, and so is no etcd member. Default: false.
+        "standby" standby: bool,
         /// For your own rules and templates.
         "labels" labels: BTreeMap<String, String>,
         /// Its BGP router id. Default: its IPv4 address, else the last 32 bits of its IPv6 address.
@@ -32,6 +34,7 @@ record! {
 }
 
 choice! {
+    /// What a host does.
     pub enum Role {
         /// Runs an API server.
         ControlPlane = "control-plane" | "master",

@@ -12,7 +12,7 @@ pub use cluster::{Cluster, Distribution, KubeProxy, LATEST_REVISION};
 pub(crate) use decode::record;
 pub use decode::{Decode, Foreign, MaybeSecret, Text, expect, invalid, report_unknown, without_secrets};
 pub use host::{Host, Role, State};
-pub use observed::Observed;
+pub use observed::{Observed, Probe};
 pub use policy::{Level, Policy};
 
 record! {

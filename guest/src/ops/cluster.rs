@@ -9,12 +9,33 @@ use crate::resolve::resolve;
 use crate::rules::hosts::undefined_host;
 use crate::rules::input::missing_field;
 
-use crate::syntax::path::Path;
+use crate::syntax::path::{Path, span_of};
 use crate::syntax::{Node, Sources};
 use crate::{balancers, rules, words};
 
-/// Reads and resolves the input, and runs `work` on it unless it cannot be read at all. Then gives each finding its
-/// final severity, and its place.
+/// Resolves a tree and runs `work` on the cluster. Then gives each finding its final severity, and its place.
+pub fn with_tree<T>(
+    tree: &Node,
+    options: &Options,
+    sources: &Sources,
+    findings: &mut Findings,
+    work: impl FnOnce(&Cluster, &mut Findings) -> T,
+) -> T {
+    let mut document = Document::decode(tree, Path::Root, findings).unwrap_or_default();
+    document.cluster.get_or_insert_default();
+    let cluster = resolve(&document, sources, findings);
+    let result = work(&cluster, findings);
+    settle(&cluster, options, findings);
+    findings.retain(|finding| {
+        if finding.span.is_none() {
+            finding.span = span_of(tree, &finding.path);
+        }
+        true
+    });
+    result
+}
+
+/// As [`with_tree`], unless the input cannot be read at all.
 pub fn with_cluster<'a, T>(
     input: Input<'a>,
     options: &Options,
@@ -23,18 +44,7 @@ pub fn with_cluster<'a, T>(
     work: impl FnOnce(&Node, &Cluster, &mut Findings) -> T,
 ) -> Option<T> {
     let tree = read(input, sources, findings)?;
-    let mut document = Document::decode(&tree, Path::Root, findings).unwrap_or_default();
-    document.cluster.get_or_insert_default();
-    let cluster = resolve(&document, sources, findings);
-    let result = work(&tree, &cluster, findings);
-    settle(&cluster, options, findings);
-    findings.retain(|finding| {
-        if finding.span.is_none() {
-            finding.span = crate::syntax::path::span_of(&tree, &finding.path);
-        }
-        true
-    });
-    Some(result)
+    Some(with_tree(&tree, options, sources, findings, |cluster, findings| work(&tree, cluster, findings)))
 }
 
 /// Runs the rules, and tells whether the cluster may be rendered.

@@ -2,6 +2,8 @@
 
 mod about;
 mod cluster;
+mod diff;
+mod function;
 mod import;
 mod remove;
 mod render;
@@ -55,7 +57,8 @@ fn run(mut request: Request) -> Response {
         Op::Render | Op::Script | Op::Check => render::run(request.main.input(None), options, &mut sources),
         Op::Import => import::run(request.main.input(None), options, &mut sources),
         Op::Remove => remove::run(request.main.input(None), options, &mut sources),
-        Op::Diff | Op::Function => Outcome::of(Findings::default()),
+        Op::Diff => diff::run(&request.main, &mut request.old, &mut request.new, options, &mut sources),
+        Op::Function => return function::run(request.main.input(None), options),
         Op::Explain => about::explain(options.code.as_deref()),
         Op::Schema => about::schema(),
         Op::Version => about::version(),

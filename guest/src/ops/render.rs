@@ -2,11 +2,12 @@
 
 use super::cluster::{check, chosen_host, require_balancer, with_cluster};
 use super::topology::{probe_targets, topology};
-use crate::balancers;
+use crate::balancers::{self, Rendering};
+use crate::change::take_over;
 use crate::findings::Findings;
 use crate::model::Cluster;
-use crate::report::{Outcome, Work};
-use crate::request::{Input, Op, Options};
+use crate::report::{Outcome, Work, kubeadm_control_plane, objects_to_apply};
+use crate::request::{Format, Input, Op, Options};
 use crate::response::{Endpoint, Response, Revision};
 use crate::syntax::Sources;
 
@@ -24,20 +25,32 @@ pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -
             || cluster.document.observed.is_some();
         let renders =
             check(cluster, options, findings) && cluster.settings().is_some() && (!only_checks || may_fail_late);
-        let rendering = renders.then(|| balancers::render(cluster, findings));
+        let rendering = renders.then(|| take_over(cluster, balancers::render(cluster, findings), findings));
         let response = Response {
             topology: (options.topology == Some(true)).then(|| topology(cluster)),
             probe_targets: (options.probe_targets == Some(true)).then(|| probe_targets(cluster)),
             ..about_cluster(cluster)
         };
-        (response, rendering.filter(|_| !only_checks).map(|rendering| Work::new(cluster, rendering)))
+        (response, rendering.filter(|_| !only_checks).map(|rendering| work(cluster, rendering, options, findings)))
     });
     let (response, work) = result.unwrap_or_default();
     Outcome { findings, response, work }
 }
 
+fn work(cluster: &Cluster, rendering: Rendering, options: &Options, findings: &mut Findings) -> Work {
+    let printed = match options.format {
+        Some(Format::Capi) => kubeadm_control_plane(cluster, &rendering, findings),
+        Some(Format::Manifests) => objects_to_apply(&rendering.artifacts, findings),
+        _ => None,
+    };
+    let mut work = Work::new(cluster, rendering);
+    work.printed = printed;
+    work
+}
+
 pub fn about_cluster(cluster: &Cluster) -> Response {
     let endpoint =
         Endpoint { url: cluster.url(), address: cluster.balancer.address(cluster), cert_sans: cluster.cert_names() };
-    Response { revision: Revision(cluster.revision), endpoint: Some(endpoint), ..Response::default() }
+    let balancer = cluster.settings().map(|settings| settings.kind().word());
+    Response { revision: Revision(cluster.revision), balancer, endpoint: Some(endpoint), ..Response::default() }
 }

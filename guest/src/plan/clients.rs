@@ -91,10 +91,14 @@ pub fn repoint(plan: &mut Plan, cluster: &Cluster, phase: Phase, hosts: &HostSet
     }
     let changes = [route.id("hosts-entry"), route.id("client-server")];
     // A k3s or RKE2 server's kubelet always talks to its own process.
-    let agents = hosts.filter(|name| cluster.is_kubeadm() || cluster.host(name).is_some_and(Host::is_pure_worker));
+    let agents = hosts.filter(|name| cluster.is_kubeadm() || !cluster.host(name).is_some_and(Host::is_control_plane));
     let (set_server, restart) = node_agent(cluster, route);
     plan.add(step("client-server", &agents, set_server, "Point the node at the API."));
-    plan.add(step("restart-client", &agents, restart, "It reads its server only when it starts.").if_changed(&changes));
+    plan.add(
+        step("restart-client", &agents, restart, "It reads its server only when it starts.")
+            .if_changed(&changes)
+            .or_restore(&changes),
+    );
     let why = "If the API no longer answers, put the old files back.";
     plan.add(step("verify-client", hosts, route.wait(cluster, None), why).if_changed(&changes).or_restore(&changes));
     if has_kube_proxy_pods(cluster) {

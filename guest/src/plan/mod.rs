@@ -24,7 +24,7 @@ pub struct Plan {
 impl Plan {
     /// A step for no hosts is left out.
     pub fn add(&mut self, step: Step) {
-        if step.target != Target::Host || !step.hosts.is_empty() {
+        if !step.runs_on_hosts() || !step.hosts.is_empty() {
             self.steps.push(step);
         }
     }
@@ -85,19 +85,24 @@ impl Step {
         Self { on_failure: OnFailure::Restore { restore_steps }, ..self }
     }
 
+    /// This step and its references under other ids, so that a plan can hold two of a kind.
+    pub fn with_prefix(mut self, prefix: &str) -> Self {
+        let causes =
+            if let When::Changed { changed_steps } = &mut self.when { &mut changed_steps[..] } else { &mut [] };
+        let restored = if let OnFailure::Restore { restore_steps } = &mut self.on_failure {
+            &mut restore_steps[..]
+        } else {
+            &mut []
+        };
+        causes.iter_mut().chain(restored).chain([&mut self.id]).for_each(|id| id.insert_str(0, prefix));
+        self
+    }
+
     /// This step as one that `hosts` also need before they initialise or join.
     pub fn before_joining(&self, cluster: &Cluster, hosts: &HostSet) -> Self {
-        let early = |ids: &[String]| ids.iter().map(|id| format!("prepare-{id}")).collect();
-        let when = match &self.when {
-            When::Changed { changed_steps } => When::Changed { changed_steps: early(changed_steps) },
-            _ => When::not_joined(cluster),
-        };
-        let on_failure = match &self.on_failure {
-            OnFailure::Restore { restore_steps } => OnFailure::Restore { restore_steps: early(restore_steps) },
-            OnFailure::Stop => OnFailure::Stop,
-        };
-        let (id, hosts) = (format!("prepare-{}", self.id), self.hosts.intersection(hosts));
-        Self { id, phase: Phase::Prepare, hosts, when, on_failure, ..self.clone() }
+        let step = Self { phase: Phase::Prepare, hosts: self.hosts.intersection(hosts), ..self.clone() }
+            .with_prefix("prepare-");
+        if matches!(step.when, When::Changed { .. }) { step } else { step.when(When::not_joined(cluster)) }
     }
 }
 
@@ -125,6 +130,15 @@ impl Action {
                 (Some(TRIES), Some(600))
             }
             _ => (Some(TRIES), Some(120)),
+        }
+    }
+
+    /// The id of the artifact that it writes or sends.
+    pub fn artifact(&self) -> Option<&str> {
+        match self {
+            Self::WriteFile { artifact, .. } | Self::Apply { artifact } => Some(artifact),
+            Self::HttpRequest { artifact, .. } => artifact.as_deref(),
+            _ => None,
         }
     }
 

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use super::clients::{self, Route};
-use super::{Action, Condition, ObjectRef, Phase, Plan, Step, Target};
+use super::{Action, Condition, ObjectRef, OnFailure, Phase, Plan, Step, Target};
+use crate::artifact::Artifact;
 use crate::balancers::Entry;
 use crate::model::{Cluster, Host, names_of};
-use crate::values::{HostSet, usability};
+use crate::values::{HostAddress, HostSet, usability};
 
 /// One thing that a balancer put somewhere. A footprint lists them in the order in which they must go.
 #[derive(Clone, PartialEq)]
@@ -45,8 +46,8 @@ impl Trace {
 
     /// The VIP on those of `hosts` that do not have that address as their own.
     pub fn vip(cluster: &Cluster, hosts: &HostSet) -> Option<Self> {
-        let vip = cluster.vip().filter(|&ip| usability(crate::values::HostAddress { ip, prefix: None }).is_ok())?;
-        let is_owner = |name: &str| cluster.hosts.iter().any(|host| &**host.name == name && host.owns(vip));
+        let vip = cluster.vip().filter(|&ip| usability(HostAddress { ip, prefix: None }).is_ok())?;
+        let is_owner = |name: &str| cluster.host(name).is_some_and(|host| host.owns(vip));
         Some(Self::new(&hosts.filter(|name| !is_owner(name)), Thing::Address(vip)))
     }
 
@@ -64,6 +65,36 @@ impl Trace {
     ) -> Self {
         let labels: BTreeMap<_, _> = keys.iter().map(|&key| (key.to_owned(), None)).collect();
         Self::undone_by(id, target, hosts, Action::Label { objects, labels, kubeconfig: None }, why)
+    }
+
+    /// Adds a trace to a list, or its hosts to the one of the same thing.
+    pub fn merge_into(traces: &mut Vec<Trace>, trace: Trace) {
+        match traces.iter_mut().find(|known| known.thing == trace.thing) {
+            Some(known) => known.hosts = known.hosts.union(&trace.hosts),
+            None => traces.push(trace),
+        }
+    }
+
+    /// What remains to be removed if `wanted` stays.
+    pub fn without(mut self, wanted: &Trace) -> Option<Self> {
+        match (&mut self.thing, &wanted.thing) {
+            (
+                Thing::UndoneBy { action: Action::Delete { objects, .. }, .. },
+                Thing::UndoneBy { action: Action::Delete { objects: kept, .. }, .. },
+            ) => {
+                objects.retain(|object| !kept.contains(object));
+                (!objects.is_empty()).then_some(self)
+            }
+            // A provider's balancer is updated in place, never replaced.
+            (Thing::UndoneBy { target: Target::Provider, .. }, Thing::UndoneBy { target: Target::Provider, .. }) => {
+                None
+            }
+            (thing, kept) if thing == kept => {
+                self.hosts = self.hosts.without(&wanted.hosts);
+                (!self.hosts.is_empty()).then_some(self)
+            }
+            _ => Some(self),
+        }
     }
 
     fn removal(&self, phase: Phase) -> Step {
@@ -97,6 +128,44 @@ impl Trace {
 
 pub fn removal_steps(traces: &[Trace], phase: Phase) -> Vec<Step> {
     traces.iter().map(|trace| trace.removal(phase)).collect()
+}
+
+/// Adds the removal of an earlier balancer to a plan that installs a new one. A pod that holds the port or the VIP
+/// that the new one needs goes just before that starts, and comes back if it fails. The rest goes last.
+pub fn make_way(plan: &mut Plan, cluster: &Cluster, artifacts: &[Artifact], leftovers: Vec<Trace>) {
+    let holds_vip = |name: &str| name.contains("kube-vip");
+    let is_rival = |name: &str| holds_vip(name) == (cluster.balancer.entry() == Entry::Vip);
+    let pod_folder = cluster.distribution.static_pod_dir();
+    let is_in_the_way = |thing: &Thing| match thing {
+        Thing::File(path) => path.strip_prefix(&pod_folder).is_some_and(is_rival),
+        Thing::Container(name) => is_rival(name),
+        _ => false,
+    };
+    let starts_balancer = |step: &Step| {
+        let written = artifacts.iter().find(|artifact| step.action.artifact() == Some(&artifact.id));
+        step.phase == Phase::Joined
+            && written.is_some_and(|file| file.static_pod().is_some() || file.id.starts_with("keepalived-config"))
+    };
+    let placed = names_of(cluster.placement());
+    // With nothing to write, the new balancer is already there.
+    let mut place = plan.steps.iter().position(starts_balancer);
+    let group = place.and_then(|at| plan.steps[at].group.clone());
+    for mut trace in leftovers {
+        if let Some(at) = place.as_mut().filter(|_| is_in_the_way(&trace.thing) && trace.hosts.overlaps(&placed)) {
+            let removal = Trace { hosts: trace.hosts.intersection(&placed), ..trace.clone() }.removal(Phase::Joined);
+            let removal = Step { group: group.clone(), max_parallel: Some(1), ..removal.with_prefix("displace-") };
+            for later in plan.steps[*at..].iter_mut().filter(|later| later.group == group && !removal.action.is_test())
+            {
+                if let OnFailure::Restore { restore_steps } = &mut later.on_failure {
+                    restore_steps.push(removal.id.clone());
+                }
+            }
+            plan.steps.insert(*at, removal);
+            *at += 1;
+            trace.hosts = trace.hosts.without(&placed);
+        }
+        plan.add(trace.removal(Phase::Finish).with_prefix("old-"));
+    }
 }
 
 /// Who is losing the balancer.

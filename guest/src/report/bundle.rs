@@ -5,13 +5,13 @@ use std::fmt::Write;
 
 use super::Work;
 use crate::artifact::{Artifact, Kind};
-use crate::plan::{Action, Batch, Phase, run_order};
+use crate::plan::{Batch, Phase, run_order};
 use crate::response::File;
 use crate::values::{HostName, HostSet, Mode};
 use crate::words::some_of;
 
 pub fn files(work: &Work) -> Vec<File> {
-    let mut files: Vec<_> = work.artifacts.iter().map(|artifact| artifact_file(artifact, work)).collect();
+    let mut files: Vec<_> = work.artifacts.iter().map(artifact_file).collect();
     files.extend(scripts(work));
     let plan = serde_json::to_string_pretty(&work.steps).expect("a step has only string keys");
     files.push(File { paths: vec!["plan.json".into()], mode: Mode::READABLE, content: plan + "\n" });
@@ -19,11 +19,11 @@ pub fn files(work: &Work) -> Vec<File> {
     files
 }
 
-fn artifact_file(artifact: &Artifact, work: &Work) -> File {
+fn artifact_file(artifact: &Artifact) -> File {
     let for_each_host = |path: &dyn Fn(&HostName) -> String| artifact.hosts.iter().map(path).collect();
     let paths = match artifact.kind {
         Kind::File => {
-            let folder = if is_replaced_after_joining(artifact, work) { "bootstrap" } else { "hosts" };
+            let folder = if artifact.is_bootstrap_form() { "bootstrap" } else { "hosts" };
             for_each_host(&|host| format!("{folder}/{host}{}", artifact.path.as_deref().unwrap_or_default()))
         }
         Kind::CloudInit => for_each_host(&|host| format!("cloud-init/{host}.yaml")),
@@ -32,17 +32,6 @@ fn artifact_file(artifact: &Artifact, work: &Work) -> File {
     };
     let mode = artifact.mode.unwrap_or(if artifact.secret { Mode::PRIVATE } else { Mode::READABLE });
     File { paths, mode, content: artifact.content.clone() }
-}
-
-fn is_replaced_after_joining(artifact: &Artifact, work: &Work) -> bool {
-    let shares_place = |other: &&Artifact| {
-        other.id != artifact.id && other.path == artifact.path && other.hosts.overlaps(&artifact.hosts)
-    };
-    let is_written_late = |other: &Artifact| {
-        let writes_it = |action: &Action| matches!(action, Action::WriteFile { artifact, .. } if *artifact == other.id);
-        work.steps.iter().any(|step| step.phase != Phase::Prepare && writes_it(&step.action))
-    };
-    !is_written_late(artifact) && work.artifacts.iter().filter(shares_place).any(is_written_late)
 }
 
 /// Hosts with the same steps share a script, so each is rendered once.
@@ -65,7 +54,7 @@ fn instructions(work: &Work) -> String {
     if batches.is_empty() {
         return text + "No host has anything to run. Any steps are in plan.json.\n";
     }
-    text += "Run each line's phase on its hosts, and stop at the first failure:\n\n    ssh HOST sudo sh -s PHASE < scripts/HOST.sh\n\n";
+    text += "Run each line's phase on its hosts, and stop at the first failure:\n\n    ssh HOST sudo sh -s -- PHASE < scripts/HOST.sh\n\n";
     text += "Add `--check` before the phase to see what would change. A second run changes nothing.\n\n";
     for (number, Batch { phase, hosts, one_at_a_time }) in (1..).zip(&batches) {
         let pace = if *one_at_a_time && hosts.len() > 1 { ", one at a time" } else { "" };

@@ -1,14 +1,18 @@
 //! The last stage: what the operation found and made, as the response and in the format that was asked for.
 
 mod bundle;
+mod capi;
 mod ci;
 mod diagnostics;
 mod excerpt;
+pub mod krm;
 mod text;
 mod work;
 
+pub use capi::kubeadm_control_plane;
 pub use work::Work;
 
+use crate::artifact::Artifact;
 use crate::findings::Findings;
 use crate::request::{Format, Op, Options};
 use crate::response::{Output, Response};
@@ -37,6 +41,7 @@ pub fn respond(
     check_options(options, &mut findings);
     response.ok = !findings.has_errors();
     response.diagnostics = diagnostics::locate(findings, sources);
+    let mut printed = None;
     if let Some(mut work) = work.filter(|_| response.ok) {
         if let Some(host) = &options.host {
             response.script = wants_script(options).then(|| work.script(host));
@@ -46,10 +51,33 @@ pub fn respond(
             }
         }
         response.files = (options.bundle == Some(true)).then(|| bundle::files(&work));
-        (response.artifacts, response.plan) = (work.artifacts, work.steps);
+        (response.artifacts, response.plan, printed) = (work.artifacts, work.steps, work.printed);
     }
-    response.output = options.format.and_then(|format| output(&response, format, sources, options));
+    if options.op == Some(Op::Diff) {
+        response
+            .artifacts
+            .iter_mut()
+            .filter(|artifact| artifact.secret)
+            .for_each(|secret| secret.content = Artifact::MASKED.into());
+    }
+    response.output = options.format.and_then(|format| output(&response, printed, format, sources, options));
     response
+}
+
+/// The Kubernetes objects among the artifacts, for `kubectl apply`.
+pub fn objects_to_apply(artifacts: &[Artifact], findings: &mut Findings) -> Option<String> {
+    let objects: Vec<_> =
+        artifacts.iter().filter(|artifact| artifact.holds_objects()).map(|artifact| &*artifact.content).collect();
+    if objects.is_empty() {
+        let hint = "Use `--out DIR` or `script`. Only `hosted`, and `kube-vip` on k3s or RKE2, have objects.";
+        findings.add(invalid_value::RULE.finding(
+            "cluster.balancer.type",
+            "this balancer has no Kubernetes objects to apply",
+            hint,
+        ));
+        return None;
+    }
+    Some(objects.join("---\n"))
 }
 
 fn wants_script(options: &Options) -> bool {
@@ -75,7 +103,13 @@ fn check_options(options: &Options, findings: &mut Findings) {
     }
 }
 
-fn output(response: &Response, format: Format, sources: &Sources, options: &Options) -> Option<Output> {
+fn output(
+    response: &Response,
+    printed: Option<String>,
+    format: Format,
+    sources: &Sources,
+    options: &Options,
+) -> Option<Output> {
     let as_text = || excerpt::render_all(&response.diagnostics, sources, options.color == Some(true));
     let (stdout, stderr) = match format {
         Format::Json => return None,
@@ -84,7 +118,7 @@ fn output(response: &Response, format: Format, sources: &Sources, options: &Opti
         Format::Yaml if options.op != Some(Op::Import) => {
             (yaml_text::document(&serde_json::json!(response)), String::new())
         }
-        _ => (text::result(response, options), as_text()),
+        _ => (printed.unwrap_or_else(|| text::result(response, options)), as_text()),
     };
     Some(Output { stdout, stderr })
 }

@@ -2,7 +2,7 @@
 
 use super::excerpt::printable;
 use crate::artifact::Artifact;
-use crate::plan::{Phase, Step, Target};
+use crate::plan::{Step, Target};
 use crate::request::{Op, Options};
 use crate::response::{Response, RulePage};
 use crate::words::{count, names};
@@ -22,6 +22,7 @@ pub fn result(response: &Response, options: &Options) -> String {
         (_, Response { rules: Some(rules), .. }) => explanation(rules),
         (Some(Op::Check), _) => "No errors.\n".into(),
         (Some(Op::Render), _) => rendering(response),
+        (Some(Op::Diff), _) => difference(response),
         _ => plan(&response.plan),
     }
 }
@@ -46,29 +47,49 @@ fn rendering(response: &Response) -> String {
     text
 }
 
+/// Nothing if nothing differs, as with `kubectl diff`.
+fn difference(response: &Response) -> String {
+    if response.changed != Some(true) {
+        return String::new();
+    }
+    let mut text = String::new();
+    for group in response.changes.as_deref().unwrap_or_default().chunk_by(|left, right| left.hosts == right.hosts) {
+        let place = if group[0].hosts.is_empty() {
+            "off the hosts".into()
+        } else {
+            format!("on {}", names(group[0].hosts.iter()))
+        };
+        text += &format!("==> {place}\n");
+        text.extend(group.iter().map(|change| printable(&change.diff) + "\n"));
+    }
+    let restarts = response.restarts.as_deref().unwrap_or_default();
+    text += if restarts.is_empty() { "Restarts: nothing.\n" } else { "Restarts:\n" };
+    for restart in restarts {
+        let place =
+            if restart.hosts.is_empty() { String::new() } else { format!(" on {}", names(restart.hosts.iter())) };
+        text += &format!("  {}{place}\n", restart.what);
+    }
+    text + "\n" + &plan(&response.plan)
+}
+
 fn artifact(artifact: &Artifact) -> String {
     let place = match (&artifact.path, artifact.mode) {
         (Some(path), Some(mode)) => format!("{path} ({mode})"),
         _ => format!("{} ({})", artifact.id, artifact.kind),
     };
     let hosts = if artifact.hosts.is_empty() { String::new() } else { format!(" on {}", names(artifact.hosts.iter())) };
-    let content =
-        if artifact.secret { "(holds a password; `--out DIR` writes it)" } else { artifact.content.trim_end() };
+    let content = if artifact.secret { Artifact::MASKED } else { artifact.content.trim_end() };
     format!("==> {place}{hosts}\n{}\n\n", printable(content))
 }
 
-pub fn plan(steps: &[Step]) -> String {
+fn plan(steps: &[Step]) -> String {
     if steps.is_empty() {
         return "Plan: nothing to do.\n".into();
     }
     let width = steps.iter().map(|step| step.id.len()).max().unwrap_or_default();
     let mut text = format!("Plan: {}\n", count(steps.len(), "step"));
     for phase in steps.chunk_by(|left, right| left.phase == right.phase) {
-        text += match phase[0].phase {
-            Phase::Prepare => "  prepare, before a host initialises or joins\n",
-            Phase::Joined => "  joined, after it has\n",
-            Phase::Finish => "  finish, after all hosts\n",
-        };
+        text += &format!("  {}\n", phase[0].phase.name());
         text.extend(phase.iter().map(|step| format!("    {:width$}  {}\n", step.id, place(step))));
     }
     text

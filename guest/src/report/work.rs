@@ -10,13 +10,15 @@ use crate::values::{HostName, HostSet, Scalar};
 pub struct Work {
     pub artifacts: Vec<Artifact>,
     pub steps: Vec<Step>,
+    /// What to print, for a format that takes more than the response to make.
+    pub printed: Option<String>,
     leaving: HostSet,
     joined_file: String,
 }
 
 impl Work {
     pub fn new(cluster: &Cluster, Rendering { artifacts, steps, leaving }: Rendering) -> Self {
-        Self { artifacts, steps, leaving, joined_file: cluster.distribution.kubelet_kubeconfig() }
+        Self { artifacts, steps, leaving, printed: None, joined_file: cluster.distribution.kubelet_kubeconfig() }
     }
 
     /// What decides a host's script: the indexes of its steps, and whether it is only being cleaned up.
@@ -32,12 +34,8 @@ impl Work {
     }
 
     pub fn keep_only(&mut self, host: &str) {
-        let narrow = |hosts: &mut HostSet| {
-            *hosts = hosts.filter(|name| &**name == host);
-            !hosts.is_empty()
-        };
-        self.artifacts.retain_mut(|artifact| narrow(&mut artifact.hosts));
-        self.steps.retain_mut(|step| narrow(&mut step.hosts));
+        self.artifacts.retain_mut(|artifact| artifact.hosts.narrow_to(host));
+        self.steps.retain_mut(|step| step.hosts.narrow_to(host));
         self.steps = Plan { steps: std::mem::take(&mut self.steps) }.into_steps();
     }
 }

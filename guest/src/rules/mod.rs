@@ -26,12 +26,27 @@ macro_rules! rules {
 }
 pub(crate) use rules;
 
+pub mod changes;
 pub mod cloud;
+pub mod endpoint;
+pub mod hosted;
 pub mod hosts;
 pub mod imports;
 pub mod input;
+pub mod proxy;
+pub mod vip;
 
-const GROUPS: &[&[&Rule]] = &[input::RULES, hosts::RULES, imports::RULES, cloud::RULES];
+const GROUPS: &[&[&Rule]] = &[
+    input::RULES,
+    hosts::RULES,
+    endpoint::RULES,
+    proxy::RULES,
+    vip::RULES,
+    hosted::RULES,
+    cloud::RULES,
+    imports::RULES,
+    changes::RULES,
+];
 
 pub struct Rule {
     /// Names the fault. It never changes.
@@ -75,5 +90,6 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
 
 /// The checks without which taking a whole balancer down could miss its mark.
 pub fn check_for_removal(cluster: &Cluster, findings: &mut Findings) {
+    vip::missing_vip::check(cluster, findings);
     cloud::check_for_removal(cluster, findings);
 }

@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use super::HostName;
 
-/// Host names in order. Copies share one list, so a step costs the same for 5 hosts as for 5,000.
+// Copies share one list, so a step costs the same for 5 hosts as for 5,000.
+/// Host names in order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 pub struct HostSet(Rc<[HostName]>);
@@ -21,6 +22,12 @@ impl HostSet {
 
     pub fn filter(&self, keep: impl Fn(&HostName) -> bool) -> Self {
         self.iter().filter(|name| keep(name)).cloned().collect()
+    }
+
+    /// Keeps only this host, and tells whether it was there.
+    pub fn narrow_to(&mut self, host: &str) -> bool {
+        *self = self.filter(|name| &**name == host);
+        !self.is_empty()
     }
 
     pub fn without(&self, other: &Self) -> Self {

@@ -49,6 +49,7 @@ record! {
 }
 
 record! {
+    /// CPU and memory.
     pub struct Amounts {
         /// Such as `100m`.
         "cpu" cpu: Quantity,

@@ -29,6 +29,7 @@ choice! {
 }
 
 record! {
+    /// The settings for `mode: bgp`.
     pub struct Bgp {
         /// The hosts' own AS number. Default: 65000.
         "as" number: AsNumber,
@@ -92,6 +93,10 @@ impl KubeVip {
     /// An image of unknown version is taken to be a current one.
     pub fn is_at_least(&self, major: u32, minor: u32) -> bool {
         self.image_version().is_none_or(|version| version.is_at_least(major, minor))
+    }
+
+    pub fn reads_ipv6_peers(&self) -> bool {
+        self.is_at_least(0, 6)
     }
 
     /// What `env` says of a variable.

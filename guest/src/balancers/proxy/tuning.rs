@@ -5,6 +5,7 @@ use crate::document::record;
 use crate::values::{Duration, UrlPath, Whole};
 
 record! {
+    /// How long the proxy waits.
     pub struct Timeouts {
         /// How long a connection to a server may take before the next is tried. Default: `1500ms`.
         "connect" connect: Duration,

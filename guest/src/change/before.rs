@@ -1,0 +1,86 @@
+//! The state that a change starts from.
+
+use std::net::IpAddr;
+
+use serde_json::{Value as Json, json};
+
+use crate::artifact::Artifact;
+use crate::balancers::{Entry, Rendering, Type};
+use crate::model::{Cluster, names_of};
+use crate::plan::teardown::{Extent, Thing, Trace};
+use crate::plan::{Action, Step};
+use crate::values::{HostSet, Port};
+
+pub struct Before<'c> {
+    pub kind: Type,
+    pub url: Option<String>,
+    pub port: Option<Port>,
+    pub vip: Option<IpAddr>,
+    pub cert_names: Vec<String>,
+    pub hosts: HostSet,
+    /// The control-plane hosts.
+    pub servers: HostSet,
+    pub active_servers: HostSet,
+    pub placement: HostSet,
+    pub artifacts: Vec<Artifact>,
+    /// Each step as JSON, since a saved one may come from another release, with its hosts.
+    pub steps: Vec<(Json, HostSet)>,
+    pub footprint: Footprint<'c>,
+}
+
+pub enum Footprint<'c> {
+    Of(&'c Cluster<'c>),
+    /// What a saved response shows of it.
+    Saved(Vec<Trace>),
+}
+
+impl<'c> Before<'c> {
+    pub fn of(cluster: &'c Cluster<'c>, kind: Type, rendering: Rendering) -> Self {
+        let step = |step: Step| (json!(Step { hosts: HostSet::default(), ..step.clone() }), step.hosts);
+        Self {
+            kind,
+            url: cluster.url(),
+            port: Some(cluster.endpoint.port),
+            vip: cluster.vip(),
+            cert_names: cluster.cert_names(),
+            hosts: names_of(cluster.present()),
+            servers: names_of(cluster.control_planes()),
+            active_servers: names_of(cluster.active_control_planes()),
+            placement: names_of(cluster.placement()),
+            artifacts: rendering.artifacts,
+            steps: rendering.steps.into_iter().map(step).collect(),
+            footprint: Footprint::Of(cluster),
+        }
+    }
+
+    pub fn entry(&self) -> Entry {
+        self.kind.entry()
+    }
+
+    pub fn traces_on(&self, hosts: &HostSet, extent: Extent) -> Vec<Trace> {
+        match &self.footprint {
+            Footprint::Of(cluster) => cluster.balancer.footprint(cluster, hosts, extent),
+            Footprint::Saved(traces) => {
+                let applies =
+                    |trace: &&Trace| extent == Extent::Everywhere || !matches!(trace.thing, Thing::UndoneBy { .. });
+                traces
+                    .iter()
+                    .filter(applies)
+                    .map(|trace| Trace { hosts: trace.hosts.intersection(hosts), ..trace.clone() })
+                    .collect()
+            }
+        }
+    }
+
+    /// The hosts of the old steps that did the same as `action`, if there were any.
+    pub fn did(&self, action: &Action, artifacts: &[Artifact]) -> Option<HostSet> {
+        let merge = |left: HostSet, right: HostSet| left.union(&right);
+        if let Some(new) = artifacts.iter().find(|new| action.artifact() == Some(&new.id)) {
+            let is_same = |old: &&Artifact| (&old.sha256, &old.path, old.mode) == (&new.sha256, &new.path, new.mode);
+            return self.artifacts.iter().filter(is_same).map(|old| old.hosts.clone()).reduce(merge);
+        }
+        let Json::Object(wanted) = json!(action) else { return None };
+        let is_same = |(old, _): &&(Json, HostSet)| wanted.iter().all(|(key, value)| old.get(key) == Some(value));
+        self.steps.iter().filter(is_same).map(|(_, hosts)| hosts.clone()).reduce(merge)
+    }
+}

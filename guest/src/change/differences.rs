@@ -1,0 +1,97 @@
+//! What a change does, for people to review.
+
+use std::collections::BTreeMap;
+
+use similar::TextDiff;
+
+use super::Before;
+use crate::artifact::{Artifact, Kind};
+use crate::plan::{Action, Step};
+use crate::response::{Change, ChangeKind, Restart};
+use crate::values::{HostName, HostSet};
+
+/// What makes an old and a new artifact versions of one thing, on a host.
+fn identity(artifact: &Artifact) -> (&str, bool) {
+    let name =
+        if artifact.kind == Kind::CloudInit { "user-data" } else { artifact.path.as_deref().unwrap_or(&artifact.id) };
+    (name, artifact.is_bootstrap_form())
+}
+
+pub fn changes(old: &[Artifact], new: &[Artifact]) -> Vec<Change> {
+    type Versions = [Option<usize>; 2];
+    let mut places: BTreeMap<_, Versions> = BTreeMap::new();
+    for (side, artifacts) in [old, new].into_iter().enumerate() {
+        for (at, artifact) in artifacts.iter().enumerate() {
+            let hosts = artifact.hosts.iter().map(Some).chain(artifact.hosts.is_empty().then_some(None));
+            hosts.for_each(|host| places.entry((identity(artifact), host)).or_default()[side] = Some(at));
+        }
+    }
+    let mut alike: BTreeMap<Versions, Vec<HostName>> = BTreeMap::new();
+    places.into_iter().for_each(|((_, host), versions)| alike.entry(versions).or_default().extend(host.cloned()));
+    let change = |([was, is], hosts): (Versions, Vec<HostName>)| {
+        change(was.map(|at| &old[at]), is.map(|at| &new[at]), hosts.into_iter().collect())
+    };
+    let mut changes: Vec<_> = alike.into_iter().filter_map(change).collect();
+    changes.sort_by(|left, right| left.hosts.cmp(&right.hosts));
+    changes
+}
+
+fn change(old: Option<&Artifact>, new: Option<&Artifact>, hosts: HostSet) -> Option<Change> {
+    let (kind, latest) = match (old, new) {
+        (Some(old), Some(new)) if old.sha256 == new.sha256 => return None,
+        (Some(_), Some(new)) => (ChangeKind::Changed, new),
+        (None, new) => (ChangeKind::Added, new?),
+        (Some(old), None) => (ChangeKind::Removed, old),
+    };
+    let name = identity(latest).0.trim_start_matches('/');
+    let [from, to] = [("old", old), ("new", new)]
+        .map(|(side, artifact)| artifact.map_or("/dev/null".into(), |_| format!("{side}/{name}")));
+    let [old_text, new_text] = [old, new].map(|artifact| artifact.map_or("", |artifact| &artifact.content));
+    let diff = if old.into_iter().chain(new).any(|artifact| artifact.secret) {
+        // A user's template may put a password on any line.
+        format!("--- {from}\n+++ {to}\n{}\n", Artifact::MASKED)
+    } else {
+        TextDiff::from_lines(old_text, new_text).unified_diff().header(&from, &to).to_string()
+    };
+    Some(Change { artifact: latest.id.clone(), path: latest.path.clone(), hosts, change: kind, diff })
+}
+
+/// What the steps restart that was running before.
+pub fn restarts(steps: &[Step], before: &Before, artifacts: &[Artifact]) -> Vec<Restart> {
+    let mut restarts: Vec<Restart> = Vec::new();
+    for Restart { what, hosts } in steps.iter().filter_map(|step| restart(step, before, artifacts)) {
+        match restarts.iter_mut().find(|restart| restart.what == what) {
+            Some(restart) => restart.hosts = restart.hosts.union(&hosts),
+            None => restarts.push(Restart { what, hosts }),
+        }
+    }
+    restarts
+}
+
+fn restart(step: &Step, before: &Before, artifacts: &[Artifact]) -> Option<Restart> {
+    let on = |what, hosts: HostSet| (!hosts.is_empty()).then_some(Restart { what, hosts });
+    let in_cluster = |what| Some(Restart { what, hosts: HostSet::default() });
+    let running = || step.hosts.intersection(&before.hosts);
+    match &step.action {
+        Action::RestartService { service, reload: true, .. } => on(format!("{service} (a reload)"), running()),
+        Action::RestartService { service: name, .. } | Action::RestartContainer { container: name } => {
+            on(name.clone(), running())
+        }
+        Action::SetKubeProxyServer { .. } => in_cluster("the kube-proxy DaemonSet".into()),
+        Action::WriteFile { artifact: id, .. } | Action::Apply { artifact: id } => {
+            let new = artifacts.iter().find(|new| new.id == *id)?;
+            let replaced: Vec<_> = before.artifacts.iter().filter(|old| identity(old) == identity(new)).collect();
+            match new.static_pod() {
+                Some(pod) => on(
+                    format!("the {pod} pod"),
+                    step.hosts.filter(|host| replaced.iter().any(|old| old.hosts.has(host))),
+                ),
+                None if !replaced.is_empty() && new.holds_objects() && new.content.contains("containers:") => {
+                    in_cluster(format!("the pods of {id}"))
+                }
+                None => None,
+            }
+        }
+        _ => None,
+    }
+}

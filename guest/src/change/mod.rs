@@ -1,0 +1,14 @@
+//! From what is installed to what is wanted: what differs, and the smallest safe plan between the two.
+
+mod before;
+mod differences;
+mod losses;
+mod narrow;
+mod saved;
+mod takeover;
+mod transition;
+
+pub use before::Before;
+pub use differences::{changes, restarts};
+pub use takeover::take_over;
+pub use transition::transition;

@@ -1,0 +1,59 @@
+//! `fn`: a KRM function. Its config is a `ControlPlaneBalancer`; hosts may also come from the list's items.
+
+use super::render;
+use crate::findings::Findings;
+use crate::report::{self, Outcome, krm};
+use crate::request::{File, Format, Input, Op, Options};
+use crate::response::{Output, Response};
+use crate::rules::input::{invalid_syntax, unknown_format};
+use crate::syntax::{self, Budget, Node, Source, Sources};
+use crate::yaml_text;
+
+/// The kinds of item that can describe hosts.
+const HOST_KINDS: [&str; 4] = ["SIPCluster", "BareMetalHost", "Secret", "Node"];
+
+pub fn run(input: Input, options: &Options) -> Response {
+    let options = Options { op: Some(Op::Render), format: Some(Format::Text), ..options.clone() };
+    let mut sources = Sources::default();
+    let stdin = input.files.first().map_or(("stdin", ""), |file| (file.name, file.text));
+    let source = sources.add(stdin.0, stdin.1, false);
+    let mut findings = Findings::default();
+    let Some(list) = resource_list(&source, &mut findings) else {
+        return report::respond(Outcome::of(findings), &sources, &options);
+    };
+
+    let (config, items) = (list.get("functionConfig"), list.get("items").items());
+    let is_of = |item: &Node, kinds: &[&str]| kinds.iter().any(|kind| item.get("kind").is(kind));
+    let hosts_are_listed = !config.at("spec.hosts").is_blank();
+    let describing = items.iter().filter(|item| !hosts_are_listed && is_of(item, &HOST_KINDS));
+    let describing: String =
+        describing.map(|item| format!("{}\n---\n", yaml_text::document(&item.to_json()))).collect();
+    let config = yaml_text::document(&config.to_json());
+    let files = vec![
+        File { name: "items", text: &describing, from_folder: true },
+        File { name: "functionConfig", text: &config, from_folder: false },
+    ];
+
+    let mut inner_sources = Sources::default();
+    let outcome = render::run(Input { files, inline: input.inline, set: input.set }, &options, &mut inner_sources);
+    let mut response = report::respond(outcome, &inner_sources, &options);
+    let stderr = response.output.take().unwrap_or_default().stderr;
+    response.output = Some(Output { stdout: krm::resource_list(&source, &list, &response), stderr });
+    response
+}
+
+fn resource_list<'a>(source: &Source<'a>, findings: &mut Findings) -> Option<Node<'a>> {
+    let documents = syntax::parse(source.text, source.span, &mut Budget::default());
+    let documents = documents.map_err(|error| {
+        findings.add(invalid_syntax::from_parser(&error, "", source.span.slice(error.offset, error.offset)))
+    });
+    let list = documents
+        .ok()?
+        .into_iter()
+        .find(|document| document.get("kind").is("ResourceList") && document.get("functionConfig").is_map());
+    if list.is_none() {
+        let hint = "Let kustomize run this, with a `ControlPlaneBalancer` under `generators` or `transformers`.";
+        findings.add(unknown_format::RULE.finding("", "the input is not a ResourceList with a `functionConfig`", hint));
+    }
+    list
+}

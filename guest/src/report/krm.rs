@@ -1,0 +1,122 @@
+//! The `ResourceList` that a KRM function answers with.
+
+use serde_json::{Value as Json, json};
+
+use crate::artifact::Artifact;
+use crate::findings::Severity;
+use crate::response::{Diagnostic, Response};
+use crate::syntax::{self, Budget, Node, Source, Span};
+use crate::yaml_text;
+
+/// The list's own items, except those that are generated anew, and then the generated ones.
+pub fn resource_list(source: &Source, list: &Node, response: &Response) -> String {
+    let config = list.get("functionConfig");
+    let generated: Vec<_> = response.artifacts.iter().map(|artifact| objects(artifact, config)).collect();
+    let generated: Vec<_> = generated.iter().flat_map(|text| text.split("\n---\n")).collect();
+    let identity = |object: &Node| {
+        ["kind", "metadata.name", "metadata.namespace"].map(|keys| object.at(keys).str().map(str::to_owned))
+    };
+    let replaced: Vec<_> = generated
+        .iter()
+        .filter_map(|text| syntax::parse(text, Span::NONE, &mut Budget::default()).ok()?.first().map(identity))
+        .collect();
+
+    let items = list.get("items").items();
+    let mut listed = String::new();
+    for (at, item) in items.iter().enumerate().filter(|(_, item)| !replaced.contains(&identity(item))) {
+        listed += &as_written(source, list, at).unwrap_or_else(|| as_item(&yaml_text::document(&item.to_json())));
+    }
+    listed.extend(generated.into_iter().map(as_item));
+
+    let mut text = format!(
+        "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:{}{listed}",
+        if listed.is_empty() { " []\n" } else { "\n" }
+    );
+    if !response.diagnostics.is_empty() {
+        text += &yaml_text::document(
+            &json!({"results": response.diagnostics.iter().map(|diagnostic| result(diagnostic, config)).collect::<Json>()}),
+        );
+    }
+    text
+}
+
+fn as_item(object: &str) -> String {
+    object
+        .lines()
+        .enumerate()
+        .map(|(at, line)| {
+            format!(
+                "{}{line}\n",
+                if at == 0 {
+                    "- "
+                } else if line.is_empty() {
+                    ""
+                } else {
+                    "  "
+                }
+            )
+        })
+        .collect()
+}
+
+/// An item's own text, comments included, if the list is in block style.
+fn as_written(source: &Source, list: &Node, at: usize) -> Option<String> {
+    let offset = |span: Span| (span.start - source.span.start) as usize;
+    let line_start = |offset: usize| source.text[..offset].rfind('\n').map_or(0, |end| end + 1);
+    // The item's first key may be below its dash, after comments.
+    let dash_line = |item: &Node| {
+        let mut start = line_start(offset(item.span));
+        while !source.text[start..].trim_start_matches(' ').starts_with('-') {
+            start = line_start(start.checked_sub(1)?);
+        }
+        Some(start).filter(|start| *start > offset(list.entry("items").map_or(list.span, |items| items.key_span)))
+    };
+    let items = list.get("items").items();
+    let start = dash_line(&items[at])?;
+    let next_key = list.entries().iter().map(|entry| offset(entry.key_span)).filter(|key| *key > start).min();
+    let end = match items.get(at + 1) {
+        Some(next) => dash_line(next)?,
+        None => next_key.map_or(source.text.len(), line_start),
+    };
+    let text = source.text.get(start..end).filter(|text| !text.is_empty())?;
+    let indent = &text[..text.len() - text.trim_start_matches(' ').len()];
+    let lines = text.lines().take_while(|line| !matches!(line.trim_end(), "---" | "..."));
+    Some(lines.map(|line| format!("{}\n", line.strip_prefix(indent).unwrap_or(line.trim_start()))).collect())
+}
+
+/// Objects as they are; anything else inside a ConfigMap, or a Secret if it holds a password.
+fn objects(artifact: &Artifact, config: &Node) -> String {
+    if artifact.holds_objects() {
+        return artifact.content.clone();
+    }
+    let name = format!("{}-{}", config.at("metadata.name").str().unwrap_or("fairlead"), artifact.id.to_lowercase());
+    let mut metadata = json!({"name": name, "labels": {"app.kubernetes.io/managed-by": "fairlead"}});
+    if let Some(namespace) = config.at("metadata.namespace").str() {
+        metadata["namespace"] = namespace.into();
+    }
+    metadata["annotations"] =
+        json!({"fairlead.dev/hosts": artifact.hosts.iter().map(|host| &**host).collect::<Vec<_>>().join(",")});
+    if let Some((path, mode)) = artifact.path.as_ref().zip(artifact.mode) {
+        metadata["annotations"]["fairlead.dev/path"] = json!(path);
+        metadata["annotations"]["fairlead.dev/mode"] = json!(mode);
+    }
+    let key = artifact.path.as_deref().and_then(|path| path.rsplit('/').next()).unwrap_or(artifact.kind.word());
+    let (kind, field) = if artifact.secret { ("Secret", "stringData") } else { ("ConfigMap", "data") };
+    yaml_text::document(
+        &json!({"apiVersion": "v1", "kind": kind, "metadata": metadata, field: {key: artifact.content}}),
+    )
+}
+
+fn result(diagnostic: &Diagnostic, config: &Node) -> Json {
+    let severity = if diagnostic.severity == Severity::Note { "info" } else { diagnostic.severity.word() };
+    let mut result = json!({"message": format!("{}. {}", diagnostic.message, diagnostic.hint), "severity": severity, "tags": {"code": diagnostic.code}});
+    if let [Some(version), Some(kind), Some(name)] =
+        ["apiVersion", "kind", "metadata.name"].map(|keys| config.at(keys).str())
+    {
+        result["resourceRef"] = json!({"apiVersion": version, "kind": kind, "name": name});
+        if !diagnostic.path.is_empty() {
+            result["field"] = json!({"path": format!("spec.{}", diagnostic.path)});
+        }
+    }
+    result
+}

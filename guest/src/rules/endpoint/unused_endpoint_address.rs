@@ -1,0 +1,23 @@
+use crate::balancers::{Entry};
+use crate::findings::{Findings, Severity};
+use crate::model::{Cluster};
+use crate::rules::{Rule};
+use crate::rules::examples::{Example, HAPROXY};
+
+pub static RULE: Rule = Rule {
+    code: "unused-endpoint-address",
+    severity: Severity::Error,
+    finds: "An endpoint address together with a node-local balancer.",
+    breaks: "Nothing would hold that address: each node dials its own loopback. Either the address or the type is \
+        not what was meant.",
+    example: Example::breaking(HAPROXY, &[("api.example.org", "api.example.org, address: 192.0.2.10")]),
+    check: Some(check),
+};
+
+fn check(cluster: &Cluster, findings: &mut Findings) {
+    if let Some(address) = cluster.endpoint.address.filter(|address| !address.is_loopback() && cluster.balancer.entry() == Entry::LocalProxy) {
+        let message = format!("the endpoint has the address {address}, but a node-local balancer puts nothing there");
+        let hint = "Remove it (`--set cluster.endpoint.address=`), or choose `kube-vip`, `keepalived` or `external`.";
+        findings.add(RULE.finding("cluster.endpoint.address", message, hint));
+    }
+}

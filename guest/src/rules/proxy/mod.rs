@@ -1,0 +1,10 @@
+//! Rules for haproxy and nginx, wherever they run.
+
+super::rules![
+    check_needs_credentials,
+    heavy_health_checks,
+    short_idle_timeout,
+    too_few_connections,
+    privileged_port,
+    redundant_proxy,
+];

@@ -1,0 +1,26 @@
+use crate::balancers::{Entry};
+use crate::findings::{Findings, Severity};
+use crate::model::{Cluster};
+use crate::rules::{Rule};
+use crate::rules::examples::{Example, HAPROXY};
+
+pub static RULE: Rule = Rule {
+    code: "redundant-proxy",
+    severity: Severity::Warning,
+    finds: "A node-local balancer on k3s or RKE2, or in a cluster with no host to run it on.",
+    breaks: "Agents of k3s and RKE2 balance over the servers by themselves once they have joined. With no worker \
+        that is not also control plane, nothing is deployed.",
+    example: Example::breaking(HAPROXY, &[("  - {name: worker-1, roles: [worker]}\n", "")]),
+    check: Some(check),
+};
+
+fn check(cluster: &Cluster, findings: &mut Findings) {
+    let may_have_more = findings.any_spoiled(|path| path.starts_with("hosts"));
+    let (message, hint) = match cluster.placement().next() {
+        _ if cluster.balancer.entry() != Entry::LocalProxy || cluster.hosts.is_empty() => return,
+        None if !may_have_more => ("no host gets a proxy: there is no worker that is not also control plane".into(), "Nothing to change if workers come later. Control-plane hosts use their own API server."),
+        Some(_) if !cluster.is_kubeadm() => (format!("{} agents already balance over the servers once they have joined", cluster.distribution), "To give joining nodes and users one address, use `kube-vip` or `keepalived`."),
+        _ => return,
+    };
+    findings.add(RULE.finding("cluster.balancer.type", message, hint));
+}

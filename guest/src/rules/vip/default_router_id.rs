@@ -1,0 +1,22 @@
+use crate::findings::{Findings, Severity};
+use crate::model::{Cluster};
+use crate::rules::{Rule};
+use crate::rules::examples::{Example, KEEPALIVED};
+use crate::balancers::keepalived::DEFAULT_ROUTER_ID;
+
+pub static RULE: Rule = Rule {
+    code: "default-router-id",
+    severity: Severity::Warning,
+    finds: "keepalived with the virtual router id 51.",
+    breaks: "That is the id of most guides. Two clusters with one id on a segment fight over each other's \
+        election.",
+    example: Example::breaking(KEEPALIVED, &[(", routerId: 77", "")]),
+    check: Some(check),
+};
+
+fn check(cluster: &Cluster, findings: &mut Findings) {
+    if super::keepalived(cluster).is_some_and(|settings| settings.router_id.is_none_or(|id| id.0 == DEFAULT_ROUTER_ID)) {
+        let message = format!("the virtual router id is {DEFAULT_ROUTER_ID}, which a neighbour may well use too");
+        findings.add(RULE.finding("cluster.balancer.routerId", message, "Set `routerId` to a number from 1 to 255 that is unique on the segment."));
+    }
+}

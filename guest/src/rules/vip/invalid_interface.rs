@@ -1,0 +1,44 @@
+use std::collections::{HashSet};
+
+use crate::balancers::{Settings};
+use crate::findings::{Findings, Severity};
+use crate::model::{Cluster};
+use crate::rules::{Rule};
+use crate::rules::examples::{Example, KUBE_VIP};
+use crate::words::{quoted};
+use crate::values::spelled_with;
+
+pub static RULE: Rule = Rule {
+    code: "invalid-interface",
+    severity: Severity::Error,
+    finds: "A VIP's interface with a name that Linux does not allow, or keepalived with no interface.",
+    breaks: "kube-vip and keepalived exit when they cannot find the link. A name has 1 to 15 bytes, with no \
+        spaces, slashes or colons.",
+    example: Example::breaking(KUBE_VIP, &[("eth0", "management-network")]),
+    check: Some(check),
+};
+
+fn check(cluster: &Cluster, findings: &mut Findings) {
+    if super::vip_on_link(cluster).is_none() {
+        return;
+    }
+    let needs_name = matches!(cluster.settings(), Some(Settings::Keepalived(_)));
+    let mut reported = HashSet::new();
+    for host in cluster.placement().filter(|host| host.address.is_some()) {
+        let path = if host.stated.interface.is_some() { host.path("interface") } else { "cluster.interface".into() };
+        let (message, hint) = match host.device() {
+            Some(name) if !spelled_with(name, "-_.", 15) => (
+                format!("{} cannot be the name of an interface", quoted(name)),
+                "Give the name that `ip link` shows: up to 15 letters, digits and `-_.`.",
+            ),
+            None if needs_name => (
+                format!("keepalived needs the name of the VIP's interface on {}", host.name),
+                "Set `cluster.interface` or the host's own. In network data, give the link a `name` or `set-name`.",
+            ),
+            _ => continue,
+        };
+        if reported.insert(path.clone()) {
+            findings.add(RULE.finding(path, message, hint).host(host.name));
+        }
+    }
+}

@@ -1,0 +1,29 @@
+use crate::balancers::{Entry};
+use crate::findings::{Findings, Severity};
+use crate::model::{Cluster};
+use crate::rules::{Rule};
+use crate::rules::examples::{Example, KUBE_VIP};
+
+pub static RULE: Rule = Rule {
+    code: "vip-is-host-address",
+    severity: Severity::Error,
+    finds: "An endpoint address that is a host's own. For a balancer outside the cluster, this is a warning.",
+    breaks: "When the VIP moves, two machines answer for it, and taking the balancer down cuts the host off. With \
+        an external balancer, it means that all clients use that one host.",
+    example: Example::breaking(KUBE_VIP, &[("192.0.2.10}", "192.0.2.11}")]),
+    check: Some(check),
+};
+
+fn check(cluster: &Cluster, findings: &mut Findings) {
+    let Some(address) = cluster.endpoint.address else { return };
+    let Some(host) = cluster.hosts.iter().find(|host| host.owns(address)) else { return };
+    let finding = |message, hint| RULE.finding("cluster.endpoint.address", message, hint).host(host.name);
+    match cluster.balancer.entry() {
+        Entry::Vip => findings.add(finding(format!("the VIP {address} is the address of {}", host.name), "Choose an address that no machine has.")),
+        Entry::External if host.is_node() => {
+            let message = format!("the endpoint {address} is the address of {}, so the API is gone whenever that host is", host.name);
+            findings.add(finding(message, "Give your balancer's address, or let fairlead set one up.").severity(Severity::Warning));
+        }
+        _ => {}
+    }
+}

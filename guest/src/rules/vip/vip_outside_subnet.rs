@@ -1,0 +1,37 @@
+use crate::findings::{Findings, Severity};
+use crate::model::{Cluster};
+use crate::rules::{Rule};
+use crate::rules::examples::{Example, KUBE_VIP};
+use crate::values::{usability, HostAddress};
+use crate::words::{names};
+
+pub static RULE: Rule = Rule {
+    code: "vip-outside-subnet",
+    severity: Severity::Error,
+    finds: "A VIP for ARP or VRRP that is not a host address in the subnet of every host that may hold it.",
+    breaks: "Nothing routes to it on that host's segment, so the API vanishes when the VIP moves there.",
+    example: Example::breaking(KUBE_VIP, &[("192.0.2.13/24", "198.51.100.13/24")]),
+    check: Some(check),
+};
+
+fn check(cluster: &Cluster, findings: &mut Findings) {
+    const PATH: &str = "cluster.endpoint.address";
+    let Some(vip) = super::vip_on_link(cluster) else { return };
+    let mut outside = Vec::new();
+    for host in cluster.placement() {
+        let Some(subnets) = super::subnets(host, vip) else { continue };
+        match subnets.iter().find(|subnet| subnet.contains(&vip)) {
+            None => outside.push((host, subnets)),
+            Some(subnet) => {
+                if let Err(what) = usability(HostAddress { ip: vip, prefix: Some(subnet.prefix_len()) }) {
+                    return findings.add(RULE.finding(PATH, format!("in {subnet}, the VIP {vip} is {what}"), "Choose a free host address in that subnet."));
+                }
+            }
+        }
+    }
+    if let Some((first, _)) = outside.first() {
+        let hosts = names(outside.iter().map(|(host, subnets)| format!("{} ({})", host.name, names(subnets))));
+        let hint = "Choose a free address in a subnet that all of them share, or use kube-vip with `mode: bgp`.";
+        findings.add(RULE.finding(PATH, format!("the VIP {vip} is outside the subnet of {hosts}"), hint).host(first.name));
+    }
+}
