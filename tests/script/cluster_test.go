@@ -47,6 +47,8 @@ func TestClusterSteps(t *testing.T) {
 		command(t, "kubeadm", "init", "phase", "addon", "kube-proxy", "--config", "/run/kubeadm.yaml", "--kubeconfig", adminConf)
 		data := func() string { return kubectl("get", "configmap", "kube-proxy", "-o", "jsonpath={.data}") }
 		want := strings.Replace(data(), "server: https://"+domain, "server: https://127.0.0.1", 1)
+		sh.fails(strings.Replace(repoint("60"), "127.0.0.1:6443", "127.0.0.1:9", 1), "p: failed")
+		equal(t, "kube-proxy was pointed at a closed port", strings.Contains(data(), ":9"), false)
 		// No controller runs, so the pods never roll.
 		sh.fails(repoint("10"), "has not finished rolling")
 		equal(t, "the ConfigMap", data(), want)

@@ -22,8 +22,8 @@ type response struct {
 	Script    string
 	Artifacts []artifact
 	Plan      []struct {
-		Action, Phase, Artifact, Contains string
-		Hosts                             []string
+		Action, Phase, Artifact string
+		Hosts                   []string
 	}
 	Files []struct {
 		Paths   []string

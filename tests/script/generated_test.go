@@ -74,6 +74,7 @@ func TestLifeOnScratchRoot(t *testing.T) {
 				before := map[bool]string{true: original, false: life.joining[life.path]}[life.path == kubeletConf]
 				equal(t, life.path, read(root+life.path), strings.Replace(before, "https://192.0.2.11:6443", life.server, 1))
 			}
+			output += life.remove(t, sh, root)
 			equal(t, "the output holds the password", strings.Contains(output, password), false)
 			wantPrivate(t, password, root)
 			wantPrivate(t, "client-key-data", root)
@@ -83,11 +84,30 @@ func TestLifeOnScratchRoot(t *testing.T) {
 	})
 }
 
+// remove takes the balancer off the host, and returns what the script printed.
+func (l life) remove(t *testing.T, sh *shell, root string) string {
+	output := sh.converges(l.removal(t))
+	for _, file := range l.cluster.joinedFiles(t, l.host) {
+		isForCertificates := file.ID == "kubeadm-config" || file.ID == "tls-san-config"
+		equal(t, file.Path+" is still there", exists(root+file.Path), isForCertificates)
+	}
+	if l.path != "" {
+		equal(t, l.path+" names an API server", strings.Contains(read(root+l.path), "https://192.0.2.11:6443"), true)
+	}
+	return output
+}
+
+func (l life) removal(t *testing.T) string {
+	return l.cluster.call(t, "remove", object{"bundle": true}).bundled(t, l.host)
+}
+
 func TestShellcheck(t *testing.T) {
 	t.Parallel()
 	for _, life := range lives {
 		shellcheck(t, life.cluster.script(t, life.host))
 	}
+	shellcheck(t, lives["keepalived"].removal(t))
+	shellcheck(t, lives["rke2"].removal(t))
 }
 
 func TestSameStepsSameScript(t *testing.T) {

@@ -3,7 +3,7 @@
 . ./servers.sh
 
 find_kubectl() {
-	subcommand=''
+	subcommand='' via=''
 	for kubectl in kubectl /var/lib/rancher/rke2/bin/kubectl; do
 		if have "$kubectl"; then return; fi
 	done
@@ -20,12 +20,14 @@ use_kubeconfig() {
 # With no cache folder, kubectl writes nothing, as --check promises.
 kube() {
 	bounded env no_proxy='*' NO_PROXY='*' "$kubectl" ${subcommand:+"$subcommand"} \
-		--kubeconfig "$kubeconfig" --cache-dir /dev/null "$@"
+		--kubeconfig "$kubeconfig" ${via:+--server "$via"} --cache-dir /dev/null "$@"
 }
 
 # set_kube_proxy_server KUBECONFIG URL
 set_kube_proxy_server() {
 	use_kubeconfig "$1"
+	# Going the new way proves that it works. The kubeconfig's own server may be the balancer that is being removed.
+	via=$2
 	old=$(kube -n kube-system get configmap kube-proxy --ignore-not-found -o json)
 	if [ -z "$old" ]; then
 		say "$id: the cluster has no kube-proxy ConfigMap"
