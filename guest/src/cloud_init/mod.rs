@@ -1,19 +1,107 @@
 //! First-boot user data for each host.
 
+mod disk;
+mod network;
 mod settings;
+pub mod ssh_key;
+#[cfg(test)]
+mod tests;
 
-pub use settings::{CloudInit, Disk};
+pub use settings::{CloudInit, Disk, Platform};
 
-use crate::balancers::Job;
-use crate::rules::input::invalid_value;
+use std::collections::BTreeMap;
+
+use serde_json::{Value as Json, json};
+
+use self::disk::{Layout, MOUNT_POINT};
+use crate::artifact::{Artifact, Kind};
+use crate::balancers::{Job, group_hosts};
+use crate::model::{Cluster, Host, Role};
+use crate::plan::{Action, Phase, Plan, Step};
+use crate::rules::cloud::user_data_too_large;
+use crate::rules::input::limit_exceeded;
+use crate::script::script;
+use crate::values::Mode;
+
+const NETPLAN_FILE: &str = "/etc/netplan/60-fairlead.yaml";
+const PREPARE_SCRIPT: &str = "/etc/fairlead/prepare.sh";
+/// Hosts that all differ could otherwise multiply a long input past the engine's memory.
+const MOST_BYTES_IN_ALL: usize = 32 << 20;
+
+/// All that makes one host's user data differ from another's.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Share<'a> {
+    /// Indexes into the `prepare` steps.
+    steps: Vec<usize>,
+    has_elastic_ip: bool,
+    layout: Option<Layout<'a>>,
+}
+
+/// The hosts that get user data. One without roles is outside the cluster.
+pub fn booted<'c, 'a>(cluster: &'c Cluster<'a>) -> impl Iterator<Item = &'c Host<'a>> {
+    cluster.present().filter(|host| host.roles.iter().next().is_some())
+}
 
 /// Runs last, so that `job.plan` holds every `prepare` step.
 pub fn install(job: &mut Job) {
-    if job.cluster.stated.cloud_init.is_some() {
-        job.findings.add(invalid_value::RULE.finding(
-            "cluster.cloudInit",
-            "user data cannot be rendered yet",
-            "Remove it.",
-        ));
+    let cluster = job.cluster;
+    let Some(settings) = &cluster.stated.cloud_init else { return };
+    let early = job.plan.steps.iter().filter(|step| step.phase == Phase::Prepare && step.runs_on_hosts());
+    let steps = Plan { steps: early.cloned().collect() }.into_steps();
+    let groups = group_hosts(booted(cluster), |host| Share {
+        steps: (0..steps.len()).filter(|&at| steps[at].hosts.has(host.name)).collect(),
+        has_elastic_ip: settings.elastic_ip.is_some() && host.roles.has(Role::Worker),
+        layout: host.stated.disk.as_ref().and_then(Layout::of),
+    });
+
+    let (mut scripts, mut user_data, mut bytes) = (BTreeMap::new(), Vec::new(), 0);
+    for (suffix, hosts, share) in &groups {
+        let (script, secret) = scripts
+            .entry(&share.steps)
+            .or_insert_with(|| prepare_script(job, &share.steps.iter().map(|&at| &steps[at]).collect::<Vec<_>>()));
+        let content = job.text("user-data.yaml", context(settings, share, script.as_deref()));
+        bytes += content.len();
+        if bytes > MOST_BYTES_IN_ALL {
+            let message = format!("the hosts' different user data comes to more than {} MiB", MOST_BYTES_IN_ALL >> 20);
+            let hint = "Give more hosts the same `disk`, or render fewer at a time.";
+            return job.findings.add(limit_exceeded::RULE.finding("cluster.cloudInit", message, hint));
+        }
+        let artifact = Artifact::new(format!("user-data{suffix}"), Kind::CloudInit, content);
+        user_data.push(Artifact { hosts: hosts.clone(), ..artifact }.secret_if(*secret));
     }
+    user_data_too_large::check(settings, &user_data, job.findings);
+    job.artifacts.extend(user_data);
+}
+
+/// The script for `steps` if there are any, and whether it holds a password.
+fn prepare_script(job: &Job, steps: &[&Step]) -> (Option<String>, bool) {
+    let is_written = |id: &str| {
+        steps.iter().any(|step| matches!(&step.action, Action::WriteFile { artifact, .. } if artifact == id))
+    };
+    let secret = job.artifacts.iter().any(|artifact| artifact.secret && is_written(&artifact.id));
+    let joined_file = job.cluster.distribution.kubelet_kubeconfig();
+    ((!steps.is_empty()).then(|| script(steps, &job.artifacts, Some(&joined_file))), secret)
+}
+
+fn context(settings: &CloudInit, share: &Share, prepare_script: Option<&str>) -> Json {
+    let (mut files, mut commands) = (Vec::new(), Vec::new());
+    let mut add_file =
+        |path, content: &str| files.push(json!({"path": path, "permissions": Mode::PRIVATE, "content": content}));
+    if let Some(netplan) = network::netplan(settings, share.has_elastic_ip) {
+        add_file(NETPLAN_FILE, &netplan);
+        commands.push("netplan apply".into());
+    }
+    let mounts: Vec<_> = share.layout.iter().filter_map(Layout::mount).collect();
+    if !mounts.is_empty() {
+        // Without its mount, the folder stays root's, so that pods cannot fill the root partition through it.
+        commands.push(format!("mountpoint {MOUNT_POINT} && chown nobody:nogroup {MOUNT_POINT}"));
+    }
+    if let Some(script) = prepare_script {
+        add_file(PREPARE_SCRIPT, script);
+        commands.push(format!("sh {PREPARE_SCRIPT} prepare"));
+    }
+    let partition =
+        share.layout.as_ref().map(|layout| json!({"script": disk::script(), "arguments": layout.arguments()}));
+    let keys = settings.ssh_authorized_keys.as_deref().unwrap_or_default();
+    json!({"sshAuthorizedKeys": keys, "partition": partition, "mounts": mounts, "files": files, "commands": commands})
 }

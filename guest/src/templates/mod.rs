@@ -36,6 +36,7 @@ pub const BUILT_IN: &[(&str, &str)] = built_in![
     "nginx.yaml",
     "proxy-pod.yaml",
     "tls-san.yaml",
+    "user-data.yaml",
 ];
 
 /// Before a name, reaches the built-in template even if the user has replaced it.

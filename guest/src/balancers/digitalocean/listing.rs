@@ -1,0 +1,99 @@
+//! `observed.digitalocean`: the account's balancers, as the API lists them.
+
+use std::collections::BTreeMap;
+use std::net::{IpAddr, Ipv4Addr};
+
+use super::settings::Id;
+use crate::model::Cluster;
+use crate::syntax::Node;
+use crate::values::Scalar;
+use crate::words::quoted;
+
+pub struct Listing<'a> {
+    /// One for each id, as the last page that has it shows it.
+    pub balancers: Vec<Listed<'a>>,
+    /// Why a balancer that is not among them may exist all the same.
+    pub gap: Option<String>,
+}
+
+/// One balancer, with an id that is safe in a URL.
+#[derive(Clone, Copy)]
+pub struct Listed<'a>(pub &'a Node<'a>);
+
+impl<'a> Listing<'a> {
+    pub fn of(cluster: &Cluster<'a>) -> Option<Self> {
+        let pages = cluster.document.observed.as_ref()?.digitalocean?.0.one_or_more();
+        let items =
+            pages.iter().flat_map(|page| page.get("load_balancers").or(page.get("load_balancer")).one_or_more());
+        let (readable, unreadable): (Vec<_>, Vec<_>) =
+            items.map(Listed).partition(|item| Id::parse(item.id()).is_some());
+        let by_id: BTreeMap<_, _> = readable.into_iter().map(|balancer| (balancer.id(), balancer)).collect();
+        let gap = if unreadable.is_empty() {
+            gap(pages, by_id.len())
+        } else {
+            Some("a balancer in it has no valid `id`".into())
+        };
+        Some(Self { balancers: by_id.into_values().collect(), gap })
+    }
+}
+
+fn gap(pages: &[Node], listed: usize) -> Option<String> {
+    if let Some(other) =
+        pages.iter().find(|page| page.entry("load_balancers").is_none_or(|list| list.node.str().is_some()))
+    {
+        return Some(match other.get("message").str() {
+            Some(message) => format!("it holds the API's error {}", quoted(message)),
+            None => "it is not a response with a `load_balancers` list".into(),
+        });
+    }
+    let all_link_to = |link| pages.iter().all(|page| !page.at("links.pages").get(link).is_blank());
+    let total = pages.iter().filter_map(|page| page.at("meta.total").str()?.parse::<usize>().ok()).max();
+    match total {
+        _ if pages.is_empty() => Some("it has no pages".into()),
+        Some(total) if listed < total => Some(format!("it shows {listed} of the account's {total} balancers")),
+        _ if all_link_to("next") => Some("its last page is missing".into()),
+        _ if all_link_to("prev") => Some("its first page is missing".into()),
+        _ => None,
+    }
+}
+
+impl<'a> Listed<'a> {
+    /// The text under keys joined by dots. The API and its clients mean the same by an empty and an absent one.
+    pub fn text(self, keys: &str) -> &'a str {
+        self.0.at(keys).str().unwrap_or_default()
+    }
+
+    pub fn id(self) -> &'a str {
+        self.text("id")
+    }
+
+    pub fn name(self) -> &'a str {
+        self.text("name")
+    }
+
+    pub fn tag(self) -> &'a str {
+        self.text("tag")
+    }
+
+    pub fn region(self) -> &'a str {
+        self.0.get("region").str().unwrap_or(self.text("region.slug"))
+    }
+
+    pub fn network(self) -> &'a str {
+        self.0.get("network").str().unwrap_or("EXTERNAL")
+    }
+
+    pub fn network_stack(self) -> &'a str {
+        self.0.get("network_stack").str().unwrap_or("IPV4")
+    }
+
+    pub fn allowed_clients(self) -> impl Iterator<Item = &'a str> {
+        self.0.at("firewall.allow").items().iter().filter_map(Node::str)
+    }
+
+    /// An address may show while the balancer is still `new`.
+    pub fn ready_address(self) -> Option<IpAddr> {
+        let address: Ipv4Addr = self.text("ip").parse().ok()?;
+        (self.0.get("status").is("active") && !address.is_unspecified()).then_some(address.into())
+    }
+}

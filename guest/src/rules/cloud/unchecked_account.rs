@@ -1,0 +1,24 @@
+use super::examples::UNOBSERVED;
+use super::{HOW_TO_LIST, digitalocean};
+use crate::balancers::digitalocean::ownership::Standing;
+use crate::findings::{Findings, Severity};
+use crate::model::Cluster;
+use crate::rules::Rule;
+use crate::rules::examples::Example;
+
+pub static RULE: Rule = Rule {
+    code: "unchecked-account",
+    severity: Severity::Warning,
+    finds: "A DigitalOcean balancer with no listing of the account.",
+    breaks: "fairlead cannot tell whether the balancer exists. It shows the create request unless there is an `id`, and deletes nothing.",
+    example: Example::both(UNOBSERVED, &[], &[("", "observed:\n  digitalocean: {load_balancers: []}\n")]),
+    check: Some(check),
+};
+
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
+    let Some(balancer) = digitalocean(cluster) else { return };
+    if matches!(balancer.standing(cluster), Standing::Unobserved) {
+        let message = "the account was not checked, so it is not known whether this balancer exists";
+        findings.add(RULE.finding("cluster.balancer", message, HOW_TO_LIST));
+    }
+}

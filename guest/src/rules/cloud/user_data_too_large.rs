@@ -1,0 +1,47 @@
+use super::examples::USER_DATA;
+use crate::artifact::Artifact;
+use crate::cloud_init::{CloudInit, Platform};
+use crate::findings::{Findings, Severity};
+use crate::rules::Rule;
+use crate::rules::examples::Example;
+use crate::words::names;
+
+pub static RULE: Rule = Rule {
+    code: "user-data-too-large",
+    severity: Severity::Error,
+    finds: "User data that is longer than its platform takes.",
+    breaks: "The instance is refused.",
+    example: Example::breaking(
+        USER_DATA,
+        &[("", "templates:\n  user-data.yaml: |\n    #cloud-config\n    final_message: {{ 'x' * 30000 }}\n")],
+    ),
+    check: None,
+};
+
+/// The most bytes that fit, before any encoding.
+fn limit(platform: Platform) -> Option<usize> {
+    let in_base64 = |characters: usize| characters / 4 * 3;
+    match platform {
+        // The API takes 32768 characters, and its Terraform provider one fewer.
+        Platform::Exoscale => Some(in_base64(32_767)),
+        Platform::DigitalOcean => Some(64 << 10),
+        Platform::Ec2 => Some(16 << 10),
+        Platform::OpenStack => Some(in_base64(65_535)),
+        Platform::Generic => None,
+    }
+}
+
+pub fn check(settings: &CloudInit, user_data: &[Artifact], findings: &mut Findings) {
+    let Some((platform, limit)) = settings.platform.and_then(|platform| Some((platform, limit(platform)?))) else {
+        return;
+    };
+    for Artifact { hosts, content, .. } in user_data.iter().filter(|artifact| artifact.content.len() > limit) {
+        let message = format!(
+            "the user data of {} has {} bytes, and {platform} takes {limit}",
+            names(hosts.iter()),
+            content.len()
+        );
+        let hint = "Shorten the keys or your templates. Or set `platform: generic`, and compress the user data with gzip if the platform takes that.";
+        findings.add(RULE.finding("cluster.cloudInit", message, hint).host(&hosts[0]));
+    }
+}

@@ -1,0 +1,2 @@
+op: remove
+sources: [{file: tests/cases/digitalocean-update.yaml}]
