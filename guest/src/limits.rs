@@ -7,3 +7,26 @@ pub const DEPTH: usize = 64;
 pub const VALUES: usize = 8_000_000;
 /// Values that aliases may add to a file, beyond one for each of its bytes.
 pub const ALIASED_VALUES: usize = 100_000;
+
+/// The text of all the user's templates; and, apart from that, of all the user's rules.
+pub const SOURCE_BYTES: usize = 256 << 10;
+/// Brackets within brackets in an expression, and lists within lists in a value that it makes.
+pub const EXPRESSION_DEPTH: usize = 32;
+/// Names and operators in a row in one expression, and `elif`s in a row.
+pub const EXPRESSION_LENGTH: usize = 200;
+/// For all renderings of the user's templates together. A unit pays for one instruction or 64 bytes.
+pub const TEMPLATE_FUEL: u64 = 1_000_000;
+/// What the user's templates give in all, and the text in any one value.
+pub const OUTPUT_BYTES: usize = 8 << 20;
+/// Hosts that one of the user's rules names before it only counts the rest.
+pub const FINDINGS_OF_A_RULE: usize = 1_000;
+
+/// For one evaluation of one of the user's rules: enough for a few passes over the hosts.
+pub fn fuel_of_an_evaluation(hosts: usize) -> u64 {
+    250_000 + 50 * hosts as u64
+}
+
+/// For all evaluations together.
+pub fn fuel_of_all_rules(hosts: usize) -> u64 {
+    10_000_000 + 200 * hosts as u64
+}

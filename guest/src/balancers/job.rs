@@ -20,7 +20,7 @@ pub struct Job<'j> {
     pub plan: Plan,
     /// For faults that only rendering shows: a user's template, or the size of the result.
     pub findings: &'j mut Findings,
-    templates: Templates,
+    templates: Templates<'j>,
 }
 
 #[derive(Default)]

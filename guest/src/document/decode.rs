@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use crate::findings::{Finding, Findings};
 use crate::rules::input::{invalid_value, missing_field, unknown_field};
 use crate::syntax::path::Path;
-use crate::syntax::{Entry, Node, Value, secrets};
+use crate::syntax::{Entry, Node, Span, Value, secrets};
 use crate::values::{Scalar, Secret, nearest, suggest};
 use crate::words::quoted;
 
@@ -152,13 +152,13 @@ impl<'a> Decode<'a> for MaybeSecret {
 
 /// Text that keeps its spaces and line ends.
 #[derive(Clone, Copy)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
-pub struct Text<'a>(pub &'a str);
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline, with = "String"))]
+pub struct Text<'a>(pub &'a str, pub Span);
 
 impl<'a> Decode<'a> for Text<'a> {
     fn decode(node: &'a Node<'a>, path: Path, findings: &mut Findings) -> Option<Self> {
         expect(!node.is_map() && !node.is_list(), "text", node, path, findings)?;
-        Some(Self(node.raw().unwrap_or_default()))
+        Some(Self(node.raw().unwrap_or_default(), node.span))
     }
 
     fn tidy(node: &Node, _: Path) -> Json {

@@ -12,10 +12,12 @@ pub use host::{Assignment, Host};
 
 use crate::balancers::{Balancer, Entry, Settings};
 use crate::document::{self, Document};
+use crate::syntax::Sources;
 use crate::values::{Domain, HostSet, Port, Version, url};
 
 pub struct Cluster<'a> {
     pub document: &'a Document<'a>,
+    pub sources: &'a Sources<'a>,
     /// The `cluster` part of the document, for fields that have no default.
     pub stated: &'a document::Cluster,
     pub name: &'a str,

@@ -14,6 +14,8 @@ use crate::words::count;
 const MOST_EXCERPTS: usize = 200;
 /// A longer line, as in minified JSON, is not shown.
 const LONGEST_LINE: usize = 4_000;
+/// How far before a line a secret that reaches into it may have begun.
+const LOOK_BACK: usize = 64 << 10;
 
 pub fn render_all(diagnostics: &[Diagnostic], sources: &Sources, color: bool) -> String {
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };
@@ -84,6 +86,10 @@ fn masked_line(source: &Source, range: Range<usize>, known: Option<&[Span]>) -> 
     let start = source.text[..range.start].rfind('\n').map_or(0, |at| at + 1);
     let line = source.text[start..].lines().next().filter(|line| line.len() <= LONGEST_LINE)?;
     let mut hidden = secrets::in_line(line, known.is_some());
+    let before = &source.text[source.text.floor_char_boundary(start.saturating_sub(LOOK_BACK))..start];
+    if follows_secret_name(before) {
+        return None;
+    }
     match known {
         Some(spans) => {
             let offset = |at: u32| ((at - source.span.start) as usize).saturating_sub(start);
@@ -94,7 +100,7 @@ fn masked_line(source: &Source, range: Range<usize>, known: Option<&[Span]>) -> 
                     .filter(|span| span.start < line.len() && span.end > 0),
             );
         }
-        None if may_continue_secret(&source.text[..start], line) => return None,
+        None if may_continue_secret(before, line) => return None,
         None => {}
     }
     let mask =
@@ -104,6 +110,16 @@ fn masked_line(source: &Source, range: Range<usize>, known: Option<&[Span]>) -> 
         |at: usize| masked.chars().take(line[..(at - start).min(line.len())].chars().count()).map(char::len_utf8).sum();
     let range = moved(range.start)..moved(range.end);
     Some((masked, range))
+}
+
+/// Whether the last word of a text is a secret's name, so that its value may come next.
+fn follows_secret_name(before: &str) -> bool {
+    let is_word = |character: char| character.is_alphanumeric() || character == '_';
+    before
+        .trim_end_matches(|last| !is_word(last))
+        .rsplit(|part| !is_word(part))
+        .next()
+        .is_some_and(secrets::is_password_word)
 }
 
 /// Without a tree, a line is suspect if it is inside a key's armour, or nested under or next after a secret's name.

@@ -13,7 +13,7 @@ use crate::syntax::Sources;
 pub use network::is_network_data;
 
 /// Leaves out a host that has no valid name; that is an error, so such a model is never rendered.
-pub fn resolve<'a>(document: &'a Document<'a>, sources: &Sources, findings: &mut Findings) -> Cluster<'a> {
+pub fn resolve<'a>(document: &'a Document<'a>, sources: &'a Sources<'a>, findings: &mut Findings) -> Cluster<'a> {
     let stated = document.cluster.as_ref().expect("`cluster` is filled in when the document is decoded");
     let balancer = stated.balancer.as_ref().map_or(&Unstated as &dyn Balancer, Settings::balancer);
     let stated_hosts = document.hosts.iter().flatten().enumerate();
@@ -25,6 +25,7 @@ pub fn resolve<'a>(document: &'a Document<'a>, sources: &Sources, findings: &mut
     let endpoint = stated.endpoint.as_ref();
     Cluster {
         document,
+        sources,
         stated,
         name: stated.name.as_deref().unwrap_or("kubernetes"),
         distribution: stated.distribution.unwrap_or(Distribution::Kubeadm),

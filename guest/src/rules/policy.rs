@@ -1,5 +1,7 @@
 //! `policy.severity`.
 
+use std::collections::{BTreeMap, HashSet};
+
 use super::input::invalid_value;
 use crate::document::Level;
 use crate::findings::{Finding, Findings, Severity};
@@ -8,8 +10,12 @@ use crate::syntax::path::Path;
 use crate::values::nearest;
 use crate::words::quoted;
 
-fn levels<'c>(cluster: &Cluster<'c>) -> Option<&'c std::collections::BTreeMap<String, Level>> {
+fn levels<'c>(cluster: &Cluster<'c>) -> Option<&'c BTreeMap<String, Level>> {
     cluster.document.policy.as_ref()?.severity.as_ref()
+}
+
+pub fn is_off(cluster: &Cluster, code: &str) -> bool {
+    levels(cluster).and_then(|levels| levels.get(code)) == Some(&Level::Off)
 }
 
 pub fn unknown_code(path: impl std::fmt::Display, code: &str) -> Finding {
@@ -21,11 +27,11 @@ pub fn unknown_code(path: impl std::fmt::Display, code: &str) -> Finding {
 }
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    let own_rules = || cluster.document.policy.iter().flat_map(|policy| policy.rules.iter().flatten());
+    let own_codes: HashSet<_> = super::custom::rules(cluster).iter().filter_map(|rule| rule.code.as_deref()).collect();
     for (code, level) in levels(cluster).into_iter().flatten() {
         let path = Path::Key(&Path::Key(&Path::Key(&Path::Root, "policy"), "severity"), code);
         match super::all().find(|rule| rule.code == code) {
-            None if own_rules().any(|rule| rule.code.as_deref() == Some(code)) => {}
+            None if own_codes.contains(code.as_str()) => {}
             None => findings.add(unknown_code(path, code)),
             // That one is only a warning for an external balancer.
             Some(rule)
@@ -42,8 +48,9 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
 /// Raises, lowers and drops findings. A built-in error stays one.
 pub fn apply_policy(cluster: &Cluster, findings: &mut Findings) {
     let Some(levels) = levels(cluster) else { return };
+    let built_in: HashSet<_> = super::all().map(|rule| rule.code).collect();
     findings.retain(|finding| {
-        let is_fixed = finding.severity == Severity::Error && super::all().any(|rule| rule.code == finding.code);
+        let is_fixed = finding.severity == Severity::Error && built_in.contains(&*finding.code);
         finding.severity = match levels.get(&*finding.code).filter(|_| !is_fixed) {
             None => finding.severity,
             Some(Level::Error) => Severity::Error,

@@ -11,7 +11,7 @@ pub const MASK: &str = "***";
 pub fn is_secret_key(key: &str) -> bool {
     const PARTS: [&str; 10] =
         ["pass", "pwd", "secret", "token", "privatekey", "keydata", "apikey", "accesskey", "psk", "bgppeers"];
-    const HARMLESS_PARTS: [&str; 3] = ["passthrough", "path", "secretname"];
+    const HARMLESS_PARTS: [&str; 6] = ["passthrough", "passive", "bypass", "compass", "path", "secretname"];
     const LONGEST: usize = 64;
     let letters = key.chars().filter(char::is_ascii_alphabetic).take(LONGEST);
     let word: String = letters.map(|letter| letter.to_ascii_lowercase()).collect();
@@ -22,15 +22,28 @@ pub fn is_secret_key(key: &str) -> bool {
             || ["password", "authpass", "privatekey"].iter().any(mistyped))
 }
 
+/// Whether what follows this word is a password even with no colon between: in a config, or after a slip.
+pub fn is_password_word(word: &str) -> bool {
+    let word = word.trim_end_matches('-').as_bytes();
+    let ends_with =
+        |end: &str| word.len() >= end.len() && word[word.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes());
+    word == b"auth" || ["password", "passwd", "authpass", "_pass", "_token"].into_iter().any(ends_with)
+}
+
 pub fn is_private_key(text: &str) -> bool {
     text.contains("PRIVATE KEY") || text.contains("PuTTY-User-Key-File")
 }
 
 /// The places of all secret values in a tree, and of texts with a private key in them.
 pub fn collect(node: &Node, found: &mut Vec<Span>) {
-    fn all(node: &Node, found: &mut Vec<Span>) {
+    fn all(node: &Node, with_keys: bool, found: &mut Vec<Span>) {
         found.extend(node.raw().map(|_| node.span));
-        node.items().iter().chain(node.entries().iter().map(|entry| &entry.node)).for_each(|child| all(child, found));
+        // A password with a brace or a colon in it is read as a mapping.
+        found.extend(node.entries().iter().filter(|_| with_keys).map(|entry| entry.key_span));
+        node.items()
+            .iter()
+            .chain(node.entries().iter().map(|entry| &entry.node))
+            .for_each(|child| all(child, with_keys, found));
     }
     if node.raw().is_some_and(is_private_key) {
         found.push(node.span);
@@ -39,7 +52,7 @@ pub fn collect(node: &Node, found: &mut Vec<Span>) {
     let is_secret_object = node.get("kind").is("Secret");
     for entry in node.entries() {
         let secret = is_secret_key(&entry.key) || (is_secret_object && matches!(&*entry.key, "data" | "stringData"));
-        if secret { all(&entry.node, found) } else { collect(&entry.node, found) }
+        if secret { all(&entry.node, is_password_word(&entry.key), found) } else { collect(&entry.node, found) }
     }
 }
 
@@ -52,7 +65,8 @@ pub fn in_line(line: &str, well_formed: bool) -> Vec<Range<usize>> {
     while let Some(start) = line[at..].find(is_key_part).map(|offset| at + offset) {
         at = line[start..].find(|character| !is_key_part(character)).map_or(line.len(), |offset| start + offset);
         let after = line[at..].trim_start_matches(['"', '\'', ' ', '\t']);
-        let assigned = after.strip_prefix([':', '=']).or((!well_formed).then_some(&line[at..]));
+        let is_enough = |rest: &&str| !well_formed || (!rest.is_empty() && is_password_word(&line[start..at]));
+        let assigned = after.strip_prefix([':', '=']).or(Some(&line[at..]).filter(is_enough));
         let Some(value) = assigned.map(str::trim_start).filter(|_| is_secret_key(&line[start..at])) else { continue };
         let value_start = line.len() - value.len();
         at = value_start + if well_formed { value_length(value) } else { value.len() };

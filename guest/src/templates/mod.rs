@@ -1,91 +1,122 @@
-//! The built-in templates, and the user's replacements for them.
+//! The built-in templates, the user's replacements for them, and the language that they share with the user's rules.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+mod addresses;
+mod built_in;
+pub mod context;
+mod diagnosis;
+pub mod environment;
+pub mod fault;
+mod overrides;
+pub mod sandbox;
+#[cfg(test)]
+mod tests;
 
-use minijinja::syntax::SyntaxConfig;
+use std::io;
+use std::sync::LazyLock;
+
 use minijinja::value::Serde;
-use minijinja::{Environment, Error, UndefinedBehavior, Value};
-use serde_json::{Value as Json, json};
+use minijinja::{Environment, Error, Value};
+use serde_json::Value as Json;
 
-use crate::findings::Findings;
+use crate::findings::{Finding, Findings};
+use crate::limits;
 use crate::model::Cluster;
-use crate::rules::input::invalid_template;
-use crate::syntax::path::Path;
-use crate::yaml_text;
+use overrides::Overrides;
+use sandbox::Role;
 
-macro_rules! built_in {
-    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!($name, ".j2")))),*] };
+/// Lasts as long as the instance, so that each built-in template is compiled once.
+static BUILT_IN: LazyLock<Environment> = LazyLock::new(environment::for_templates);
+
+/// Reports what is wrong with the user's templates whether or not they are rendered.
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
+    if let Some(overrides) = Overrides::compile(cluster, findings) {
+        overrides.check_names(findings);
+    }
 }
 
-pub const BUILT_IN: &[(&str, &str)] = built_in![
-    "haproxy.cfg",
-    "haproxy.yaml",
-    "hosted-budget.yaml",
-    "hosted-config.yaml",
-    "hosted-metadata.yaml",
-    "hosted-service.yaml",
-    "hosted-workload.yaml",
-    "keepalived-check.sh",
-    "keepalived.conf",
-    "kube-vip-daemonset.yaml",
-    "kube-vip-rbac.yaml",
-    "kube-vip.yaml",
-    "kubeadm.yaml",
-    "nginx.conf",
-    "nginx.yaml",
-    "proxy-pod.yaml",
-    "tls-san.yaml",
-    "user-data.yaml",
-];
-
-/// Before a name, reaches the built-in template even if the user has replaced it.
-const BUILT_IN_PREFIX: &str = "builtin/";
-const FUEL: u64 = 50_000_000;
-
-pub struct Templates {
-    environment: Environment<'static>,
-    cluster: Json,
+pub struct Templates<'a> {
+    /// The variables that every template gets.
+    shared: Vec<(&'static str, Value)>,
+    overrides: Option<Overrides<'a>>,
+    fuel_left: u64,
+    bytes_left: usize,
+    /// The user's templates that have been reported. One may be rendered for each host.
+    failed: Vec<&'a str>,
 }
 
-impl Templates {
-    pub fn new(cluster: &Cluster, _: &mut Findings) -> Self {
-        let own = cluster.document.templates.iter().flatten();
-        let own: BTreeMap<_, _> = own.map(|(name, text)| (name.clone(), text.0.to_owned())).collect();
-        let mut environment = Environment::new();
-        let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build();
-        environment.set_syntax(syntax.expect("the delimiters are the default ones"));
-        environment.set_undefined_behavior(UndefinedBehavior::Strict);
-        environment.set_fuel((!own.is_empty()).then_some(FUEL));
-        environment.set_auto_escape_callback(|_| minijinja::AutoEscape::None);
-        environment.set_formatter(|out, state, value| {
-            if !state.name().ends_with(".yaml") || value.is_safe() || value.is_undefined() {
-                return minijinja::escape_formatter(out, state, value);
-            }
-            Ok(out.write_str(&yaml_text::flow(&json!(value)))?)
-        });
-        environment.add_filter("block_text", |text: &str, indent: usize| {
-            Value::from_safe_string(yaml_text::text_block(text, indent.min(64)))
-        });
-        environment.set_path_join_callback(|name, parent| {
-            if name == parent { format!("{BUILT_IN_PREFIX}{name}").into() } else { Cow::Borrowed(name) }
-        });
-        environment.set_loader(move |name| {
-            let built_in =
-                BUILT_IN.iter().find(|(known, _)| *known == name.strip_prefix(BUILT_IN_PREFIX).unwrap_or(name));
-            Ok(own.get(name).cloned().or(built_in.map(|(_, text)| text.to_string())))
-        });
-        Self { environment, cluster: json!({"name": cluster.name, "distribution": cluster.distribution}) }
+impl<'a> Templates<'a> {
+    pub fn new(cluster: &Cluster<'a>, findings: &mut Findings) -> Self {
+        let overrides = Overrides::compile(cluster, findings);
+        let mut shared = vec![("cluster", context::cluster(cluster))];
+        if let Some(overrides) = &overrides {
+            let mut variables = overrides.outlines.values().flat_map(|outline| outline.mentions(Role::Variable));
+            let is_used = variables.any(|variable| variable.name == "hosts");
+            shared.push(("hosts", if is_used { context::hosts(cluster) } else { Vec::new() }.into()));
+        }
+        Self {
+            shared,
+            overrides,
+            fuel_left: limits::TEMPLATE_FUEL,
+            bytes_left: limits::OUTPUT_BYTES,
+            failed: Vec::new(),
+        }
     }
 
-    pub fn render(&self, name: &str, mut context: Json, findings: &mut Findings) -> String {
-        context["cluster"] = self.cluster.clone();
-        let rendered =
-            self.environment.get_template(name).and_then(|template| template.render(Value::from(Serde(&context))));
-        rendered.unwrap_or_else(|error: Error| {
-            let path = Path::Key(&Path::Key(&Path::Root, "templates"), error.name().unwrap_or(name));
-            findings.add(invalid_template::RULE.finding(path, error.to_string(), "Correct the template."));
+    /// If the user's version of the template fails, that is reported and the text is empty.
+    pub fn render(&mut self, name: &str, own_variables: Json, findings: &mut Findings) -> String {
+        let own = own_variables.as_object().into_iter().flatten().map(|(key, json)| (&**key, Serde(json).into()));
+        let context = Value::from_pairs(self.shared.iter().map(|(key, value)| (*key, value.clone())).chain(own));
+        #[cfg(test)]
+        tests::note_context(name, &own_variables);
+
+        let Some(suspect) = self.overrides.as_ref().and_then(|overrides| overrides.involved_in(name)) else {
+            let text = BUILT_IN.get_template(name).and_then(|template| template.render(context));
+            return text.expect("a built-in template renders whatever the engine gives it");
+        };
+        if self.failed.contains(&suspect) {
+            return String::new();
+        }
+        self.render_own(name, suspect, &context).unwrap_or_else(|finding| {
+            self.failed.push(suspect);
+            findings.add(*finding);
             String::new()
         })
+    }
+
+    fn render_own(&mut self, name: &str, suspect: &str, context: &Value) -> Result<String, Box<Finding>> {
+        let overrides = self.overrides.as_mut().expect("there is a suspect");
+        overrides.environment.set_fuel(Some(self.fuel_left));
+        let (text, fuel) = run(&overrides.environment, name, context, self.bytes_left)
+            .map_err(|error| diagnosis::of_error(&error, suspect, context, overrides))?;
+        self.fuel_left = self.fuel_left.saturating_sub(fuel);
+        self.bytes_left -= text.len();
+        match environment::is_yaml(name).then(|| diagnosis::of_yaml(&text, context)).flatten() {
+            Some(fault) => Err(overrides.finding(suspect, fault).into()),
+            None => Ok(text),
+        }
+    }
+}
+
+/// Renders a template into at most `room` bytes, and tells how much fuel that took.
+pub fn run(environment: &Environment, name: &str, context: &Value, room: usize) -> Result<(String, u64), Error> {
+    let mut output = Bounded { bytes: Vec::new(), room };
+    let rendering = environment.get_template(name)?.render_captured_to(context.clone(), &mut output)?;
+    let fuel = rendering.state().fuel_levels().map_or(0, |(used, _)| used);
+    Ok((String::from_utf8(output.bytes).expect("a template writes whole characters"), fuel))
+}
+
+struct Bounded {
+    bytes: Vec<u8>,
+    room: usize,
+}
+
+impl io::Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.room = self.room.checked_sub(bytes.len()).ok_or(io::ErrorKind::StorageFull)?;
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

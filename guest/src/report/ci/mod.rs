@@ -1,11 +1,12 @@
 //! Diagnostics for code scanning and for CI logs.
 
-use crate::response::Diagnostic;
+mod github;
+mod sarif;
 
-pub fn sarif(_: &[Diagnostic]) -> String {
-    String::new()
-}
+pub use github::github;
+pub use sarif::sarif;
 
-pub fn github(_: &[Diagnostic]) -> String {
-    String::new()
+/// A file's name as a repository spells it.
+fn repository_path(source: &str) -> String {
+    source.replace('\\', "/").trim_start_matches("./").to_owned()
 }

@@ -1,14 +1,99 @@
 //! The user's own rules.
 
+mod compile;
+mod evaluate;
+
+use std::collections::HashSet;
+
+use super::input::{invalid_value, limit_exceeded, missing_field};
 use crate::document::{Text, record};
-use crate::findings::Findings;
+use crate::findings::{Finding, Findings, Severity};
+use crate::limits;
 use crate::model::Cluster;
+use crate::values::{checked_text, choice, spelled_with};
+use evaluate::Evaluator;
 
 record! {
+    /// A rule of your own.
     pub struct CustomRule<'a> {
-        "code" code: String,
+        /// Names the fault, such as `needs-rack`. Required.
+        "code" code: RuleCode,
+        "for" subject: RuleSubject,
+        /// An expression. Where it is false, the rule does not apply.
+        "when" when: Text<'a>,
+        /// An expression that must be true. Required.
         "assert" assert: Text<'a>,
+        /// Default: `error`.
+        "severity" severity: Severity,
+        /// A template that says what is wrong.
+        "message" message: Text<'a>,
+        /// A template that says what to change.
+        "hint" hint: Text<'a>,
     }
 }
 
-pub fn check(_: &Cluster, _: &mut Findings) {}
+checked_text!(RuleCode, "Write up to 64 letters, digits and `-_./`, such as `needs-rack`.", |text| {
+    spelled_with(text, "-_./", 64)
+});
+
+choice! {
+    /// What a rule is about. Default: `cluster`.
+    pub enum RuleSubject {
+        /// It is evaluated once.
+        Cluster = "cluster",
+        /// It is evaluated for each `host` that is not absent.
+        Host = "host" | "hosts",
+    }
+}
+
+impl<'a> CustomRule<'a> {
+    /// Its expressions and templates, by their fields' names.
+    fn texts(&self) -> impl Iterator<Item = (&'static str, Text<'a>)> {
+        let texts = [("when", self.when), ("assert", self.assert), ("message", self.message), ("hint", self.hint)];
+        texts.into_iter().filter_map(|(field, text)| Some((field, text?)))
+    }
+}
+
+pub fn rules<'a>(cluster: &Cluster<'a>) -> &'a [CustomRule<'a>] {
+    cluster.document.policy.as_ref().and_then(|policy| policy.rules.as_deref()).unwrap_or_default()
+}
+
+/// Also checks the user's templates, so that a broken one is reported beside the errors that stop rendering.
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
+    crate::templates::check(cluster, findings);
+    let rules = rules(cluster);
+    if rules.is_empty() {
+        return;
+    }
+    if rules.iter().flat_map(CustomRule::texts).map(|(_, text)| text.0.len()).sum::<usize>() > limits::SOURCE_BYTES {
+        let message = format!("the rules have more than {} KiB of text", limits::SOURCE_BYTES >> 10);
+        return findings.add(limit_exceeded::RULE.finding("policy.rules", message, "Use fewer or shorter rules."));
+    }
+    let (mut evaluator, mut codes) = (Evaluator::new(cluster), HashSet::new());
+    for (index, rule) in rules.iter().enumerate() {
+        let path = format!("policy.rules[{index}]");
+        let faults = [fault_in_code(rule, &path, &mut codes), rule.assert.is_none().then(|| missing(&path, "assert"))];
+        match faults {
+            [None, None] if !findings.is_spoiled(&format!("{path}.for")) => evaluator.apply(rule, &path, findings),
+            faults => faults.into_iter().flatten().for_each(|fault| findings.add(fault)),
+        }
+    }
+}
+
+fn missing(path: &str, field: &str) -> Finding {
+    let hint = "A rule needs a `code` and an `assert`, as in `{code: few-hosts, assert: \"hosts | length < 50\"}`.";
+    missing_field::RULE.finding(format!("{path}.{field}"), format!("`{path}` has no `{field}`"), hint)
+}
+
+fn fault_in_code<'r>(rule: &'r CustomRule, path: &str, taken: &mut HashSet<&'r str>) -> Option<Finding> {
+    let Some(code) = rule.code.as_deref() else { return Some(missing(path, "code")) };
+    let message = if super::all().any(|built_in| built_in.code == code) {
+        format!("`{code}` is the code of a built-in rule")
+    } else if !taken.insert(code) {
+        format!("two rules have the code `{code}`")
+    } else {
+        return None;
+    };
+    let hint = "Choose another code. To change how much a rule matters, use `policy.severity`.";
+    Some(invalid_value::RULE.finding(format!("{path}.code"), message, hint))
+}

@@ -1,0 +1,86 @@
+//! What is wrong with one of the user's templates or rules, and where in its text.
+
+use std::fmt::Display;
+
+use minijinja::{Error, ErrorKind};
+
+use super::sandbox::is_over_limit;
+use crate::document::Text;
+use crate::findings::Finding;
+use crate::rules::input::{invalid_template, limit_exceeded};
+use crate::syntax::Sources;
+
+pub struct Fault {
+    cause: String,
+    hint: String,
+    offset: Option<usize>,
+    pub over_limit: bool,
+}
+
+impl Fault {
+    pub fn new(cause: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { cause: cause.into(), hint: hint.into(), offset: None, over_limit: false }
+    }
+
+    pub fn limit(cause: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { over_limit: true, ..Self::new(cause, hint) }
+    }
+
+    pub fn at(self, offset: impl Into<Option<usize>>) -> Self {
+        Self { offset: offset.into(), ..self }
+    }
+
+    /// An error on a line of `text`.
+    pub fn of(error: &Error, text: &str) -> Self {
+        Self::unplaced(error).at(error.line().map(|line| start_of_line(text, line)))
+    }
+
+    pub fn unplaced(error: &Error) -> Self {
+        let cause = match (error.kind(), error.detail()) {
+            (ErrorKind::OutOfFuel, _) => "it runs out of fuel".into(),
+            (ErrorKind::WriteFailure, _) => "the output is too large".into(),
+            (_, Some(detail)) => one_line(detail),
+            (kind, None) => kind.to_string(),
+        };
+        match error.kind() {
+            _ if is_over_limit(error) => {
+                Self::limit(cause, "Look for a loop or a recursion that does not end, or a value that keeps growing.")
+            }
+            ErrorKind::SyntaxError => Self::new(cause, "Check the quotes, brackets and tags here and before."),
+            _ => Self::new(cause, "Check the values and the arguments that this line uses."),
+        }
+    }
+
+    /// Leaves out the cause, which may repeat a value.
+    pub fn without_values(self, kind: ErrorKind) -> Self {
+        let has_none = matches!(kind, ErrorKind::OutOfFuel | ErrorKind::WriteFailure);
+        if has_none { self } else { Self { cause: kind.to_string(), ..self } }
+    }
+
+    /// `subject` is what the message calls the text.
+    pub fn finding(self, path: impl Display, subject: &str, text: Text, sources: &Sources) -> Finding {
+        let rule = if self.over_limit { &limit_exceeded::RULE } else { &invalid_template::RULE };
+        let Some(offset) = self.offset.map(|offset| text.0.floor_char_boundary(offset)) else {
+            return rule.finding(path, format!("{subject}: {}", self.cause), self.hint).span(text.1);
+        };
+        let line = 1 + text.0[..offset].matches('\n').count();
+        let finding = rule.finding(path, format!("{subject}, line {line}: {}", self.cause), self.hint);
+        finding.span(sources.within(text.1, text.0, offset))
+    }
+}
+
+/// The first word of a line, or of the last line if there are fewer.
+pub fn start_of_line(text: &str, line: usize) -> usize {
+    let starts = text.trim_end().match_indices('\n').map(|(at, _)| at + 1);
+    let start = starts.take(line.saturating_sub(1)).last().unwrap_or(0);
+    text.len() - text[start..].trim_start_matches([' ', '\t']).len()
+}
+
+/// Text that the user had a hand in, made fit for a message.
+pub fn one_line(text: &str) -> String {
+    const LONGEST: usize = 500;
+    let text = text.trim();
+    let kept = &text[..text.floor_char_boundary(LONGEST)];
+    let line = kept.split_whitespace().collect::<Vec<_>>().join(" ").replace(char::is_control, "\u{fffd}");
+    if kept.len() < text.len() { line + "..." } else { line }
+}
