@@ -13,9 +13,9 @@ const reloadUnits = "systemctl daemon-reload"
 // configure writes a service's file, restarts it if that changed something, and undoes both unless verify passes.
 func configure(text, verify string) string {
 	const restart = "step restart if-due live restart_service restart missing app"
-	return steps("undo() { step w marks=restart put_back; "+restart+"; }",
+	return steps("undo() { step w marks=restart put_back; "+restart+"; }", "recover=undo",
 		"step w undoable 'marks=restart verify' write_file /etc/app.conf 640 echo "+text,
-		restart, "step verify if-due probe recover=undo "+verify, "verified w")
+		restart, "step verify if-due probe "+verify, "verified w")
 }
 
 func TestRestart_onlyAfterChange(t *testing.T) {
@@ -31,9 +31,10 @@ func TestRestart_onlyAfterChange(t *testing.T) {
 
 		unit("app", "exit 1")
 		sh.fails(configure("two", "true"), "restart: failed")
+		equal(t, "the file after a failed restart", read("/etc/app.conf"), "one\n")
 		takeLog("/run/calls")
 		unit("app", "")
-		sh.converges(configure("two", "true"))
+		sh.converges(configure("one", "true"))
 		wantCalls(t, reloadUnits, "systemctl restart app")
 	})
 }

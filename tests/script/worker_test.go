@@ -112,3 +112,25 @@ func TestWorker_keepsWorkingWhenTheAPIFails(t *testing.T) {
 		sh.converges(script)
 	})
 }
+
+func TestWorker_keepsTheOldProxyIfTakeoverFails(t *testing.T) {
+	onShell(t, "dash", func(t *testing.T, sh *shell) {
+		joinedWorker(t, sh)
+		const path, pod = manifests + "/nginx-proxy.yml", "spec:\n  containers: [{name: nginx-proxy, image: nginx}]\n"
+		script := impatient(haproxy.with("observed", object{"files": object{"worker-1": object{path: pod}}}).script(t, "worker-1"))
+		write(path, pod, 0o640)
+		write("/run/containers/nginx-proxy", "", 0o644)
+		before := contents(manifests)
+		sh.fails(script, "it still runs")
+		sameTree(t, "after the old pod would not stop", contents(manifests), before)
+
+		check(os.Remove("/run/containers/nginx-proxy"))
+		write(apiDown, "", 0o644)
+		sh.fails(script, "it answered 503")
+		sameTree(t, "after the new pod failed", contents(manifests), before)
+
+		check(os.Remove(apiDown))
+		sh.converges(script)
+		equal(t, "the old manifest stayed", exists(path), false)
+	})
+}

@@ -24,7 +24,7 @@ main() {
 	# A dropped SSH connection must not part a change from its verification.
 	trap '' HUP PIPE
 	export LC_ALL=C PATH="$PATH:/usr/local/bin:/opt/bin:/usr/sbin:/sbin"
-	joined_file=$1 id='' phase='' check='' skip='' due='' status=0 root='' restoring=''
+	joined_file=$1 id='' phase='' check='' skip='' due='' status=0 root='' recover=: restoring=''
 	shift
 	for word; do
 		case $word:$phase in
@@ -94,12 +94,13 @@ exists() {
 #   if-due       run only if an earlier change, of this run or of a killed one, left a mark for it
 #   live         it needs the running machine, so FAIRLEAD_ROOT leaves it out
 #   probe        it is live and changes nothing, so --check leaves it out too
-#   undoable     a later step may put back the files that it changes
+#   undoable     a failure puts back the files that it changes, until they are `verified`
 #   marks=IDS    the steps that a change makes due
-#   tries=N, limit=SECONDS, recover=FUNCTION
+#   tries=N, limit=SECONDS
+# After the last failed try, it calls the function that the phase has named in $recover, and ends the run.
 # shellcheck disable=SC2034 # the actions read the options
 step() {
-	id=$1 marks='' undoable='' tries=1 limit=300 recover=: omit='' pending=''
+	id=$1 marks='' undoable='' tries=1 limit=300 omit='' pending=''
 	shift
 	case "$due " in *" $id "*) pending=1 ;; esac
 	[ ! -e "$state/pending/$id" ] || pending=1
@@ -113,7 +114,6 @@ step() {
 		marks=*) marks=${word#*=} ;;
 		tries=*) tries=${word#*=} ;;
 		limit=*) limit=${word#*=} ;;
-		recover=*) recover=${word#*=} ;;
 		*) break ;;
 		esac
 		shift
