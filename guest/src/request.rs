@@ -54,6 +54,7 @@ record! {
         "name" name: String,
         "text" text: Text<'a>,
         "fromFolder" from_folder: bool,
+        "template" template: String,
     }
 }
 
@@ -83,6 +84,8 @@ pub struct File<'a> {
     pub name: &'a str,
     pub text: &'a str,
     pub from_folder: bool,
+    /// The template that its text replaces, if it is not a description.
+    pub template: Option<&'a str>,
 }
 
 impl<'a> Request<'a> {
@@ -137,6 +140,7 @@ impl<'a> Side<'a> {
             name: file.get("name").raw().unwrap_or("input"),
             text: file.get("text").raw().unwrap_or_default(),
             from_folder: file.get("fromFolder").is_true(),
+            template: file.get("template").str(),
         });
         let mut set: Vec<_> = shared.iter().flat_map(|side| side.set.entries()).chain(self.set.entries()).collect();
         // A JSON object has no order, and a new type clears the balancer's other fields.

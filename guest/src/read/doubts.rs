@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::findings::{Finding, Findings};
+use crate::findings::{Finding, Findings, Severity};
 use crate::syntax::path::Path;
 use crate::syntax::{Node, Span, Value};
 use crate::values::HostName;
@@ -63,8 +63,10 @@ impl Doubts {
                 }
             }
             Value::Plain(text) | Value::Quoted(text) => {
-                if let Some(gap) = text.strip_prefix(GAP).and_then(|number| self.gaps.get(number.parse::<usize>().ok()?)) {
-                    findings.add(placed(gap).spoils(path));
+                if let Some(gap) =
+                    text.strip_prefix(GAP).and_then(|number| self.gaps.get(number.parse::<usize>().ok()?))
+                {
+                    findings.add(if gap.severity == Severity::Error { placed(gap).spoils(path) } else { placed(gap) });
                     node.value = Value::Null;
                 } else if let Some(guess) = self.guesses.get(&node.span).filter(|guess| said.insert(&guess.message)) {
                     findings.add(placed(guess));

@@ -3,7 +3,17 @@
 use std::collections::HashMap;
 
 use crate::findings::Findings;
+use crate::limits;
 use crate::syntax::{Entry, Node, Value};
+
+/// Each layer may cost as much as all the others hold.
+pub fn is_too_costly(layers: &[Node]) -> bool {
+    const ALWAYS_CHEAP: usize = 16;
+    fn size(node: &Node) -> usize {
+        1 + node.items().iter().chain(node.entries().iter().map(|entry| &entry.node)).map(size).sum::<usize>()
+    }
+    layers.len() > ALWAYS_CHEAP && layers.iter().map(size).sum::<usize>() > ALWAYS_CHEAP * limits::VALUES / layers.len()
+}
 
 /// Mappings merge, hosts merge by name, rules add up, and any other value replaces the earlier one.
 pub fn layer<'a>(tree: &mut Node<'a>, mut layer: Node<'a>, findings: &mut Findings) {
@@ -32,7 +42,7 @@ pub fn forget_other_balancer(tree: &mut Node, new_type: &Node, findings: &mut Fi
     }
 }
 
-fn overlay<'a>(base: &mut Node<'a>, over: Node<'a>) {
+pub fn overlay<'a>(base: &mut Node<'a>, over: Node<'a>) {
     match (&mut base.value, over.value) {
         (_, Value::Null) => {}
         (Value::Map(entries), Value::Map(added)) => {

@@ -2,6 +2,7 @@
 
 mod doubts;
 mod formats;
+mod inventory;
 mod merge;
 mod pile;
 mod set;
@@ -10,17 +11,31 @@ use crate::findings::Findings;
 use crate::limits;
 use crate::request::Input;
 use crate::rules::input::limit_exceeded;
-use crate::syntax::{Node, Sources};
+use crate::syntax::{Node, Source, Sources};
 pub use formats::nodes;
 use pile::Pile;
 
 /// Gives nothing if a file cannot be read at all: what the rest seems to lack may be in that file.
 pub fn read<'a>(input: Input<'a>, sources: &mut Sources<'a>, findings: &mut Findings) -> Option<Node<'a>> {
-    let mut pile = Pile::new(input.files.iter().map(|file| sources.add(file.name, file.text, file.from_folder)));
+    let (mut descriptions, mut templates) = (Vec::new(), Vec::new());
+    for file in &input.files {
+        let source = sources.add(file.name, file.text, file.from_folder);
+        match file.template {
+            Some(name) => templates.push(template_layer(name, source)),
+            None => descriptions.push(source),
+        }
+    }
+    let mut pile = Pile::new(descriptions.into_iter());
     let mut layers = formats::read_all(&mut pile, findings);
     pile.note_repeated_keys(&input.inline);
     let doubts = pile.finish(findings)?;
+    layers.extend(templates);
     layers.push(input.inline);
+    if merge::is_too_costly(&layers) {
+        let message = format!("there are too many documents to merge: {}", layers.len() - 1);
+        findings.add(limit_exceeded::RULE.finding("", message, "Put the hosts together in fewer documents."));
+        return None;
+    }
 
     let mut tree = Node::map([], Default::default());
     for layer in layers {
@@ -39,6 +54,12 @@ pub fn read<'a>(input: Input<'a>, sources: &mut Sources<'a>, findings: &mut Find
     }
     doubts.settle(&mut tree, findings);
     (has_few_enough_hosts(&tree, findings) && !findings.has(limit_exceeded::RULE.code)).then_some(tree)
+}
+
+fn template_layer<'a>(name: &'a str, source: Source<'a>) -> Node<'a> {
+    let mut layer = Node::default();
+    *layer.field_mut("templates").field_mut(name) = Node::text(source.text, source.span);
+    layer
 }
 
 fn has_few_enough_hosts(tree: &Node, findings: &mut Findings) -> bool {

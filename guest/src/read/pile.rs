@@ -2,7 +2,7 @@
 
 use super::doubts::Doubts;
 use crate::findings::{Finding, Findings};
-use crate::rules::input::{invalid_syntax, unknown_format};
+use crate::rules::input::{invalid_syntax, invalid_value, unknown_format};
 use crate::syntax::{self, Budget, Node, Source, SyntaxError, Value};
 
 type Documents<'a> = Result<Vec<Node<'a>>, SyntaxError>;
@@ -37,6 +37,10 @@ impl<'a> Pile<'a> {
         self.files.iter().map(|file| &file.source)
     }
 
+    pub fn mentions(&self, name: &str) -> bool {
+        self.sources().any(|source| source.text.contains(name))
+    }
+
     /// The JSON or YAML documents that are still there.
     pub fn documents(&self) -> impl Iterator<Item = &Node<'a>> {
         self.files.iter().flat_map(|file| file.documents.iter().flatten())
@@ -45,7 +49,10 @@ impl<'a> Pile<'a> {
     /// Takes the files that are `wanted`, of those that are neither JSON nor YAML.
     pub fn take_texts(&mut self, wanted: impl Fn(&Source) -> bool) -> Vec<Source<'a>> {
         let has_mapping = |file: &File| file.documents.iter().flatten().any(Node::is_map);
-        self.take_files(|file| !has_mapping(file) && wanted(&file.source)).into_iter().map(|(source, _)| source).collect()
+        self.take_files(|file| !has_mapping(file) && wanted(&file.source))
+            .into_iter()
+            .map(|(source, _)| source)
+            .collect()
     }
 
     /// Takes the JSON or YAML files that are `wanted` for their names, whatever they hold.
@@ -87,6 +94,15 @@ impl<'a> Pile<'a> {
         }
         taken.iter().for_each(|(_, document)| self.note_repeated_keys(document));
         taken
+    }
+
+    /// Refuses more than one of a kind of document that describes a whole cluster.
+    pub fn refuse_rivals(&mut self, documents: &[(Source, Node)], kind: &str) {
+        if let Some((_, second)) = documents.get(1) {
+            let finding =
+                invalid_value::RULE.finding("", format!("there is more than one {kind}"), "Give one at a time.");
+            self.refuse(finding.span(second.at("metadata.name").span.or(second.span)));
+        }
     }
 
     pub fn note_repeated_keys(&mut self, document: &Node) {

@@ -1,5 +1,7 @@
 //! Text to trees that remember where each value was written.
 
+pub mod hcl;
+pub mod ini;
 mod json;
 pub mod path;
 pub mod secrets;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::document::Role;
 use crate::syntax::{Node, Span};
+use crate::values::Subnet;
 
 /// As [`Node::at`], for files that Go's JSON library decodes: to it, a key's letter case means nothing.
 pub fn field<'n, 'a>(node: &'n Node<'a>, keys: &str) -> &'n Node<'a> {
@@ -50,4 +51,9 @@ pub fn cert_sans<'a>(extra: &Node<'a>, endpoint: [&Node<'a>; 2]) -> Node<'a> {
 /// Whether the object is of this kind, in an API group whose name has this start.
 pub fn is_object(node: &Node, group: &str, kind: &str) -> bool {
     node.get("kind").is(kind) && node.get("apiVersion").str().is_some_and(|version| version.starts_with(group))
+}
+
+/// Whether a subnet is the whole internet.
+pub fn is_everyone(clients: &Node) -> bool {
+    clients.parsed().is_some_and(|Subnet(subnet)| subnet.prefix_len() == 0)
 }

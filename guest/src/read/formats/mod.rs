@@ -1,9 +1,14 @@
 //! The formats that are read. Each turns its files into trees in the document's shape, keeping their spans.
 
+mod digitalocean;
+mod exoscale;
 mod fairlead;
 mod fields;
+mod kops;
 mod kubekey;
+mod kubespray;
 pub mod nodes;
+mod sip;
 
 use super::pile::Pile;
 use crate::findings::Findings;
@@ -12,7 +17,17 @@ use crate::syntax::Node;
 /// Takes what it recognises from the pile, and gives partial documents.
 type Format = for<'a> fn(&mut Pile<'a>, &mut Findings) -> Vec<Node<'a>>;
 
-const IMPORTED: &[Format] = &[kubekey::read, nodes::read];
+/// kubespray takes files for the folder that they are in, so it has the first pick.
+const IMPORTED: &[Format] = &[
+    kubespray::read,
+    kubekey::read,
+    kubekey::v4::read,
+    nodes::read,
+    sip::read,
+    kops::read,
+    digitalocean::read,
+    exoscale::read,
+];
 
 /// Partial documents, weakest first: imported ones in the order of their files, then fairlead's own.
 pub fn read_all<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {

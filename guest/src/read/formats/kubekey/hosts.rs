@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::read::formats::fields::{comma_list, field, role_list};
 use crate::document::Role;
 use crate::findings::{Finding, Findings};
 use crate::limits;
+use crate::read::formats::fields::{comma_list, field, role_list};
 use crate::rules::hosts::{ambiguous_address, undefined_host};
 use crate::rules::input::{invalid_value, limit_exceeded};
 use crate::syntax::Node;

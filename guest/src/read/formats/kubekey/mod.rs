@@ -2,6 +2,7 @@
 
 mod hosts;
 mod images;
+pub mod v4;
 
 use super::fields::{cert_sans, comma_list, field, stated_or, word};
 use crate::balancers::KUBEKEY_CONFIG_DIR;
@@ -46,8 +47,7 @@ fn document<'a>(cluster: &Node<'a>, findings: &mut Findings) -> Node<'a> {
     let (version, distribution) = version_and_distribution(kubernetes);
     let subnets = |key, default| Node::list(comma_list(&stated_or(field(spec, key), default)), Span::NONE);
     let proxy_is_off = field(kubernetes, "disableKubeProxy").is_true();
-    let proxy =
-        if proxy_is_off { word("none") } else { stated_or(field(kubernetes, "proxyMode"), "ipvs") };
+    let proxy = if proxy_is_off { word("none") } else { stated_or(field(kubernetes, "proxyMode"), "ipvs") };
     let ipvs = field(kubernetes, "kubeProxyConfiguration.ipvs");
     let ipvs = Node::map(["strictARP", "excludeCIDRs"].map(|key| (key, field(ipvs, key).clone())), ipvs.span);
     let anonymous_auth = field(kubernetes, "apiserverArgs").items().iter().find_map(|argument| {

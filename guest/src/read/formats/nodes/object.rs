@@ -27,7 +27,8 @@ impl ClusterNode<'_> {
 pub fn roles<'w>(words: impl Iterator<Item = &'w str> + Clone) -> Vec<Role> {
     let has = |names: &[&str]| words.clone().any(|word| names.iter().any(|name| word.eq_ignore_ascii_case(name)));
     let is_server = has(&["control-plane", "controlplane", "master"]);
-    let roles = [(Role::ControlPlane, is_server), (Role::Worker, !is_server || has(&["worker"])), (Role::Etcd, has(&["etcd"]))];
+    let roles =
+        [(Role::ControlPlane, is_server), (Role::Worker, !is_server || has(&["worker"])), (Role::Etcd, has(&["etcd"]))];
     roles.into_iter().filter_map(|(role, holds)| holds.then_some(role)).collect()
 }
 
@@ -47,7 +48,8 @@ pub fn all_in<'a>(document: &Node<'a>) -> Vec<ClusterNode<'a>> {
     }
     // Dumps from 2017 have the metadata at the top.
     let metadata = field(document, "metadata").or(document);
-    let is_node = document.get("kind").is("Node") || (document.get("kind").is_blank() && !field(metadata, "name").is_blank());
+    let is_node =
+        document.get("kind").is("Node") || (document.get("kind").is_blank() && !field(metadata, "name").is_blank());
     Vec::from_iter(is_node.then(|| of_object(metadata, field(document, "status"))))
 }
 

@@ -1,0 +1,161 @@
+//! Which balancer kubespray would set up, and where clients reach it.
+
+use std::net::IpAddr;
+
+use super::kube_vip;
+use super::variables::Variables;
+use crate::findings::Findings;
+use crate::read::doubts::is_gap;
+use crate::read::formats::fields::{section, stated_or, word};
+use crate::rules::endpoint::port_conflict;
+use crate::rules::hosts::single_point_of_failure;
+use crate::rules::imports::{ignored_setting, proxy_port_mismatch};
+use crate::rules::input::invalid_value;
+use crate::syntax::{Node, Span};
+use crate::values::suggest;
+use crate::words::quoted;
+
+#[derive(Default)]
+pub struct Front<'a> {
+    pub balancer: Node<'a>,
+    pub endpoint: Node<'a>,
+    /// The fields that control-plane hosts take from variables.
+    pub host_fields: &'static [(&'static str, &'static str)],
+}
+
+/// An inventory without its variables says nothing of a balancer. With them, kubespray's default holds.
+pub fn read<'a>(variables: &mut Variables<'_, 'a>, has_variable_files: bool, findings: &mut Findings) -> Front<'a> {
+    let outer = variables.get("loadbalancer_apiserver");
+    let has_vip = variables.flag("kube_vip_enabled") == Some(true)
+        && variables.flag("kube_vip_controlplane_enabled") == Some(true);
+    let is_local = if has_vip { None } else { variables.flag("loadbalancer_apiserver_localhost") };
+    let is_stated = |suffix| variables.is_set(&format!("loadbalancer_apiserver_{suffix}"));
+    let has_settings = has_variable_files || ["type", "port", "healthcheck_port"].into_iter().any(is_stated);
+
+    let front = match is_local {
+        _ if has_vip => kube_vip::read(variables, &outer, findings),
+        Some(true) => local(variables, &outer, findings),
+        None if outer.is_blank() && has_settings => local(variables, &outer, findings),
+        None if outer.is_blank() => Front::default(),
+        _ => external(variables, outer, findings),
+    };
+    match variables.undecided.take() {
+        Some(balancer) => Front { balancer, ..front },
+        None => front,
+    }
+}
+
+/// The name that clients dial. kubespray lets it be the address.
+pub fn domain<'a>(variables: &mut Variables<'_, 'a>) -> Node<'a> {
+    Some(variables.get("apiserver_loadbalancer_domain_name"))
+        .filter(|name| name.parsed::<IpAddr>().is_none())
+        .unwrap_or_default()
+}
+
+fn external<'a>(variables: &mut Variables<'_, 'a>, outer: Node<'a>, findings: &mut Findings) -> Front<'a> {
+    let balancer = Node::map([("type", word("external"))], outer.span);
+    if outer.is_blank() {
+        if variables.control_planes() > 1 {
+            let message = "the local proxy is off and `loadbalancer_apiserver` is not set, so kubespray sends every client to the first control-plane host";
+            let hint =
+                "Set `loadbalancer_apiserver_localhost: true`, or name your own balancer in `loadbalancer_apiserver`.";
+            let span = variables.get("loadbalancer_apiserver_localhost").span;
+            findings.add(single_point_of_failure::RULE.finding("cluster.balancer.type", message, hint).span(span));
+        }
+        return Front { balancer, ..Front::default() };
+    }
+    let (address, mut domain) = (outer.get("address"), domain(variables));
+    let is_name = address.str().is_some_and(|text| !text.contains(':') && text.contains(char::is_alphabetic));
+    if is_name {
+        domain = domain.or(address).clone();
+    }
+    let fields = [
+        ("domain", domain),
+        ("address", if is_name { Node::default() } else { address.clone() }),
+        ("port", outer.get("port").clone()),
+    ];
+    let endpoint = if outer.is_map() { Node::map(fields, outer.span) } else { outer };
+    Front { balancer, endpoint, ..Front::default() }
+}
+
+fn local<'a>(variables: &mut Variables<'_, 'a>, outer: &Node, findings: &mut Findings) -> Front<'a> {
+    if !outer.is_blank() {
+        let message = "the nodes have a local proxy, so `loadbalancer_apiserver` is left out";
+        let hint = "To check that balancer instead, set `loadbalancer_apiserver_localhost: false`.";
+        findings.add(ignored_setting::RULE.finding("cluster.balancer", message, hint).span(outer.span));
+    }
+    let port = variables.get("loadbalancer_apiserver_port");
+    check_ports(variables, &port, findings);
+    let endpoint = section([("port", port)], Span::NONE);
+
+    let kind = stated_or(&variables.get("loadbalancer_apiserver_type"), "nginx");
+    let (program, folder, tag) = match kind.str().unwrap_or_default() {
+        _ if kind.is("nginx") => ("nginx", "/etc/nginx", "1.30.1-alpine"),
+        _ if kind.is("haproxy") => ("haproxy", "/etc/haproxy", "3.2.19-alpine"),
+        _ if is_gap(&kind) => return Front { balancer: kind, endpoint, ..Front::default() },
+        other => {
+            let message = format!("kubespray has no proxy {}, and would silently install none", quoted(other));
+            let finding = invalid_value::RULE.finding("", message, suggest(other, &["nginx", "haproxy"]));
+            return Front { balancer: variables.doubts.gap(finding.span(kind.span)), endpoint, ..Front::default() };
+        }
+    };
+    // For nginx, this variable times only the health endpoint.
+    let idle =
+        if program == "haproxy" { variables.get("loadbalancer_apiserver_keepalive_timeout") } else { Node::default() };
+    let span = kind.span;
+    let fields = [
+        ("type", kind),
+        (
+            "image",
+            image(variables, program, ("docker_image_repo", "docker.io"), &format!("library/{program}"), word(tag)),
+        ),
+        ("dial", word("loopback")),
+        ("healthPort", variables.get("loadbalancer_apiserver_healthcheck_port")),
+        ("configDir", stated_or(&variables.get(&format!("{program}_config_dir")), folder)),
+        ("timeouts", section([("idle", idle)], Span::NONE)),
+    ];
+    Front { balancer: Node::map(fields, span), endpoint, ..Front::default() }
+}
+
+fn check_ports(variables: &mut Variables, port: &Node, findings: &mut Findings) {
+    let api_port = stated_or(&variables.get("kube_apiserver_port"), "6443");
+    let bind = variables.get("kube_apiserver_bind_address");
+    match port.parsed().zip(api_port.parsed()).filter(|(proxy, api)| proxy != api) {
+        Some((proxy, api)) => findings.add(proxy_port_mismatch::finding(proxy, api).span(port.span)),
+        None if bind.is("0.0.0.0") => {
+            let message =
+                "with this `kube_apiserver_bind_address`, kubespray puts a proxy on the API servers' own port";
+            let hint = "Remove it, or write `\"::\"`, which binds both families.";
+            findings.add(port_conflict::RULE.finding("cluster.balancer", message, hint).span(bind.span));
+        }
+        None if !bind.is_blank() && !bind.is("::") => {
+            let message = "`kube_apiserver_bind_address` is left out: the plan takes it that each API server listens on loopback too";
+            let hint = "Remove it, or give the proxy a port of its own so that control-plane hosts run one as well.";
+            findings.add(ignored_setting::RULE.finding("cluster.balancer", message, hint).span(bind.span));
+        }
+        None => {}
+    }
+}
+
+/// The image that the variables choose, if they do. A private registry holds only kubespray's own `tag`.
+pub fn image<'a>(
+    variables: &mut Variables<'_, 'a>,
+    prefix: &str,
+    (registry_variable, public_registry): (&str, &str),
+    name: &str,
+    tag: Node<'a>,
+) -> Node<'a> {
+    let [repository, stated_tag] = ["repo", "tag"].map(|part| variables.get(&format!("{prefix}_image_{part}")));
+    let registry = if repository.is_blank() { variables.get(registry_variable) } else { Node::default() };
+    let tag = stated_tag.or(&tag);
+    let parts = [&repository, &registry, tag];
+    if let Some(gap) = parts.into_iter().find(|part| is_gap(part)) {
+        return gap.clone();
+    }
+    let Some(span) = parts.iter().map(|part| part.span).find(|span| !span.is_none()) else { return Node::default() };
+    let in_registry = || format!("{}/{name}", registry.str().unwrap_or(public_registry).trim_end_matches('/'));
+    Node::text(
+        format!("{}:{}", repository.str().map_or_else(in_registry, str::to_owned), tag.str().unwrap_or_default()),
+        span,
+    )
+}

@@ -1,0 +1,165 @@
+//! The hosts of an inventory, with their roles and addresses.
+
+use std::collections::HashSet;
+use std::net::IpAddr;
+
+use super::balancer::Front;
+use super::files::canonical;
+use super::variables::Variables;
+use super::{CONTROL_PLANE, ETCD, REFLECTORS, WORKERS};
+use crate::document::Role;
+use crate::findings::{Finding, Findings};
+use crate::read::doubts::is_gap;
+use crate::read::formats::fields::role_list;
+use crate::read::inventory::{ALL, Inventory, Scope};
+use crate::rules::hosts::{ambiguous_address, undefined_host};
+use crate::rules::imports::unassigned_host;
+use crate::syntax::Node;
+use crate::values::{HostName, nearest};
+use crate::words::{names, quoted};
+
+const ROLES: [(Role, &[&str]); 3] =
+    [(Role::ControlPlane, &[CONTROL_PLANE]), (Role::Worker, &[WORKERS, REFLECTORS]), (Role::Etcd, &[ETCD])];
+
+/// `stacks` tells whether the cluster uses IPv4, and whether IPv6.
+pub fn read<'a>(
+    inventory: &Inventory<'a>,
+    scopes: &[Scope<'_, 'a>],
+    variables: &mut Variables<'_, 'a>,
+    stacks: [bool; 2],
+    front: &Front,
+    findings: &mut Findings,
+) -> Vec<Node<'a>> {
+    let roles = |scope: &Scope| -> Vec<Role> {
+        ROLES
+            .iter()
+            .filter(|(_, groups)| groups.iter().any(|group| scope.is_in(group)))
+            .map(|(role, _)| *role)
+            .collect()
+    };
+    let (members, outsiders): (Vec<_>, Vec<_>) =
+        scopes.iter().map(|scope| (scope, roles(scope))).partition(|(_, roles)| !roles.is_empty());
+    let mostly_declared = 2 * members.iter().filter(|(scope, _)| is_declared(inventory, scope)).count() > members.len();
+
+    let (mut hosts, mut guessed) = (Vec::new(), Vec::new());
+    for (scope, roles) in members {
+        let is_server = roles.contains(&Role::ControlPlane);
+        let [mut address, address6] = addresses(scope, variables, stacks, is_server);
+        if address.is_blank() && (stacks[0] || address6.is_blank()) {
+            address = ssh_address(scope, variables, is_server);
+            guessed.extend(
+                (is_server && address.parsed::<IpAddr>().is_some()).then(|| (&scope.host.name, address.clone())),
+            );
+        }
+        if let Some(finding) = mistaken(inventory, scope, mostly_declared && address.is_blank()) {
+            findings.add(finding.span(scope.host.span));
+            continue;
+        }
+        let mut host = host(scope, roles, [address, address6]);
+        for (key, variable) in front.host_fields.iter().filter(|_| is_server) {
+            *host.field_mut(*key) = variables.of_host(scope, variable);
+        }
+        hosts.push(host);
+    }
+    if !front.balancer.get("type").is("external") {
+        warn_of_guesses(&guessed, variables);
+    }
+
+    // The others are kept so that no VIP takes their addresses. A bastion may be a node under a second name.
+    let mut taken: HashSet<IpAddr> = hosts.iter().filter_map(|host| host.get("address").parsed()).collect();
+    for (scope, _) in &outsiders {
+        let [stated, _] = addresses(scope, variables, stacks, false);
+        let address = stated.or(&ssh_address(scope, variables, false)).clone();
+        let is_own = address.parsed().is_some_and(|ip: IpAddr| !ip.is_loopback() && taken.insert(ip));
+        let host = host(scope, Vec::new(), [if is_own { address } else { Node::default() }, Node::default()]);
+        hosts.extend(host.get("name").parsed::<HostName>().map(|_| host));
+    }
+    note_outsiders(inventory, outsiders.iter().map(|(scope, _)| *scope), findings);
+    hosts
+}
+
+fn host<'a>(scope: &Scope, roles: Vec<Role>, [address, address6]: [Node<'a>; 2]) -> Node<'a> {
+    let name = Node::text(scope.host.name.clone(), scope.host.span);
+    Node::map(
+        [("name", name), ("roles", role_list(roles)), ("address", address), ("address6", address6)],
+        scope.host.span,
+    )
+}
+
+/// Only a backend's address matters enough to report an expression in it.
+fn addresses<'a>(
+    scope: &Scope<'_, 'a>,
+    variables: &mut Variables<'_, 'a>,
+    stacks: [bool; 2],
+    is_backend: bool,
+) -> [Node<'a>; 2] {
+    [(["access_ip", "ip"], stacks[0]), (["access_ip6", "ip6"], stacks[1])].map(|(names, is_used)| {
+        let mut stated = names.iter().filter(|_| is_used).map(|name| variables.of_host(scope, name));
+        stated.find(|address| !address.is_blank()).filter(|address| is_backend || !is_gap(address)).unwrap_or_default()
+    })
+}
+
+/// Where Ansible connects, if that is an address. kubespray itself asks the machine.
+fn ssh_address<'a>(scope: &Scope<'_, 'a>, variables: &mut Variables<'_, 'a>, is_backend: bool) -> Node<'a> {
+    let stated = ["ansible_host", "ansible_ssh_host"]
+        .iter()
+        .map(|name| variables.of_host(scope, name))
+        .find(|host| !host.is_blank());
+    let address = stated.unwrap_or_else(|| Node::text(scope.host.name.clone(), scope.host.span));
+    let is_name = |text: &str| !text.contains(':') && text.contains(char::is_alphabetic);
+    let is_wanted = match address.parsed::<IpAddr>() {
+        // A forwarded port, as Vagrant uses.
+        Some(ip) => is_backend || !ip.is_loopback(),
+        None => is_backend && !address.str().is_some_and(is_name),
+    };
+    if is_wanted { address } else { Node::default() }
+}
+
+fn warn_of_guesses(guessed: &[(&String, Node)], variables: &mut Variables) {
+    let hosts = names(guessed.iter().map(|(name, _)| quoted(name)));
+    let message = format!(
+        "only the SSH address is known for {hosts}; kubespray balances over `access_ip`, `ip` or the default route's address"
+    );
+    let hint = "Add `ip`, with the address at which the other nodes reach the host.";
+    for (_, address) in guessed {
+        variables.doubts.guess(address, ambiguous_address::RULE.finding("", &message, hint));
+    }
+}
+
+/// Whether it is listed on its own, outside any group.
+fn is_declared(inventory: &Inventory, scope: &Scope) -> bool {
+    scope.host.groups.iter().any(|group| *group == ALL || inventory.groups[*group].name == "ungrouped")
+}
+
+/// Ansible makes a host of any name in a group, even of another group's name or of a slip of the hand.
+fn mistaken(inventory: &Inventory, scope: &Scope, should_be_declared: bool) -> Option<Finding> {
+    let name = &scope.host.name;
+    let group = &inventory.groups[*scope.host.groups.first().filter(|_| scope.host.tables.is_empty())?].name;
+    let is_group = inventory.find_group(canonical(name)).is_some_and(|at| !scope.host.groups.contains(&at));
+    if is_group && !is_declared(inventory, scope) {
+        let message = format!("the group {} lists the group {} as a host", quoted(group), quoted(name));
+        let hint = format!("Move it to the group's children, as in {}.", quoted(&format!("[{group}:children]")));
+        return Some(undefined_host::RULE.finding("hosts", message, hint));
+    }
+    let others = inventory.hosts.iter().map(|host| &*host.name).filter(|other| other != name);
+    (should_be_declared && !is_declared(inventory, scope))
+        .then(|| undefined_host::finding("hosts", &format!("the group {}", quoted(group)), &[name], others))
+}
+
+fn note_outsiders<'s, 'a: 's>(
+    inventory: &Inventory,
+    outsiders: impl Iterator<Item = &'s Scope<'s, 'a>>,
+    findings: &mut Findings,
+) {
+    let is_helper = |scope: &Scope| scope.is_in("bastion") || matches!(&*scope.host.name, "bastion" | "localhost");
+    let outsiders: Vec<_> = outsiders.filter(|scope| !is_helper(scope)).map(|scope| scope.host).collect();
+    let Some(first) = outsiders.first() else { return };
+    let slip = first.groups.iter().take(16).map(|group| &inventory.groups[*group].name).find_map(|group| {
+        let meant = canonical(nearest(group, [CONTROL_PLANE, "kube-master", WORKERS])?);
+        Some(format!("Should the group {} be `{meant}`?", quoted(group)))
+    });
+    let hint = slip.unwrap_or(format!(
+        "Nothing to change if that is meant; otherwise add each to `{CONTROL_PLANE}` or `{WORKERS}`."
+    ));
+    findings.add(unassigned_host::finding(outsiders.iter().map(|host| &*host.name), hint).span(first.span));
+}

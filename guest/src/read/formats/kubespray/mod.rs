@@ -1,0 +1,72 @@
+//! kubespray: an Ansible inventory, with its `group_vars` and `host_vars`.
+
+mod balancer;
+mod files;
+mod hosts;
+mod kube_vip;
+mod variables;
+
+use super::fields::{cert_sans, comma_list, section, stated_or, word};
+use crate::findings::Findings;
+use crate::read::inventory::Refusal;
+use crate::read::pile::Pile;
+use crate::syntax::{Node, Span};
+use variables::Variables;
+
+const CONTROL_PLANE: &str = "kube_control_plane";
+const WORKERS: &str = "kube_node";
+const ETCD: &str = "etcd";
+/// Calico's route reflectors, which are nodes too.
+const REFLECTORS: &str = "calico_rr";
+const NODES: &str = "k8s_cluster";
+
+pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
+    let document = document(pile, findings).map_err(|refusal| pile.refuse(*refusal));
+    document.into_iter().flatten().collect()
+}
+
+fn document<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Result<Option<Node<'a>>, Refusal> {
+    let Some(files) = files::read(pile, findings)? else { return Ok(None) };
+    let scopes = files.inventory.scopes()?;
+    let mut variables = Variables::new(&files.inventory, &scopes, &mut pile.doubts);
+    let ipv6_stack = variables.flag("ipv6_stack").or_else(|| variables.flag("enable_dual_stack_networks"));
+    let stacks = [variables.flag("ipv4_stack").unwrap_or(true), ipv6_stack.unwrap_or(false)];
+
+    let front = balancer::read(&mut variables, files.has_variable_files, findings);
+    let hosts = hosts::read(&files.inventory, &scopes, &mut variables, stacks, &front, findings);
+    let mut subnets = |name: &str, defaults: [&'a str; 2]| {
+        let families = [name.to_owned(), format!("{name}_ipv6")].into_iter().zip(defaults).zip(stacks);
+        let used = families.filter(|(_, is_used)| *is_used);
+        Node::list(
+            used.flat_map(|((name, default), _)| comma_list(&stated_or(&variables.get(&name), default))),
+            Span::NONE,
+        )
+    };
+    let pod_subnets = subnets("kube_pods_subnet", ["10.233.64.0/18", "fd85:ee78:d8a6:8607::1:0000/112"]);
+    let service_subnets = subnets("kube_service_addresses", ["10.233.0.0/18", "fd85:ee78:d8a6:8607::1000/116"]);
+    let replacement = variables.if_plain("cilium_kube_proxy_replacement");
+    let has_no_proxy =
+        variables.if_plain("kube_proxy_remove").is_true() || replacement.is_true() || replacement.is("strict");
+    let proxy = if has_no_proxy { word("none") } else { stated_or(&variables.get("kube_proxy_mode"), "ipvs") };
+    let ipvs = [
+        ("strictARP", variables.get("kube_proxy_strict_arp")),
+        ("excludeCIDRs", variables.get("kube_proxy_exclude_cidrs")),
+    ];
+    let extra_names = variables.if_plain("supplementary_addresses_in_ssl_keys");
+    let cluster = [
+        ("name", variables.if_plain("cluster_name")),
+        ("kubernetesVersion", variables.get("kube_version")),
+        ("certSANs", cert_sans(&extra_names, ["domain", "address"].map(|key| front.endpoint.get(key)))),
+        ("endpoint", front.endpoint),
+        ("apiServerPort", variables.get("kube_apiserver_port")),
+        ("anonymousAuth", variables.get("kube_api_anonymous_auth")),
+        ("kubeProxy", proxy),
+        ("ipvs", section(ipvs, Span::NONE)),
+        ("podSubnets", pod_subnets),
+        ("serviceSubnets", service_subnets),
+        ("balancer", front.balancer),
+    ];
+    let servers = files.inventory.find_group(CONTROL_PLANE).map(|group| files.inventory.groups[group].span);
+    let hosts = Node::list(hosts, servers.unwrap_or_default().or(files.span));
+    Ok(Some(Node::map([("cluster", Node::map(cluster, Span::NONE)), ("hosts", hosts)], files.span)))
+}

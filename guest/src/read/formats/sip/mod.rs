@@ -1,0 +1,92 @@
+//! Airship's `SIPCluster`, with the `BareMetalHost`s that it chooses from and their network-data Secrets.
+
+mod machine;
+mod pool;
+mod secrets;
+mod selection;
+mod services;
+
+use super::fields::{is_object, role_list, section};
+use crate::document::Role;
+use crate::findings::Findings;
+use crate::limits;
+use crate::read::pile::Pile;
+use crate::rules::imports::not_enough_hosts;
+use crate::rules::input::limit_exceeded;
+use crate::syntax::{Node, Span};
+use machine::{Machine, Tenant};
+use secrets::Secrets;
+use services::Services;
+
+pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
+    let clusters = pile.take_documents(|_, node| node.get("kind").is("SIPCluster"));
+    let objects = pile.take_documents(|_, node| is_object(node, "metal3.io/", "BareMetalHost"));
+    let Some((_, first)) = clusters.first().or(objects.first()) else { return Vec::new() };
+    let secret_objects = pile.take_documents(|_, node| node.get("kind").is("Secret"));
+    pile.refuse_rivals(&clusters, "SIPCluster");
+    if let Some((_, excess)) = objects.get(limits::HOSTS) {
+        let message = format!("there are more than {} BareMetalHosts", limits::HOSTS);
+        pile.refuse(limit_exceeded::RULE.finding("hosts", message, "Give only one site's hosts.").span(excess.span));
+        return Vec::new();
+    }
+
+    let cluster = clusters.first().map(|(_, cluster)| cluster);
+    // Without a SIPCluster, the hosts' references tell where objects with no namespace are meant to go.
+    let referred_to = || {
+        objects.iter().find_map(|(_, host)| host.first_of(&["metadata.namespace", "spec.networkData.namespace"]).str())
+    };
+    let namespace = cluster.map_or_else(referred_to, |cluster| cluster.at("metadata.namespace").str());
+    let namespace = namespace.filter(|name| name.len() < 256).unwrap_or("default");
+    let mut machines: Vec<_> = objects.iter().map(|(_, object)| Machine::new(object, namespace)).collect();
+    machines.sort_by_key(|machine| (machine.namespace, machine.name));
+
+    let services = cluster.map(|cluster| Services::read(cluster, findings)).unwrap_or_default();
+    let chosen = match cluster {
+        Some(cluster) if !machines.is_empty() => {
+            let tenant = Tenant { namespace, name: name(cluster).str().unwrap_or_default() };
+            selection::choose(cluster, tenant, &machines, findings)
+        }
+        _ => selection::by_labels(&machines, findings),
+    };
+    let mut secrets = Secrets::new(secret_objects.iter().map(|(_, secret)| secret), namespace);
+    let host = |choice: &selection::Choice<'_, 'a>| {
+        let (machine, is_worker) = (choice.machine, choice.role == Some(Role::Worker));
+        let is_backend = choice.role == Some(Role::ControlPlane) || (is_worker && !services.worker_ports.is_empty());
+        let own_interface = is_worker && is_backend && services.worker_interface.str() != services.interface.str();
+        let is_elsewhere = cluster.is_none() || machine.namespace != namespace;
+        let fields = [
+            ("name", machine.object.at("metadata.name").clone()),
+            ("roles", role_list(choice.role)),
+            ("standby", if choice.is_standby { Node::text("true", Span::NONE) } else { Node::default() }),
+            (
+                "namespace",
+                if is_elsewhere { Node::text(machine.namespace.to_owned(), machine.span()) } else { Node::default() },
+            ),
+            ("interface", if own_interface { services.worker_interface.clone() } else { Node::default() }),
+            ("labels", machine.labels().clone()),
+            (
+                "networkData",
+                choice.role.map(|_| secrets.network_data(machine, is_backend, &mut pile.doubts)).unwrap_or_default(),
+            ),
+        ];
+        Node::map(fields, machine.span())
+    };
+    let mut hosts = Node::list(chosen.iter().map(host), first.at("spec.nodes").span.or(first.span));
+    if machines.is_empty() {
+        let (message, hint) = (
+            "the SIPCluster has no hosts to choose from",
+            "Give the BareMetalHosts and their network-data Secrets beside it.",
+        );
+        hosts = pile.doubts.gap(not_enough_hosts::RULE.finding("", message, hint).span(hosts.span));
+    }
+    let settings = cluster.map(|cluster| {
+        let namespace = Node::text(namespace.to_owned(), cluster.at("metadata.namespace").span);
+        section([("name", name(cluster).clone())].into_iter().chain(services.into_fields(namespace)), cluster.span)
+    });
+    vec![Node::map([("cluster", settings.unwrap_or_default()), ("hosts", hosts)], first.span)]
+}
+
+/// The name has moved from one version of SIP to the next.
+fn name<'n, 'a>(cluster: &'n Node<'a>) -> &'n Node<'a> {
+    cluster.first_of(&["spec.config.cluster-name", "spec.cluster-name", "spec.clusterName", "metadata.name"])
+}

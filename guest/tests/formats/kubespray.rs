@@ -1,0 +1,143 @@
+use serde_json::json;
+
+use crate::support::*;
+
+const HOSTS: &str = "[kube_control_plane]\ncp-1 ip=192.0.2.11\n[kube_node]\nworker-1\n";
+
+fn with_variables(variables: &str) -> serde_json::Value {
+    import_all(&[("i/hosts.ini", HOSTS), ("i/group_vars/all.yml", variables)])
+}
+
+#[test]
+fn an_inventory_alone_is_checked_but_needs_a_balancer_to_render() {
+    assert_eq!(call(&request("check", &[("hosts", HOSTS)]))["ok"], true);
+    let mut render = request("render", &[("hosts", HOSTS)]);
+    assert!(call(&render)["diagnostics"].to_string().contains("--set cluster.balancer.type="));
+    render["set"] = json!({"cluster.balancer.type": "haproxy"});
+    assert!(call(&render)["artifacts"].to_string().contains("192.0.2.11:6443"));
+}
+
+#[test]
+fn the_listing_of_an_inventory_gives_what_the_inventory_does() {
+    let [inventory, listing] =
+        ["kubespray-ini.ini", "ansible-inventory.json"].map(|name| call(&request("render", &[(name, &example(name))])));
+    assert_eq!(inventory["ok"], true);
+    assert_eq!(inventory["artifacts"], listing["artifacts"]);
+}
+
+#[test]
+fn variables_have_ansibles_precedence() {
+    let groups = "[a]\ncp-1\n[b]\ncp-1\n[kube_control_plane:children]\na\nb\n";
+    let weakest_first = [
+        ("i/1.ini", "[all:vars]\nip=ADDRESS"),
+        ("i/2.ini", "[k8s_cluster:vars]\nip=ADDRESS"),
+        ("i/3.ini", "[a:vars]\nip=ADDRESS"),
+        ("i/4.ini", "[b:vars]\nip=ADDRESS"),
+        ("i/group_vars/all", "ip: ADDRESS"),
+        ("i/group_vars/kube-master/net.yml", "ip: ADDRESS"),
+        ("i/5.ini", "[a]\ncp-1 ip=ADDRESS"),
+        ("i\\host_vars\\cp-1.yaml", "ip: ADDRESS"),
+    ];
+    let texts =
+        weakest_first.iter().zip(1..).map(|((_, text), number)| text.replace("ADDRESS", &format!("192.0.2.{number}")));
+    let texts: Vec<_> = texts.collect();
+    for count in 1..=texts.len() {
+        let mut files: Vec<_> =
+            weakest_first.iter().zip(&texts).take(count).map(|((name, _), text)| (*name, &**text)).rev().collect();
+        files.push(("i/hosts", groups));
+        assert_eq!(of_hosts(&import_all(&files), "control-plane", "address"), [format!("192.0.2.{count}")]);
+    }
+}
+
+#[test]
+fn a_folders_other_files_do_no_harm() {
+    let response = import_all(&[
+        ("i/hosts.ini", HOSTS),
+        ("i/hosts.ini.bak", "[kube_node]\nold-1\n"),
+        ("i/ansible.cfg", "[defaults]\nforks = 10\n"),
+        ("i/group_vars/all/README.md", "Not: a: mapping"),
+        ("i/group_vars/all/empty.yml", "---\n"),
+        ("i/group_vars/all/vault.yml", "$ANSIBLE_VAULT;1.1;AES256\n3030\n"),
+        ("i/group_vars/all/twice.yml", "kube_apiserver_port: 1\nkube_apiserver_port: 8443\n"),
+    ]);
+    assert_eq!(of_hosts(&response, "worker", "name"), ["worker-1"]);
+    assert_eq!(response["document"]["cluster"]["apiServerPort"], 8443);
+    assert!(response["ok"] == true && codes(&response).contains(&"ignored-setting"));
+}
+
+#[test]
+fn an_expression_is_reported_where_it_is_written_unless_it_is_overridden() {
+    let files =
+        [("i/hosts.ini", HOSTS), ("i/host_vars/cp-1.yml", "unused: '{{ a | b }}'\nip: '{{ facts.address }}'\n")];
+    let mut request = request("check", &files);
+    let response = call(&request);
+    assert_eq!(errors(&response), ["unresolved-expression"]);
+    let diagnostic = list(&response["diagnostics"]).last().unwrap();
+    assert_eq!((&diagnostic["location"]["source"], &diagnostic["location"]["line"]), (&json!(files[1].0), &json!(2)));
+    request["set"] = json!({"hosts[cp-1].address": "192.0.2.11"});
+    assert_eq!(call(&request)["ok"], true);
+}
+
+#[test]
+fn faulty_variables_are_errors() {
+    const VIP: &str = "kube_vip_enabled: true\nkube_vip_controlplane_enabled: true\nkube_vip_address: 192.0.2.10\n";
+    let cases = [
+        ("kube_vip_enabled: '{{ a or b }}'".to_owned(), "unresolved-expression"),
+        ("kube_vip_enabled: maybe".into(), "invalid-value"),
+        ("kube_version: '{{ kube_version }}'".into(), "invalid-value"),
+        ("loadbalancer_apiserver_type: ngnix".into(), "invalid-value"),
+        ("nginx_config_dir: '/etc/{{ inventory_hostname }}'".into(), "invalid-value"),
+        ("kube_apiserver_bind_address: 0.0.0.0".into(), "port-conflict"),
+        (VIP.into(), "invalid-value"),
+        (format!("{VIP}kube_vip_bgp_enabled: true\nkube_vip_bgppeers: ['192.0.2.1:65000:hun:ter2']"), "invalid-value"),
+    ];
+    for (variables, code) in cases {
+        let response = with_variables(&variables);
+        assert_eq!(errors(&response), [code], "{variables}");
+        assert!(!response.to_string().contains("ter2"));
+    }
+}
+
+#[test]
+fn a_running_clusters_ways_are_kept() {
+    let response = with_variables(
+        "docker_image_repo: '{{ registry }}/hub'\nregistry: registry.example.org\nnginx_image_tag: '1.27'",
+    );
+    let image = "registry.example.org/hub/library/nginx:1.27";
+    let expected = json!({"type": "nginx", "image": image, "dial": "loopback", "configDir": "/etc/nginx"});
+    assert_eq!(response["document"]["cluster"]["balancer"], expected);
+}
+
+#[test]
+fn ipv6_is_used_only_if_its_stack_is_on() {
+    let hosts = edited(HOSTS, "ip=192.0.2.11", "ip=192.0.2.11 ip6=2001:db8::11");
+    for (variables, expected) in [
+        ("", ["192.0.2.11", ""]),
+        ("enable_dual_stack_networks=true", ["192.0.2.11", "2001:db8::11"]),
+        ("ipv6_stack=true\nipv4_stack=false", ["", "2001:db8::11"]),
+    ] {
+        let response = import(&format!("{hosts}[all:vars]\n{variables}"));
+        assert_eq!(["address", "address6"].map(|field| of_hosts(&response, "control-plane", field)[0]), expected);
+    }
+}
+
+#[test]
+fn a_faulty_inventory_is_refused_at_its_line() {
+    let cases = [
+        ("[kube_node\n", "invalid-syntax"),
+        ("[kube_node:varz]\n", "invalid-syntax"),
+        ("worker-2 note='open\n", "invalid-syntax"),
+        ("worker-[5:2]\n", "invalid-value"),
+        ("[a:children]\na\n", "invalid-value"),
+    ];
+    for (addition, code) in cases {
+        let response = import(&format!("{HOSTS}{addition}"));
+        assert_eq!(
+            (codes(&response), &response["diagnostics"][0]["location"]["line"]),
+            (vec![code], &json!(5)),
+            "{addition}"
+        );
+    }
+    let too_high = edited(&example("kubespray-yaml.yaml"), "      hosts:\n        worker-1:", "      worker-1:");
+    assert_eq!(errors(&import(&too_high)), ["unknown-field"]);
+}

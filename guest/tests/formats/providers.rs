@@ -1,0 +1,91 @@
+//! kops, DigitalOcean, Exoscale and KubeKey 4.
+
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn kops_names_its_balancer_and_forwards_its_controller() {
+    let response = import(&example("kops.yaml"));
+    let balancer = &response["document"]["cluster"]["balancer"];
+    assert_eq!(balancer["name"], "api-prod-example-org");
+    assert_eq!(balancer["dropletTag"], "KubernetesCluster-Master:prod-example-org");
+    assert_eq!(
+        list(&balancer["forwardingRules"]).iter().map(|rule| &rule["entryPort"]).collect::<Vec<_>>(),
+        [443, 80, 3988]
+    );
+    assert_eq!(response["document"]["observed"]["digitalocean"]["meta"]["total"], 0);
+
+    let newer = edited(&example("kops.yaml"), "cloudProvider: digitalocean", "cloudProvider: {do: {}}");
+    let newer = edited(&edited(&newer, "  subnets:\n", "  networking:\n   subnets:\n"), "v1alpha2", "v1alpha3");
+    assert_eq!(import(&newer)["document"], response["document"]);
+}
+
+#[test]
+fn a_faulty_kops_cluster_is_an_error() {
+    let cases = [
+        ("region: fra1", "zone: fra1", "missing-field"),
+        ("  subnets:\n", "  subnets:\n    - {region: ams3}\n", "invalid-value"),
+        ("  api:\n", "  networkID: a\n  networkCIDR: 10.0.0.0/16\n  api:\n", "invalid-value"),
+        ("  api:\n", "  networkCIDR: 172.0.0.0/16\n  api:\n", "invalid-value"),
+        ("cloudProvider: digitalocean", "cloudProvider: aws", "unknown-format"),
+    ];
+    for (old, new, code) in cases {
+        assert_eq!(errors(&import(&edited(&example("kops.yaml"), old, new))).first(), Some(&code), "{new}");
+    }
+}
+
+#[test]
+fn pages_of_a_listing_are_gathered_and_choose_no_balancer_over_another_files() {
+    let page = r#"{"load_balancers": [], "meta": {"total": 0}}"#;
+    let response = import_all(&[("kubekey", &example("kubekey.yaml")), ("1", page), ("2", page)]);
+    assert_eq!(list(&response["document"]["observed"]["digitalocean"]).len(), 2);
+    assert_eq!(response["document"]["cluster"]["balancer"]["type"], "haproxy");
+}
+
+#[test]
+fn tfvars_as_json_give_the_same_document() {
+    let machine = json!({"node_type": "master", "boot_disk": {"root_partition_size": 50, "ceph_partition_size": 30}});
+    let as_json = json!({"prefix": "prod", "machines": {"cp-1": machine}}).to_string();
+    let as_hcl = format!("prefix = \"pr\\u006fd\" // note\n/* note */ machines = {{ cp-1 = {machine}, }}");
+    let as_hcl = edited(&as_hcl, "/* note */ ", "/* note */\n");
+    assert_eq!(import(&as_json)["document"]["hosts"][0]["disk"], json!({"rootGiB": 50, "cephGiB": 30}));
+    assert_eq!(import(&as_hcl)["document"], import(&as_json)["document"]);
+}
+
+#[test]
+fn machines_merge_with_the_inventory_that_terraform_wrote() {
+    let inventory = "[kube_control_plane]\nprod-cp-1 ip=10.0.10.1\nprod-cp-2 ip=10.0.10.2\nprod-cp-3 ip=10.0.10.3\n";
+    let response = import_all(&[("t/default.tfvars", &example("exoscale.tfvars")), ("t/inventory.ini", inventory)]);
+    assert_eq!(of_hosts(&response, "control-plane", "address"), ["10.0.10.1", "10.0.10.2", "10.0.10.3"]);
+    assert_eq!(response["document"]["hosts"][0]["disk"]["rootGiB"], 50);
+}
+
+#[test]
+fn kubekey_4_takes_both_spellings_of_kube_vip_and_a_private_registrys_tag() {
+    for kind in ["kube_vip", "kube-vip"] {
+        let settings = format!(
+            "type: {kind}\n      port: '{{{{ .kubernetes.apiserver.port }}}}'\n      kube_vip: {{address: 192.0.2.10, mode: ARP}}"
+        );
+        let config = edited(&example("kubekey-v4.yaml"), "type: haproxy", &settings);
+        let cluster = &import(&format!("{config}  image_registry: {{auth: {{registry: hub.example.org}}}}\n"))["document"]
+            ["cluster"];
+        assert_eq!(
+            cluster["balancer"],
+            json!({"type": "kube-vip", "image": "hub.example.org/plndr/kube-vip:v0.7.2", "mode": "arp"})
+        );
+        assert_eq!(cluster["endpoint"], json!({"domain": "api.prod.example", "address": "192.0.2.10", "port": 6443}));
+    }
+}
+
+#[test]
+fn a_faulty_kubekey_4_file_is_an_error() {
+    let cases = [
+        ("[worker-1]", "[worker-2]", "undefined-host"),
+        ("type: haproxy", "type: kubevip", "invalid-value"),
+        ("192.0.2.11}", "'{{ .connector.host }}'}", "unresolved-expression"),
+    ];
+    for (old, new, code) in cases {
+        assert_eq!(errors(&import(&edited(&example("kubekey-v4.yaml"), old, new))), [code], "{new}");
+    }
+}
