@@ -6,7 +6,7 @@ use similar::TextDiff;
 
 use super::Before;
 use crate::artifact::{Artifact, Kind};
-use crate::plan::{Action, Step};
+use crate::plan::{Action, Condition, Step};
 use crate::response::{Change, ChangeKind, Restart};
 use crate::values::{HostName, HostSet};
 
@@ -76,6 +76,10 @@ fn restart(step: &Step, before: &Before, artifacts: &[Artifact]) -> Option<Resta
         Action::RestartService { service, reload: true, .. } => on(format!("{service} (a reload)"), running()),
         Action::RestartService { service: name, .. } | Action::RestartContainer { container: name } => {
             on(name.clone(), running())
+        }
+        Action::StopService { service } => on(format!("{service} (stopped for good)"), running()),
+        Action::Wait(Condition::ContainerStopped { container }) => {
+            on(format!("the {container} pod (stopped for good)"), running())
         }
         Action::SetKubeProxyServer { .. } => in_cluster("the kube-proxy DaemonSet".into()),
         Action::WriteFile { artifact: id, .. } | Action::Apply { artifact: id } => {

@@ -98,8 +98,10 @@ fn leftovers(cluster: &Cluster, observed: &BTreeMap<HostName, Files>, artifacts:
         for (name, path, text) in old_pods(cluster, files) {
             let is_free =
                 |vip: &IpAddr| cluster.vip() != Some(*vip) && !cluster.host(host).is_some_and(|host| host.owns(*vip));
-            let pod =
-                [Thing::File(path.into()), Thing::Container(name.into())].into_iter().filter(|_| !is_rewritten(path));
+            // If the new pod of that name is there already, a container of that name goes on running.
+            let has_namesake = old_pods(cluster, files).any(|(other, path, _)| other == name && is_rewritten(path));
+            let pod = [(Thing::File(path.into()), is_rewritten(path)), (Thing::Container(name.into()), has_namesake)];
+            let pod = pod.into_iter().filter(|(_, stays)| !stays).map(|(thing, _)| thing);
             for thing in
                 pod.chain(losses::Pod::read(text).and_then(|pod| pod.vip()).filter(is_free).map(Thing::Address))
             {

@@ -13,7 +13,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    let etcd_hosts = cluster.present().filter(|host| host.roles.has(Role::Etcd) && host.state == State::Active).count();
+    if super::may_be_miscounted(findings) {
+ return;
+ }
+ let etcd_hosts = cluster.present().filter(|host| host.roles.has(Role::Etcd) && host.state == State::Active).count();
     let even = [(cluster.active_control_planes().filter(|host| host.stated.standby != Some(true)).count(), "control-plane"), (etcd_hosts, "etcd")];
     if let Some((number, role)) = even.into_iter().find(|(number, _)| *number > 0 && number.is_multiple_of(2)) {
         let message = format!("{number} {role} hosts survive no more failures than {}", number - 1);

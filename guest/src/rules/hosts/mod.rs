@@ -1,6 +1,7 @@
 //! Rules for hosts and their addresses.
 
 use crate::balancers::Addressing;
+use crate::findings::Findings;
 use crate::model::{Cluster, Host};
 
 super::rules![
@@ -25,4 +26,11 @@ super::rules![
 pub fn addressed<'c, 'a>(cluster: &'c Cluster<'a>) -> impl Iterator<Item = (&'c Host<'a>, Addressing)> {
     let with_need = cluster.present().map(|host| (host, cluster.balancer.addressing(cluster, host)));
     with_need.filter(|(_, addressing)| *addressing != Addressing::Nothing)
+}
+
+/// Whether a host, its name or its roles could not be read, so that counting hosts by role would mislead.
+pub fn may_be_miscounted(findings: &Findings) -> bool {
+    findings.any_spoiled(|path| {
+        path.starts_with("hosts[") && ["]", ".roles", ".name"].iter().any(|end| path.ends_with(end))
+    })
 }

@@ -16,8 +16,7 @@ pub static RULE: Rule = Rule {
 fn check(cluster: &Cluster, findings: &mut Findings) {
     // A provider finds its own backends, so there the hosts need not be listed.
     let needs_no_hosts = cluster.balancer.entry() == Entry::Provider && cluster.hosts.is_empty();
-    let may_be_hidden = |path: &str| path.starts_with("hosts[") && (path.ends_with("]") || path.ends_with(".roles") || path.ends_with(".name"));
-    if cluster.active_control_planes().next().is_some() || needs_no_hosts || findings.any_spoiled(may_be_hidden) {
+    if cluster.active_control_planes().next().is_some() || needs_no_hosts || super::may_be_miscounted(findings) {
         return;
     }
     findings.add(if cluster.hosts.iter().any(Host::is_control_plane) {

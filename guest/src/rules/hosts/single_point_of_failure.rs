@@ -15,7 +15,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    let servers = names_of(cluster.active_control_planes());
+    if super::may_be_miscounted(findings) {
+ return;
+ }
+ let servers = names_of(cluster.active_control_planes());
     let holders = names_of(cluster.placement().take(2));
     let has_one_replica = matches!(cluster.settings(), Some(Settings::Hosted(hosted)) if hosted.has_one_replica());
     let (path, message, hint) = match (&*servers, &*holders) {

@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    let may_have_more = findings.any_spoiled(|path| path.starts_with("hosts"));
+    let may_have_more = may_be_miscounted(findings);
     let (message, hint) = match cluster.placement().next() {
         _ if cluster.balancer.entry() != Entry::LocalProxy || cluster.hosts.is_empty() => return,
         None if !may_have_more => ("no host gets a proxy: there is no worker that is not also control plane".into(), "Nothing to change if workers come later. Control-plane hosts use their own API server."),

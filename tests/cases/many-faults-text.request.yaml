@@ -1,0 +1,4 @@
+# As a terminal shows them.
+op: check
+format: text
+sources: [{file: tests/cases/many-faults.yaml}]

@@ -1,0 +1,3 @@
+# Takes the balancer off all hosts.
+op: remove
+sources: [{file: examples/haproxy.yaml}]
