@@ -154,7 +154,7 @@ pub enum Action {
     /// Reload systemd's units, then restart `service`, or the first of `alternatives` if it does not exist.
     RestartService {
         service: String,
-        #[serde(skip_serializing_if = "Vec::is_empty")]
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         alternatives: Vec<String>,
         /// Reload the service instead, if it runs.
         reload: bool,

@@ -1,6 +1,7 @@
 use crate::balancers::{Entry};
 use crate::findings::{Findings, Severity};
 use crate::model::{Cluster};
+use crate::rules::hosts::may_be_miscounted;
 use crate::rules::{Rule};
 use crate::rules::examples::{Example, HAPROXY};
 
