@@ -20,8 +20,17 @@ type transaction struct {
 	undo    []func() error
 }
 
+const scratchPrefix = ".fairlead-writing-"
+
 func begin(root *os.Root) (*transaction, error) {
-	scratch := ".fairlead-writing-" + rand.Text()
+	// A run that was killed has left its own.
+	leftovers, _ := fs.Glob(root.FS(), scratchPrefix+"*")
+	for _, leftover := range leftovers {
+		if err := root.RemoveAll(leftover); err != nil {
+			return nil, err
+		}
+	}
+	scratch := scratchPrefix + rand.Text()
 	return &transaction{root: root, scratch: scratch}, root.Mkdir(scratch, 0o700)
 }
 

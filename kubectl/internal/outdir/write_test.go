@@ -151,3 +151,15 @@ func TestWrite_recordCannotReachOutside(t *testing.T) {
 		t.Errorf("the file outside is now %q", got)
 	}
 }
+
+func TestWrite_afterKill(t *testing.T) {
+	dir := t.TempDir()
+	mustWrite(t, dir, file("1", "old"), file("2", "new"))
+	// The kill came after "new" was moved in, and before "old" was moved out.
+	both := record{"old": {digest([]byte("1"))}}.union(record{"new": {digest([]byte("2"))}})
+	check(t, os.WriteFile(filepath.Join(dir, recordName), both.file().content, 0o600))
+	check(t, os.MkdirAll(filepath.Join(dir, scratchPrefix+"KILLED", "1"), 0o700))
+
+	mustWrite(t, dir, file("3", "third"))
+	wantOutput(t, dir, map[string]string{"third": "644 3"})
+}
