@@ -76,3 +76,25 @@ hosts:
 	}
 	// Output: cp-1 needs a static address, in line 5
 }
+
+func ExampleEngine_Diff() {
+	ctx := context.Background()
+	engine, err := fairlead.New(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer engine.Close()
+
+	before := fairlead.Input{Document: exampleCluster()}
+	after := fairlead.Input{Document: exampleCluster(), Set: map[string]any{"hosts[cp-3].state": fairlead.HostStateDraining}}
+	response, err := engine.Diff(ctx, before, after)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, change := range response.Changes {
+		fmt.Println(change.Artifact, change.Change, change.Hosts)
+	}
+	// Output:
+	// haproxy-config changed [worker-1]
+	// haproxy-pod changed [worker-1]
+}

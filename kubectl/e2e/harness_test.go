@@ -30,13 +30,14 @@ var (
 	evenCluster   = strings.Replace(cluster, "cp-3, roles: [control-plane]", "cp-3, roles: [worker]", 1)
 )
 
-var repository, plugin string
+var here, repository, plugin string
 
 func TestMain(m *testing.M) {
 	var err error
-	if repository, err = filepath.Abs("../.."); err != nil {
+	if here, err = os.Getwd(); err != nil {
 		log.Fatal(err)
 	}
+	repository = filepath.Join(here, "..", "..")
 	plugin = filepath.Join(repository, "dist", "kubectl-fairlead")
 	cache, err := os.MkdirTemp("", "fairlead-cache-")
 	if err != nil {

@@ -10,8 +10,6 @@ import (
 func TestKrew(t *testing.T) {
 	sh := newShell(t)
 	check(t, os.Mkdir(sh.path("bin"), 0o755))
-	here, err := os.Getwd()
-	check(t, err)
 	sh.run(0, "go", "build", "-C", here, "-ldflags", "-s -w", "-o", sh.path("bin/kubectl-krew"), "sigs.k8s.io/krew/cmd/krew")
 	sh.run(0, filepath.Join(repository, "scripts", "release"), "release", runtime.GOOS+"/"+runtime.GOARCH)
 	sh.run(0, "sh", "-c", "cd release && sha256sum -c checksums.txt")

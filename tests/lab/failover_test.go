@@ -21,6 +21,7 @@ func TestFailover(t *testing.T) {
 		test func(*testing.T, *frontedCluster)
 	}{
 		{"none", testHealthy},
+		{"none, as the plugin sees it", testProbe},
 		{"etcd stalls", testAllUnready},
 		{"a server freezes", testFrozen},
 		{"a server shuts down", testShuttingDown},

@@ -7,24 +7,29 @@ import (
 
 // typeNames names the type of a field, where the schema's own name would not stand alone in Go.
 var typeNames = map[string]string{
-	"Diagnostic.code":   "Code",
-	"Cluster.endpoint":  "ClusterEndpoint",
-	"Response.endpoint": "Endpoint",
-	"Cluster.balancer":  "Balancer",
-	"Balancer.mode":     "KubeVIPMode",
-	"BGP.peers":         "BGPPeer",
-	"Policy.severity":   "PolicySeverity",
-	"Artifact.kind":     "ArtifactKind",
-	"Host.state":        "HostState",
-	"Step.action":       "Action",
-	"Step.when":         "When",
-	"Step.onFailure":    "OnFailure",
-	"Step.for":          "WaitFor",
+	"Diagnostic.code":      "Code",
+	"Cluster.endpoint":     "ClusterEndpoint",
+	"Response.endpoint":    "Endpoint",
+	"Cluster.balancer":     "Balancer",
+	"Balancer.mode":        "KubeVIPMode",
+	"BGP.peers":            "BGPPeer",
+	"Policy.severity":      "PolicySeverity",
+	"HealthCheck.interval": "string",
+	"HealthCheck.timeout":  "string",
+	"Artifact.kind":        "ArtifactKind",
+	"Host.state":           "HostState",
+	"Step.action":          "Action",
+	"Step.when":            "When",
+	"Step.onFailure":       "OnFailure",
+	"Step.for":             "WaitFor",
 }
 
 // descriptions serves the types that the schema does not describe.
 var descriptions = map[string]string{
 	"BalancerType": "The kind of balancer, which decides which of the other fields it has.",
+	"Document":     "A Kubernetes cluster, its hosts, and the load balancer that it should have.",
+	"Response":     "The answer to an operation. If OK is false, it has no artifacts and no plan.",
+	"Protocol":     "What a forwarding rule speaks.",
 	"Action":       "What a step does. Refuse a plan that holds one that you do not know, before you start it.",
 	"When":         "The condition under which a step runs on a host.",
 	"OnFailure":    "What follows a step's last failed try.",
@@ -41,10 +46,10 @@ var leftOut = []string{
 	"Response.topology", "Response.probeTargets", "Response.files", "Response.output",
 }
 
-var spellings = map[string]string{"digitalocean": "DigitalOcean", "haproxy": "HAProxy", "ipv4": "IPv4", "ipv6": "IPv6"}
+var spellings = map[string]string{"digitalocean": "DigitalOcean", "dualstack": "DualStack", "haproxy": "HAProxy", "openstack": "OpenStack", "ipv4": "IPv4", "ipv6": "IPv6"}
 
 var (
-	initialisms = regexp.MustCompile(`^(?i:api|arp|as|bgp|ca|cidr|cpu|dhcp|dns|gid|https?|id|ip|ipvs|mtu|ntp|ok|rke2|san|sha256|ssh|tcp|tls|udp|uid|url|vip|vpc|vrrp)$`)
+	initialisms = regexp.MustCompile(`^(?i:api|arp|as|bgp|ca|cidr|cpu|dhcp|ec2|dns|gid|https?|http[23]|id|ip|ipvs|mtu|ntp|ok|rke2|san|sha256|ssh|tcp|tls|udp|uid|url|vip|vpc|vrrp)$`)
 	words       = regexp.MustCompile(`[A-Z]*[a-z0-9]+|[A-Z]+`)
 )
 

@@ -19,7 +19,7 @@ type generator struct {
 // declare adds a struct or an enumeration, and after it the types that it uses.
 func (g *generator) declare(name string, schemas []*schema, isInput bool) {
 	s := g.shapeOf(schemas)
-	description := cmp.Or(descriptions[name], s.description, schemas[0].Description)
+	description := cmp.Or(descriptions[name], s.description)
 	source := new(string)
 	g.declarations = append(g.declarations, source)
 	if len(s.fields) > 0 {
@@ -50,7 +50,7 @@ func (g *generator) fieldsSource(parent string, s *shape, isInput bool) string {
 		if isInput || !f.required {
 			tag += ",omitzero"
 			isStruct := len(shape.fields) > 0 && !slices.Contains(plainStructs, place)
-			if goType != "any" && (isStruct || isInput && shape.zeroIsValid) {
+			if isStruct || isInput && shape.zeroIsValid && goType != "any" && goType != "string" {
 				goType = "*" + goType
 			}
 		}
@@ -63,7 +63,7 @@ func (g *generator) goType(parent, key string, schemas []*schema, isInput bool) 
 	s := g.shapeOf(schemas)
 	name := typeNames[parent+"."+key]
 	switch {
-	case name == "Code":
+	case name == "Code", name == "string":
 		return name
 	case len(s.types) > 1:
 		return "any"

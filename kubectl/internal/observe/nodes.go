@@ -26,11 +26,17 @@ type node struct {
 		Labels map[string]string `json:"labels,omitempty"`
 	} `json:"metadata"`
 	Status struct {
-		Addresses []corev1.NodeAddress `json:"addresses,omitempty"`
-		NodeInfo  struct {
+		Addresses  []corev1.NodeAddress `json:"addresses,omitempty"`
+		Conditions []condition          `json:"conditions,omitempty"`
+		NodeInfo   struct {
 			KubeletVersion string `json:"kubeletVersion,omitempty"`
 		} `json:"nodeInfo"`
 	} `json:"status"`
+}
+
+type condition struct {
+	Type   corev1.NodeConditionType `json:"type"`
+	Status corev1.ConditionStatus   `json:"status"`
 }
 
 // Nodes lists all of a cluster's Nodes, pageSize at a time.
@@ -52,6 +58,9 @@ func Nodes(ctx context.Context, config *rest.Config, pageSize int64) (*NodeList,
 		item.Metadata.Labels = whole.Labels
 		item.Status.Addresses = whole.Status.Addresses
 		item.Status.NodeInfo.KubeletVersion = whole.Status.NodeInfo.KubeletVersion
+		for _, each := range whole.Status.Conditions {
+			item.Status.Conditions = append(item.Status.Conditions, condition{each.Type, each.Status})
+		}
 		list.Items = append(list.Items, item)
 		return nil
 	})

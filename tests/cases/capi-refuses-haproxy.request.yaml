@@ -1,0 +1,3 @@
+op: render
+format: capi
+sources: [{file: examples/haproxy.yaml}]

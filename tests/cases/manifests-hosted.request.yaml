@@ -1,0 +1,3 @@
+op: render
+format: manifests
+sources: [{file: examples/hosted.yaml}]
