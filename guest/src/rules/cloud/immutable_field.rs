@@ -54,9 +54,27 @@ pub fn check_identity(cluster: &Cluster, findings: &mut Findings) {
     }
 }
 
+/// For `diff`, where the old document tells what the balancer has even if nothing is observed.
+pub fn compare(old: &Cluster, new: &Cluster, findings: &mut Findings) {
+    let (Some(before), Some(after)) = (digitalocean(old), digitalocean(new)) else { return };
+    if matches!(before.standing(old), Standing::Absent) {
+        return;
+    }
+    let fixed = [
+        ("name", before.name.as_deref().zip(after.name.as_deref())),
+        ("region", before.region.as_deref().zip(after.region.as_deref())),
+        ("id", before.id.as_deref().zip(after.id.as_deref())),
+    ];
+    for (name, values) in fixed {
+        if let Some((actual, _)) = values.filter(|(actual, wanted)| actual != wanted) {
+            findings.add(finding(name, actual));
+        }
+    }
+}
+
 fn finding(name: &str, actual: &str) -> Finding {
     let has = if actual.is_empty() { "none".into() } else { quoted(actual) };
-    let message = format!("`{name}` cannot change, and the balancer with this cluster's tag has {has}");
+    let message = format!("`{name}` cannot change, and this cluster's balancer has {has}");
     let hint = "Write what the balancer has. To replace it, `remove` it first; the new one gets another address.";
     RULE.finding(field(name), message, hint)
 }
