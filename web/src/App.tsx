@@ -1,0 +1,37 @@
+import { signal } from "@preact/signals";
+import type { VNode } from "preact";
+import { Header } from "./header/Header";
+import { DropZone } from "./input/DropZone";
+import { InputPane } from "./input/InputPane";
+import { RulePage } from "./input/RulePage";
+import { OutputPane } from "./output/OutputPane";
+import { BalancerSwitch } from "./picture/BalancerSwitch";
+import { Picture } from "./picture/Picture";
+import { busy } from "./state/rendering";
+import { openRule } from "./state/view";
+import { Splitter } from "./ui/Splitter";
+import { Toast } from "./ui/Toast";
+
+const inputShare = signal(42);
+
+export function App(): VNode {
+  return (
+    <>
+      <Header />
+      <main style={{ "--input-share": `${inputShare.value}%` }} data-busy={busy}>
+        <InputPane />
+        <Splitter share={inputShare} />
+        <div class="result">
+          <section class="overview" aria-label="Who connects to what">
+            <BalancerSwitch />
+            <Picture />
+          </section>
+          <OutputPane />
+        </div>
+      </main>
+      {openRule.value !== undefined && <RulePage code={openRule.value} />}
+      <DropZone />
+      <Toast />
+    </>
+  );
+}

@@ -1,0 +1,16 @@
+import type { VNode } from "preact";
+import type { Diagnostic } from "../../binding/protocol";
+import { Prose } from "./Prose";
+
+export function Finding({ diagnostic }: { diagnostic: Diagnostic }): VNode {
+  return (
+    <>
+      <span class="finding-message">
+        <Prose text={diagnostic.message} />
+      </span>
+      <span class="finding-hint">
+        <Prose text={diagnostic.hint} />
+      </span>
+    </>
+  );
+}

@@ -1,0 +1,44 @@
+import type { ComponentChildren, VNode } from "preact";
+
+interface Props<Key extends string> {
+  label: string;
+  /** The id of the panel that the tabs control. */
+  panel: string;
+  tabs: { key: Key; content: ComponentChildren; title?: string }[];
+  selected: Key | undefined;
+  onSelect: (key: Key) => void;
+  class?: string;
+}
+
+/** One stop for the Tab key; the arrow keys, Home and End move within it. */
+export function Tabs<Key extends string>(props: Props<Key>): VNode {
+  const { tabs, selected, onSelect } = props;
+  const move = (event: KeyboardEvent, from: number): void => {
+    const targets: Record<string, number> = { ArrowLeft: from - 1, ArrowRight: from + 1, Home: 0, End: -1 };
+    const index = (targets[event.key] ?? NaN) % tabs.length;
+    const tab = Number.isNaN(index) ? undefined : tabs.at(index);
+    if (!tab) return;
+    event.preventDefault();
+    onSelect(tab.key);
+    const list = (event.currentTarget as HTMLElement).parentElement;
+    (list?.children[tabs.indexOf(tab)] as HTMLElement | undefined)?.focus();
+  };
+  return (
+    <div class={props.class ?? "tabs"} role="tablist" aria-label={props.label}>
+      {tabs.map(({ key, content, title }, index) => (
+        <button
+          key={key}
+          role="tab"
+          title={title}
+          aria-selected={key === selected}
+          aria-controls={props.panel}
+          tabIndex={key === selected ? 0 : -1}
+          onClick={() => onSelect(key)}
+          onKeyDown={(event) => move(event, index)}
+        >
+          {content}
+        </button>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,51 @@
+import { expect, HAPROXY, largeCluster, type Preview } from "./preview";
+
+const [WIDE, NARROW] = [
+  { width: 1440, height: 900 },
+  { width: 375, height: 780 },
+];
+
+export const LOOKS = [
+  { name: "wide-light", viewport: WIDE, colorScheme: "light" },
+  { name: "wide-dark", viewport: WIDE, colorScheme: "dark" },
+  { name: "narrow-light", viewport: NARROW, colorScheme: "light" },
+  { name: "narrow-dark", viewport: NARROW, colorScheme: "dark" },
+] as const;
+
+/** Walks through every view of the page, and stops at each. */
+export async function tour(preview: Preview, stop: (view: string) => Promise<unknown>): Promise<void> {
+  const inDialog = async (view: string): Promise<void> => {
+    await expect(preview.dialog).toBeVisible();
+    await stop(view);
+    await preview.button("Close").click();
+  };
+  await stop("start");
+
+  await preview.paste(HAPROXY);
+  await preview.tab("Diff").click();
+  await preview.button("Pin this version").click();
+  await preview.paste(HAPROXY.replace("192.0.2.13", "192.0.2.14"));
+  await expect(preview.output.getByRole("article").first()).toBeVisible();
+  await stop("diff");
+  await preview.button("Unpin").click();
+
+  await preview.tryBalancer("kube-vip");
+  await preview.host("cp-2").click();
+  await preview.tab("Plan").click();
+  await stop("plan");
+  await preview.button("Share").click();
+  await inDialog("share");
+  await preview.button("Only cp-2").click();
+
+  await preview.tab("Files").click();
+  await preview.chooseExample("missing-static-assignment");
+  await stop("broken");
+  await preview.button("Dismiss").click();
+  await preview.button("missing-static-assignment").click();
+  await inDialog("rule");
+
+  await preview.drop([{ name: "large.json", text: JSON.stringify(largeCluster(5000), null, 2) }]);
+  await stop("large");
+  await preview.button(/more$/).click();
+  await inDialog("hosts");
+}
