@@ -1,8 +1,8 @@
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
-use crate::words::{names};
+use crate::words::names;
 
 pub static RULE: Rule = Rule {
     code: "endpoint-changed",
@@ -18,9 +18,19 @@ pub fn compare(old_url: Option<&str>, old_names: &[String], new: &Cluster, findi
     const UPDATE: &str = "update users' kubeconfigs, DNS, and the `cluster-info` and `kubeadm-config` ConfigMaps";
     let added = names(new.required_cert_names().into_iter().filter(|name| !old_names.contains(name)));
     if !added.is_empty() {
-        let hint = format!("Before you run the plan, issue every API server a certificate with the names in `endpoint.certSANs`. After it, {UPDATE}.");
-        findings.add(RULE.finding("cluster.endpoint", format!("the API servers' certificates must now name {added}"), hint));
+        let hint = format!(
+            "Before you run the plan, issue every API server a certificate with the names in `endpoint.certSANs`. After it, {UPDATE}."
+        );
+        findings.add(RULE.finding(
+            "cluster.endpoint",
+            format!("the API servers' certificates must now name {added}"),
+            hint,
+        ));
     } else if let Some(url) = new.url().filter(|url| old_url.is_some_and(|old| old != url)) {
-        findings.add(RULE.finding("cluster.endpoint", format!("the endpoint moves to {url}"), format!("After the plan, {UPDATE}.")));
+        findings.add(RULE.finding(
+            "cluster.endpoint",
+            format!("the endpoint moves to {url}"),
+            format!("After the plan, {UPDATE}."),
+        ));
     }
 }

@@ -1,10 +1,10 @@
-use std::net::{IpAddr};
+use std::net::IpAddr;
 
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
-use crate::words::{quoted, names};
+use crate::words::{names, quoted};
 
 pub static RULE: Rule = Rule {
     code: "missing-cert-san",
@@ -12,7 +12,11 @@ pub static RULE: Rule = Rule {
     finds: "A name that clients dial and that `certSANs`, or a probed server's certificate, does not hold.",
     breaks: "TLS passes through every balancer untouched, so clients check the API server's own certificate, and \
         fail with an x509 error.",
-    example: Example::both(KUBE_VIP, &[("  interface", "  certSANs: [api.example.org]\n  interface")], &[("  interface", "  certSANs: [api.example.org, 192.0.2.10]\n  interface")]),
+    example: Example::both(
+        KUBE_VIP,
+        &[("  interface", "  certSANs: [api.example.org]\n  interface")],
+        &[("  interface", "  certSANs: [api.example.org, 192.0.2.10]\n  interface")],
+    ),
     check: Some(check),
 };
 
@@ -20,20 +24,30 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
     // k3s and RKE2 always name the loopback address.
     let is_built_in = |name: &String| name == "127.0.0.1" && !cluster.is_kubeadm();
     let required: Vec<_> = cluster.required_cert_names().into_iter().filter(|name| !is_built_in(name)).collect();
-    let missing_from = |held: Vec<&str>| names(required.iter().filter(|name| !held.iter().any(|held| covers(held, name))));
+    let missing_from =
+        |held: Vec<&str>| names(required.iter().filter(|name| !held.iter().any(|held| covers(held, name))));
 
     if let Some(stated) = cluster.stated.cert_sans.as_ref().filter(|stated| !stated.is_empty()) {
         let missing = missing_from(stated.iter().map(|name| &**name).collect());
         if !missing.is_empty() {
-            let hint = format!("Add {missing} there and in your installer's settings. A running cluster then needs new API server certificates.");
+            let hint = format!(
+                "Add {missing} there and in your installer's settings. A running cluster then needs new API server certificates."
+            );
             findings.add(RULE.finding("cluster.certSANs", format!("`certSANs` lacks {missing}"), hint));
         }
     }
     for (probe, path) in super::probes(cluster).filter(|(probe, _)| probe.error.is_none()) {
         let missing = missing_from(probe.cert_names.iter().flatten().map(String::as_str).collect());
         if !missing.is_empty() {
-            let message = format!("the certificate at {} does not name {missing}", quoted(probe.address.as_deref().unwrap_or_default()));
-            findings.add(RULE.finding(path, message, "Add the names to the installer's settings, and issue that server's certificate again."));
+            let message = format!(
+                "the certificate at {} does not name {missing}",
+                quoted(probe.address.as_deref().unwrap_or_default())
+            );
+            findings.add(RULE.finding(
+                path,
+                message,
+                "Add the names to the installer's settings, and issue that server's certificate again.",
+            ));
         }
     }
 }

@@ -1,7 +1,7 @@
-use crate::balancers::{Entry};
+use crate::balancers::Entry;
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
 
 pub static RULE: Rule = Rule {

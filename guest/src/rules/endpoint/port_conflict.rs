@@ -1,9 +1,9 @@
-use std::collections::{HashSet, BTreeSet};
+use std::collections::{BTreeSet, HashSet};
 
-use crate::balancers::{Settings, Listener};
+use crate::balancers::{Listener, Settings};
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster, Host, Role, Distribution, KubeProxy, SUPERVISOR_PORT};
-use crate::rules::{Rule};
+use crate::model::{Cluster, Distribution, Host, KubeProxy, Role, SUPERVISOR_PORT};
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KEEPALIVED};
 
 pub static RULE: Rule = Rule {
@@ -26,7 +26,8 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
             {
                 let example = if path == "cluster.endpoint.port" && port.0 != 8443 { ", such as 8443" } else { "" };
                 let message = format!("on {}, {what} and {owner} both need port {port}", host.name);
-                findings.add(RULE.finding(path, message, format!("Set `{path}` to a free port{example}.")).host(host.name));
+                findings
+                    .add(RULE.finding(path, message, format!("Set `{path}` to a free port{example}.")).host(host.name));
             }
             taken.push((what, port.0));
         }

@@ -1,7 +1,7 @@
-use crate::balancers::{Entry};
+use crate::balancers::Entry;
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
 
 pub static RULE: Rule = Rule {
@@ -15,7 +15,11 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    if let Some(address) = cluster.endpoint.address.filter(|address| !address.is_loopback() && cluster.balancer.entry() == Entry::LocalProxy) {
+    if let Some(address) = cluster
+        .endpoint
+        .address
+        .filter(|address| !address.is_loopback() && cluster.balancer.entry() == Entry::LocalProxy)
+    {
         let message = format!("the endpoint has the address {address}, but a node-local balancer puts nothing there");
         let hint = "Remove it (`--set cluster.endpoint.address=`), or choose `kube-vip`, `keepalived` or `external`.";
         findings.add(RULE.finding("cluster.endpoint.address", message, hint));

@@ -1,9 +1,9 @@
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
-use crate::rules::examples::{Example, HOSTED};
-use crate::words::{quoted};
+use crate::model::Cluster;
 use crate::model::network::{Dangling, Format};
+use crate::rules::Rule;
+use crate::rules::examples::{Example, HOSTED};
+use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
     code: "dangling-link",
@@ -20,7 +20,12 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
     for (host, _) in super::addressed(cluster) {
         let Some(network) = &host.network else { continue };
         for Dangling { from, to, span } in &network.dangling {
-            let message = format!("in the network data of {}, {} is built on {}, which is not defined", host.name, quoted(from), quoted(to));
+            let message = format!(
+                "in the network data of {}, {} is built on {}, which is not defined",
+                host.name,
+                quoted(from),
+                quoted(to)
+            );
             let finding = RULE.finding(host.path("networkData"), message, "Define that link, or correct the name.");
             // netplan merges several files, so another may define it.
             let severity = if network.format == Format::Netplan { Severity::Warning } else { Severity::Error };

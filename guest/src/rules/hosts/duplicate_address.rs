@@ -1,8 +1,8 @@
-use std::net::{IpAddr};
+use std::net::IpAddr;
 
 use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, Host};
-use crate::rules::{Rule};
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
 
 pub static RULE: Rule = Rule {
@@ -31,7 +31,8 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
         let (ip, _, first) = same[0];
         for (.., host) in same[1..].iter().filter(|(.., host)| host.name != first.name) {
             let message = format!("{} and {} both have the address {ip}", first.name, host.name);
-            findings.add(RULE.finding(host.path_of(ip), message, "Give each host an address of its own.").host(host.name));
+            findings
+                .add(RULE.finding(host.path_of(ip), message, "Give each host an address of its own.").host(host.name));
         }
     }
 }

@@ -1,6 +1,6 @@
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster, State, Role};
-use crate::rules::{Rule};
+use crate::model::{Cluster, Role, State};
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
 
 pub static RULE: Rule = Rule {
@@ -14,12 +14,19 @@ pub static RULE: Rule = Rule {
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     if super::may_be_miscounted(findings) {
- return;
- }
- let etcd_hosts = cluster.present().filter(|host| host.roles.has(Role::Etcd) && host.state == State::Active).count();
-    let even = [(cluster.active_control_planes().filter(|host| host.stated.standby != Some(true)).count(), "control-plane"), (etcd_hosts, "etcd")];
+        return;
+    }
+    let etcd_hosts = cluster.present().filter(|host| host.roles.has(Role::Etcd) && host.state == State::Active).count();
+    let even = [
+        (cluster.active_control_planes().filter(|host| host.stated.standby != Some(true)).count(), "control-plane"),
+        (etcd_hosts, "etcd"),
+    ];
     if let Some((number, role)) = even.into_iter().find(|(number, _)| *number > 0 && number.is_multiple_of(2)) {
         let message = format!("{number} {role} hosts survive no more failures than {}", number - 1);
-        findings.add(RULE.finding("hosts", message, format!("Use {} of them, unless etcd runs elsewhere or this is a step in replacing one.", number + 1)));
+        findings.add(RULE.finding(
+            "hosts",
+            message,
+            format!("Use {} of them, unless etcd runs elsewhere or this is a step in replacing one.", number + 1),
+        ));
     }
 }

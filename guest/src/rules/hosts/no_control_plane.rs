@@ -1,7 +1,7 @@
-use crate::balancers::{Entry};
+use crate::balancers::Entry;
 use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, Host};
-use crate::rules::{Rule};
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HOSTED};
 
 pub static RULE: Rule = Rule {
@@ -20,8 +20,16 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
         return;
     }
     findings.add(if cluster.hosts.iter().any(Host::is_control_plane) {
-        RULE.finding("hosts", "every control-plane host is draining or absent", "Keep at least one `active`: add the new one first.")
+        RULE.finding(
+            "hosts",
+            "every control-plane host is draining or absent",
+            "Keep at least one `active`: add the new one first.",
+        )
     } else {
-        RULE.finding("hosts", "no host has the role `control-plane`", "Give that role to the hosts that run an API server.")
+        RULE.finding(
+            "hosts",
+            "no host has the role `control-plane`",
+            "Give that role to the hosts that run an API server.",
+        )
     });
 }

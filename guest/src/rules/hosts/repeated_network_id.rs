@@ -1,8 +1,8 @@
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HOSTED};
-use crate::words::{quoted};
+use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
     code: "repeated-network-id",
@@ -10,16 +10,25 @@ pub static RULE: Rule = Rule {
     finds: "Network data with two networks under the load-balanced one's id.",
     breaks: "fairlead takes the first IPv4 address of them; other tools take the first network, whatever it \
         holds.",
-    example: Example::breaking(HOSTED, &[("", "        - {id: oam, link: nic0, type: ipv6, ip_address: \"2001:db8::11/64\"}\n")]),
+    example: Example::breaking(
+        HOSTED,
+        &[("", "        - {id: oam, link: nic0, type: ipv6, ip_address: \"2001:db8::11/64\"}\n")],
+    ),
     check: Some(check),
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     for (host, _) in super::addressed(cluster) {
         let Some((network, link)) = host.network.as_ref().zip(host.link()) else { continue };
-        if let Some(second) = network.interfaces.iter().filter(|other| other.id == link.id && !link.id.is_empty()).nth(1) {
+        if let Some(second) =
+            network.interfaces.iter().filter(|other| other.id == link.id && !link.id.is_empty()).nth(1)
+        {
             let message = format!("the network data of {} uses the id {} twice", host.name, quoted(&link.id));
-            findings.add(RULE.finding(host.path("networkData"), message, "Give each network an id of its own.").host(host.name).span(second.span));
+            findings.add(
+                RULE.finding(host.path("networkData"), message, "Give each network an id of its own.")
+                    .host(host.name)
+                    .span(second.span),
+            );
         }
     }
 }

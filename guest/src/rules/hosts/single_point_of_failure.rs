@@ -1,7 +1,7 @@
-use crate::balancers::{Settings};
+use crate::balancers::Settings;
 use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, names_of};
-use crate::rules::{Rule};
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
 
 pub static RULE: Rule = Rule {
@@ -10,21 +10,35 @@ pub static RULE: Rule = Rule {
     finds: "One machine that takes the whole API down with it: the only control-plane host, the only holder of a \
         VIP, or a balancer's only replica.",
     breaks: "The cluster looks highly available and is not.",
-    example: Example::breaking(HAPROXY, &[("cp-2, roles: [control-plane]", "cp-2, roles: [worker]"), ("cp-3, roles: [control-plane]", "cp-3, roles: [worker]")]),
+    example: Example::breaking(
+        HAPROXY,
+        &[
+            ("cp-2, roles: [control-plane]", "cp-2, roles: [worker]"),
+            ("cp-3, roles: [control-plane]", "cp-3, roles: [worker]"),
+        ],
+    ),
     check: Some(check),
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     if super::may_be_miscounted(findings) {
- return;
- }
- let servers = names_of(cluster.active_control_planes());
+        return;
+    }
+    let servers = names_of(cluster.active_control_planes());
     let holders = names_of(cluster.placement().take(2));
     let has_one_replica = matches!(cluster.settings(), Some(Settings::Hosted(hosted)) if hosted.has_one_replica());
     let (path, message, hint) = match (&*servers, &*holders) {
-        ([only], _) => ("hosts", format!("{only} is the only active control-plane host"), "Use three, so that the API survives the loss of one."),
-        (_, [only]) if cluster.vip().is_some() => ("hosts", format!("only {only} can hold the VIP"), "Add a second host with the role `balancer`."),
-        _ if has_one_replica => ("cluster.balancer.replicas", "the balancer has one replica".into(), "Use two or more."),
+        ([only], _) => (
+            "hosts",
+            format!("{only} is the only active control-plane host"),
+            "Use three, so that the API survives the loss of one.",
+        ),
+        (_, [only]) if cluster.vip().is_some() => {
+            ("hosts", format!("only {only} can hold the VIP"), "Add a second host with the role `balancer`.")
+        }
+        _ if has_one_replica => {
+            ("cluster.balancer.replicas", "the balancer has one replica".into(), "Use two or more.")
+        }
         _ => return,
     };
     findings.add(RULE.finding(path, message, hint));

@@ -1,5 +1,5 @@
 use crate::findings::{Finding, Severity};
-use crate::rules::{Rule};
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBEKEY};
 
 pub static RULE: Rule = Rule {
@@ -14,6 +14,11 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn finding() -> Finding {
-    let message = "the nodes are not repointed before their balancer goes: no remaining control-plane host has a usable address";
-    RULE.finding("hosts", message, "Give an active control-plane host its `address`, unless the cluster is being taken down.")
+    let message =
+        "the nodes are not repointed before their balancer goes: no remaining control-plane host has a usable address";
+    RULE.finding(
+        "hosts",
+        message,
+        "Give an active control-plane host its `address`, unless the cluster is being taken down.",
+    )
 }

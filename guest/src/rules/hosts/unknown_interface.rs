@@ -1,9 +1,9 @@
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster, Assignment};
-use crate::rules::{Rule};
-use crate::rules::examples::{Example, HOSTED};
-use crate::words::{quoted, names, some_of};
 use crate::model::network::{Interface, Network};
+use crate::model::{Assignment, Cluster};
+use crate::rules::Rule;
+use crate::rules::examples::{Example, HOSTED};
+use crate::words::{names, quoted, some_of};
 
 pub static RULE: Rule = Rule {
     code: "unknown-interface",
@@ -23,10 +23,19 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
                 let message = format!("the network data of {} has no interface or network `{wanted}`", host.name);
                 RULE.finding(host.path("networkData"), message, alternatives(network, wanted))
             }
-            (Assignment::Ambiguous, _) if !findings.is_spoiled("cluster.interface") && !findings.is_spoiled(&host.path("interface")) => {
-                let message = format!("{} has static addresses on several interfaces, and none is named as the load-balanced one", host.name);
+            (Assignment::Ambiguous, _)
+                if !findings.is_spoiled("cluster.interface") && !findings.is_spoiled(&host.path("interface")) =>
+            {
+                let message = format!(
+                    "{} has static addresses on several interfaces, and none is named as the load-balanced one",
+                    host.name
+                );
                 let choices = names(network.static_interfaces().map(|link| quoted(link.name())));
-                RULE.finding(host.path("networkData"), message, format!("Set `cluster.interface`, or the host's own, to one of {choices}."))
+                RULE.finding(
+                    host.path("networkData"),
+                    message,
+                    format!("Set `cluster.interface`, or the host's own, to one of {choices}."),
+                )
             }
             _ => continue,
         };
@@ -43,6 +52,9 @@ fn alternatives(network: &Network, wanted: &str) -> String {
     let known = || network.interfaces.iter().map(Interface::name);
     match network.interfaces.len() {
         0 => "Add it to the network data, with a static address.".into(),
-        _ => format!("Set `cluster.interface`, or the host's own, to one that it has: {}.", some_of(known().map(quoted), 12)),
+        _ => format!(
+            "Set `cluster.interface`, or the host's own, to one that it has: {}.",
+            some_of(known().map(quoted), 12)
+        ),
     }
 }

@@ -1,11 +1,11 @@
-use crate::balancers::{Entry};
+use crate::balancers::Entry;
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
-use crate::syntax::{Span};
-use crate::values::{usability, HostAddress};
-use crate::words::{quoted};
+use crate::syntax::Span;
+use crate::values::{HostAddress, usability};
+use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
     code: "unusable-address",
@@ -21,7 +21,9 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
     const HINT: &str = "Give the address at which the other hosts reach it.";
     for (host, _) in super::addressed(cluster) {
         let mut report = |path, text: String, what: &str, span| {
-            findings.add(RULE.finding(path, format!("{} of {} is {what}", text, host.name), HINT).host(host.name).span(span));
+            findings.add(
+                RULE.finding(path, format!("{} of {} is {what}", text, host.name), HINT).host(host.name).span(span),
+            );
         };
         let mut used: Vec<_> = host.address.into_iter().collect();
         used.extend(host.stated.address6.filter(|second| Some(second.ip) != host.ip()));
@@ -32,12 +34,20 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
         }
         for assigned in host.link().iter().flat_map(|link| &link.statics) {
             if let Err(text) = &assigned.address {
-                report(host.path("networkData"), format!("the static assignment {}", quoted(text)), "not an address with a valid mask", assigned.span);
+                report(
+                    host.path("networkData"),
+                    format!("the static assignment {}", quoted(text)),
+                    "not an address with a valid mask",
+                    assigned.span,
+                );
             }
         }
     }
     // Somebody else's balancer may well be on loopback.
-    let endpoint = cluster.endpoint.address.filter(|ip| !(ip.is_loopback() && matches!(cluster.balancer.entry(), Entry::External | Entry::LocalProxy)));
+    let endpoint = cluster
+        .endpoint
+        .address
+        .filter(|ip| !(ip.is_loopback() && matches!(cluster.balancer.entry(), Entry::External | Entry::LocalProxy)));
     if let Some((ip, Err(what))) = endpoint.map(|ip| (ip, usability(HostAddress { ip, prefix: None }))) {
         findings.add(RULE.finding("cluster.endpoint.address", format!("the endpoint's address {ip} is {what}"), HINT));
     }

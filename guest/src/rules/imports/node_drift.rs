@@ -18,8 +18,11 @@ pub static RULE: Rule = Rule {
     finds: "A live cluster that differs from its description: a control-plane node that is not a backend, a backend \
         that is gone, or a changed address.",
     breaks: "The balancer would dial machines that are not there and pass over ones that are, until none is left.",
-    example: Example::breaking(OBSERVED_NODE, &[("InternalIP, address: 192.0.2.11", "InternalIP, address: 192.0.2.21")])
-        .in_op("check"),
+    example: Example::breaking(
+        OBSERVED_NODE,
+        &[("InternalIP, address: 192.0.2.11", "InternalIP, address: 192.0.2.21")],
+    )
+    .in_op("check"),
     check: Some(check),
 };
 
@@ -42,7 +45,8 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
     let by_address: HashMap<_, _> = unnamed.flat_map(|(at, node)| addresses(node).map(move |ip| (ip, at))).collect();
 
     let mut backends = HashSet::new();
-    let is_backend = |host: &&Host| host.is_control_plane() || cluster.balancer.addressing(cluster, host) != Addressing::Nothing;
+    let is_backend =
+        |host: &&Host| host.is_control_plane() || cluster.balancer.addressing(cluster, host) != Addressing::Nothing;
     for host in cluster.nodes().filter(is_backend) {
         let found = by_name.get(&host.name.to_lowercase()).or_else(|| by_address.get(&host.ip()?)).copied();
         backends.extend(found.filter(|_| host.is_control_plane()));
@@ -67,7 +71,8 @@ fn drift(host: &Host, node: Option<&ClusterNode>) -> Option<Finding> {
     let name = host.name;
     let Some(node) = node else {
         let hint = "Give it `state: absent` if it is gone. If it has yet to join, nothing needs to change.";
-        let finding = RULE.finding(host.path(""), format!("{name} is a backend, but the cluster has no such node"), hint);
+        let finding =
+            RULE.finding(host.path(""), format!("{name} is a backend, but the cluster has no such node"), hint);
         return (host.state == State::Active).then_some(finding);
     };
     if host.is_control_plane() && !node.is_control_plane() {
@@ -78,6 +83,10 @@ fn drift(host: &Host, node: Option<&ClusterNode>) -> Option<Finding> {
     let live: Vec<_> = addresses(node).filter(|live| live.is_ipv4() == ip.is_ipv4()).collect();
     (!live.is_empty() && !live.iter().any(|live| host.owns(*live))).then(|| {
         let message = format!("{name} is dialled at {ip}, but its node has {}", names(&live));
-        RULE.finding(host.path_of(ip), message, format!("Change its address to {}, if the API server listens there.", live[0]))
+        RULE.finding(
+            host.path_of(ip),
+            message,
+            format!("Change its address to {}, if the API server listens there.", live[0]),
+        )
     })
 }

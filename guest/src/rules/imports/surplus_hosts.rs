@@ -1,8 +1,8 @@
 use super::examples::{CLAIMED_HERE, SIP};
+use crate::document::Role;
 use crate::findings::{Finding, Severity};
 use crate::rules::Rule;
 use crate::rules::examples::Example;
-use crate::document::Role;
 use crate::words::{count, names, quoted};
 
 pub static RULE: Rule = Rule {
@@ -16,6 +16,14 @@ pub static RULE: Rule = Rule {
 
 pub fn finding(hosts: &[&str], role: Role, wanted: usize) -> Finding {
     let listed = names(hosts.iter().map(|host| quoted(host)));
-    let message = format!("the role `{role}` asks for {}, but has {} labelled already: {listed}", count(wanted, "host"), hosts.len());
-    RULE.finding("hosts", message, "Raise `count`, or take the `sip.airshipit.org/` labels off the hosts that should leave.")
+    let message = format!(
+        "the role `{role}` asks for {}, but has {} labelled already: {listed}",
+        count(wanted, "host"),
+        hosts.len()
+    );
+    RULE.finding(
+        "hosts",
+        message,
+        "Raise `count`, or take the `sip.airshipit.org/` labels off the hosts that should leave.",
+    )
 }

@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     finds: "A chosen BareMetalHost that Cluster API would pass over: in use, paused, unhealthy, failed or not yet \
         available. It is chosen only for want of others.",
     breaks: "Its Machine would wait for ever.",
-    example: Example::breaking(SIP, &[("spec: {networkData", "status: {errorMessage: no power}\nspec: {networkData")]).in_op("check"),
+    example: Example::breaking(SIP, &[("spec: {networkData", "status: {errorMessage: no power}\nspec: {networkData")])
+        .in_op("check"),
     check: None,
 };
 

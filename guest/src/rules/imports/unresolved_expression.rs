@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     finds: "A Jinja expression, a Go template or an encrypted value where an address or a setting is needed. A plain \
         reference to another variable is followed, and is not one.",
     breaks: "Only the installer can work it out, and a guess could send traffic to the wrong machine.",
-    example: Example::breaking(KUBESPRAY, &[("ip: 192.0.2.11", "ip: \"{{ ansible_default_ipv4.address }}\"")]).in_op("check"),
+    example: Example::breaking(KUBESPRAY, &[("ip: 192.0.2.11", "ip: \"{{ ansible_default_ipv4.address }}\"")])
+        .in_op("check"),
     check: None,
 };
 

@@ -1,8 +1,8 @@
 use crate::findings::{Finding, Severity};
-use crate::rules::{Rule};
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
 use crate::syntax::{Span, SyntaxError};
-use crate::words::{quoted};
+use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
     code: "invalid-syntax",
@@ -16,7 +16,10 @@ pub static RULE: Rule = Rule {
 
 pub fn from_parser(error: &SyntaxError, path: &str, span: Span) -> Finding {
     let (rule, hint) = if error.over_limit {
-        (&super::limit_exceeded::RULE, "Send only what describes the cluster. `explain limit-exceeded` lists the limits.")
+        (
+            &super::limit_exceeded::RULE,
+            "Send only what describes the cluster. `explain limit-exceeded` lists the limits.",
+        )
     } else {
         (&RULE, "Check the indentation, quotes and brackets here and on the lines before.")
     };

@@ -1,5 +1,5 @@
-use crate::findings::{Severity};
-use crate::rules::{Rule};
+use crate::findings::Severity;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
 
 pub static RULE: Rule = Rule {
@@ -7,6 +7,10 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     finds: "One of your own templates or rules that does not compile, fails, or gives YAML that does not parse.",
     breaks: "Its artifact would be missing or broken.",
-    example: Example::both(HAPROXY, &[("", "templates:\n  haproxy.cfg: \"{% extends 'haproxy.cfg' %}{% block extra %}\"\n")], &[("", "templates:\n  haproxy.cfg: \"{% extends 'haproxy.cfg' %}{% block extra %}{% endblock %}\"\n")]),
+    example: Example::both(
+        HAPROXY,
+        &[("", "templates:\n  haproxy.cfg: \"{% extends 'haproxy.cfg' %}{% block extra %}\"\n")],
+        &[("", "templates:\n  haproxy.cfg: \"{% extends 'haproxy.cfg' %}{% block extra %}{% endblock %}\"\n")],
+    ),
     check: None,
 };

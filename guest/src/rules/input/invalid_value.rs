@@ -1,5 +1,5 @@
-use crate::findings::{Severity};
-use crate::rules::{Rule};
+use crate::findings::Severity;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
 
 pub static RULE: Rule = Rule {

@@ -1,5 +1,5 @@
-use crate::findings::{Severity};
-use crate::rules::{Rule};
+use crate::findings::Severity;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
 
 pub static RULE: Rule = Rule {

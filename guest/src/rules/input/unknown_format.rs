@@ -1,9 +1,9 @@
 use crate::findings::{Finding, Severity};
-use crate::rules::{Rule};
-use crate::rules::examples::{Example, HAPROXY};
-use crate::words::{quoted};
 use crate::resolve::is_network_data;
+use crate::rules::Rule;
+use crate::rules::examples::{Example, HAPROXY};
 use crate::syntax::{Node, Source};
+use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
     code: "unknown-format",
@@ -15,7 +15,8 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn of_file(source: &Source, first_document: Option<&Node>) -> Finding {
-    const FORMATS: &str = "Give a fairlead document, or a file of KubeKey, kubespray, SIP, kops or `kubectl get nodes`.";
+    const FORMATS: &str =
+        "Give a fairlead document, or a file of KubeKey, kubespray, SIP, kops or `kubectl get nodes`.";
     let (what, hint) = match first_document {
         None => ("is empty".into(), FORMATS),
         Some(node) if is_network_data(node) => {

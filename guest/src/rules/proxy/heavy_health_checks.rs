@@ -1,10 +1,10 @@
-use crate::balancers::{Entry};
-use crate::balancers::proxy::{Program};
+use crate::balancers::Entry;
+use crate::balancers::proxy::Program;
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
-use crate::words::{count};
+use crate::words::count;
 
 pub static RULE: Rule = Rule {
     code: "heavy-health-checks",
@@ -21,14 +21,22 @@ const HANDSHAKES_PER_SECOND: u64 = 200;
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     let is_local = cluster.balancer.entry() == Entry::LocalProxy;
-    let Some(tuning) = cluster.balancer.tuning().filter(|tuning| is_local && tuning.program == Program::Haproxy) else { return };
+    let Some(tuning) = cluster.balancer.tuning().filter(|tuning| is_local && tuning.program == Program::Haproxy) else {
+        return;
+    };
     let proxies = cluster.placement().count();
     let probes = proxies as u64 * if cluster.answers_anonymously() || tuning.path.is_some() { 2 } else { 1 };
     let load = probes * 1_000 / u64::from(tuning.interval.0);
     if load > HANDSHAKES_PER_SECOND {
-        let message = format!("probing every {} from {} costs each API server {load} TLS handshakes a second", tuning.interval, count(proxies, "host"));
+        let message = format!(
+            "probing every {} from {} costs each API server {load} TLS handshakes a second",
+            tuning.interval,
+            count(proxies, "host")
+        );
         let better = probes.div_ceil(HANDSHAKES_PER_SECOND);
-        let hint = format!("Set `healthCheck.interval: {better}s`, which makes failover that much slower; or use `keepalived`, where only a few hosts probe.");
+        let hint = format!(
+            "Set `healthCheck.interval: {better}s`, which makes failover that much slower; or use `keepalived`, where only a few hosts probe."
+        );
         findings.add(RULE.finding("cluster.balancer.healthCheck.interval", message, hint));
     }
 }

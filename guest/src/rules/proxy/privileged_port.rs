@@ -1,7 +1,7 @@
-use crate::balancers::{Settings, Listener};
+use crate::balancers::{Listener, Settings};
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
 
 pub static RULE: Rule = Rule {
@@ -14,9 +14,15 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(host) = cluster.placement().next().filter(|_| matches!(cluster.settings(), Some(Settings::Haproxy(_)))) else { return };
-    for Listener { what, port, path } in cluster.balancer.listeners(cluster, host).into_iter().filter(|listener| listener.port.0 < 1024) {
-        let hint = format!("Use a higher port, or set the sysctl `net.ipv4.ip_unprivileged_port_start={port}` on the nodes.");
+    let Some(host) = cluster.placement().next().filter(|_| matches!(cluster.settings(), Some(Settings::Haproxy(_))))
+    else {
+        return;
+    };
+    for Listener { what, port, path } in
+        cluster.balancer.listeners(cluster, host).into_iter().filter(|listener| listener.port.0 < 1024)
+    {
+        let hint =
+            format!("Use a higher port, or set the sysctl `net.ipv4.ip_unprivileged_port_start={port}` on the nodes.");
         findings.add(RULE.finding(path, format!("{what} runs as user 99, which may not bind port {port}"), hint));
     }
 }

@@ -1,9 +1,9 @@
-use crate::balancers::{Entry};
+use crate::balancers::Entry;
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::hosts::may_be_miscounted;
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
+use crate::rules::hosts::may_be_miscounted;
 
 pub static RULE: Rule = Rule {
     code: "redundant-proxy",
@@ -19,8 +19,14 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
     let may_have_more = may_be_miscounted(findings);
     let (message, hint) = match cluster.placement().next() {
         _ if cluster.balancer.entry() != Entry::LocalProxy || cluster.hosts.is_empty() => return,
-        None if !may_have_more => ("no host gets a proxy: there is no worker that is not also control plane".into(), "Nothing to change if workers come later. Control-plane hosts use their own API server."),
-        Some(_) if !cluster.is_kubeadm() => (format!("{} agents already balance over the servers once they have joined", cluster.distribution), "To give joining nodes and users one address, use `kube-vip` or `keepalived`."),
+        None if !may_have_more => (
+            "no host gets a proxy: there is no worker that is not also control plane".into(),
+            "Nothing to change if workers come later. Control-plane hosts use their own API server.",
+        ),
+        Some(_) if !cluster.is_kubeadm() => (
+            format!("{} agents already balance over the servers once they have joined", cluster.distribution),
+            "To give joining nodes and users one address, use `kube-vip` or `keepalived`.",
+        ),
         _ => return,
     };
     findings.add(RULE.finding("cluster.balancer.type", message, hint));

@@ -1,21 +1,29 @@
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
-use crate::values::{Duration};
+use crate::values::Duration;
 
 pub static RULE: Rule = Rule {
     code: "short-idle-timeout",
     severity: Severity::Warning,
     finds: "An idle timeout of less than an hour.",
     breaks: "Quiet `kubectl exec`, `logs -f` and port-forward sessions are cut, and so are watches.",
-    example: Example::both(HAPROXY, &[("{type: haproxy}", "{type: haproxy, timeouts: {idle: 30s}}")], &[("{type: haproxy}", "{type: haproxy, timeouts: {idle: 2h}}")]),
+    example: Example::both(
+        HAPROXY,
+        &[("{type: haproxy}", "{type: haproxy, timeouts: {idle: 30s}}")],
+        &[("{type: haproxy}", "{type: haproxy, timeouts: {idle: 2h}}")],
+    ),
     check: Some(check),
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     if let Some(tuning) = cluster.balancer.tuning().filter(|tuning| tuning.idle < Duration::seconds(3_600)) {
         let message = format!("a connection that is quiet for {} is cut", tuning.idle);
-        findings.add(RULE.finding("cluster.balancer.timeouts.idle", message, "Use 1h or more. Health checks, not this timeout, deal with dead servers."));
+        findings.add(RULE.finding(
+            "cluster.balancer.timeouts.idle",
+            message,
+            "Use 1h or more. Health checks, not this timeout, deal with dead servers.",
+        ));
     }
 }

@@ -1,7 +1,7 @@
-use crate::balancers::{Entry};
+use crate::balancers::Entry;
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KEEPALIVED};
 
 pub static RULE: Rule = Rule {
@@ -10,15 +10,24 @@ pub static RULE: Rule = Rule {
     finds: "A shared haproxy whose `maxConnections` is below four for each node.",
     breaks: "kubelet, kube-proxy and the network plugin each keep a connection open. Beyond the limit, new ones \
         wait for ever.",
-    example: Example::breaking(KEEPALIVED, &[("routerId: 77", "routerId: 77, maxConnections: 16"), ("", "  - {name: worker-1, roles: [worker]}\n  - {name: worker-2, roles: [worker]}\n")]),
+    example: Example::breaking(
+        KEEPALIVED,
+        &[
+            ("routerId: 77", "routerId: 77, maxConnections: 16"),
+            ("", "  - {name: worker-1, roles: [worker]}\n  - {name: worker-2, roles: [worker]}\n"),
+        ],
+    ),
     check: Some(check),
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(tuning) = cluster.balancer.tuning().filter(|_| cluster.balancer.entry() != Entry::LocalProxy) else { return };
+    let Some(tuning) = cluster.balancer.tuning().filter(|_| cluster.balancer.entry() != Entry::LocalProxy) else {
+        return;
+    };
     let nodes = cluster.nodes().count();
     if nodes * 4 > tuning.max_connections as usize {
-        let message = format!("{nodes} nodes may need more than the {} connections that haproxy holds", tuning.max_connections);
+        let message =
+            format!("{nodes} nodes may need more than the {} connections that haproxy holds", tuning.max_connections);
         let hint = format!("Set `maxConnections: {}`. haproxy needs two file descriptors for each.", nodes * 8);
         findings.add(RULE.finding("cluster.balancer.maxConnections", message, hint));
     }

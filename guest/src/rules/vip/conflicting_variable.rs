@@ -1,7 +1,7 @@
-use crate::balancers::kube_vip::{Announcement};
+use crate::balancers::kube_vip::Announcement;
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
 
 pub static RULE: Rule = Rule {
@@ -10,7 +10,11 @@ pub static RULE: Rule = Rule {
     finds: "A variable in kube-vip's `env` that contradicts the rest: a prefix that does not fit the VIP or the \
         version, a second mode, another address, or one router id for all hosts.",
     breaks: "kube-vip refuses to start, or puts an address on the link that no rule has checked.",
-    example: Example::both(KUBE_VIP, &[("{type: kube-vip}", "{type: kube-vip, env: {vip_subnet: \"128\"}}")], &[("{type: kube-vip}", "{type: kube-vip, env: {vip_subnet: \"24\"}}")]),
+    example: Example::both(
+        KUBE_VIP,
+        &[("{type: kube-vip}", "{type: kube-vip, env: {vip_subnet: \"128\"}}")],
+        &[("{type: kube-vip}", "{type: kube-vip, env: {vip_subnet: \"24\"}}")],
+    ),
     check: Some(check),
 };
 
@@ -27,7 +31,11 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
         let own = if vip.is_ipv4() { lengths.split(',').next() } else { lengths.rsplit(',').next() };
         let (shortest, longest) = if vip.is_ipv4() { (8, 32) } else { (48, 128) };
         if !own.and_then(|length| length.parse().ok()).is_some_and(|length| (shortest..=longest).contains(&length)) {
-            report(prefix, &format!("is not a prefix length for {vip}"), format!("Write a bare number from {shortest} to {longest}, or remove it."));
+            report(
+                prefix,
+                &format!("is not a prefix length for {vip}"),
+                format!("Write a bare number from {shortest} to {longest}, or remove it."),
+            );
         }
     }
     if prefix == "vip_cidr" && is_set("vip_subnet") {
@@ -38,11 +46,18 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
     if settings.enables(other_mode) == Some(true) && settings.enables(own_mode) != Some(false) {
         report(other_mode, "turns on a second mode", "Remove it, and choose with `mode`.".into());
     }
-    for name in ["address", "vip_address"].into_iter().filter(|name| settings.variable(name).is_some_and(|value| value.parse() != Ok(vip))) {
+    for name in ["address", "vip_address"]
+        .into_iter()
+        .filter(|name| settings.variable(name).is_some_and(|value| value.parse() != Ok(vip)))
+    {
         report(name, "is not the endpoint's address", "Remove it, and set `cluster.endpoint.address`.".into());
     }
     if is_set("bgp_routerid") && cluster.placement().nth(1).is_some() {
-        report("bgp_routerid", "would give every host the same router id", "Remove it. A host's `bgpRouterId` sets its own.".into());
+        report(
+            "bgp_routerid",
+            "would give every host the same router id",
+            "Remove it. A host's `bgpRouterId` sets its own.".into(),
+        );
     }
     if is_set("bgp_sourceip") && is_set("bgp_sourceif") {
         report("bgp_sourceip", "cannot be used together with `bgp_sourceif`", "Keep one of them.".into());

@@ -1,8 +1,8 @@
-use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
-use crate::rules::examples::{Example, KEEPALIVED};
 use crate::balancers::keepalived::DEFAULT_ROUTER_ID;
+use crate::findings::{Findings, Severity};
+use crate::model::Cluster;
+use crate::rules::Rule;
+use crate::rules::examples::{Example, KEEPALIVED};
 
 pub static RULE: Rule = Rule {
     code: "default-router-id",
@@ -15,8 +15,13 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    if super::keepalived(cluster).is_some_and(|settings| settings.router_id.is_none_or(|id| id.0 == DEFAULT_ROUTER_ID)) {
+    if super::keepalived(cluster).is_some_and(|settings| settings.router_id.is_none_or(|id| id.0 == DEFAULT_ROUTER_ID))
+    {
         let message = format!("the virtual router id is {DEFAULT_ROUTER_ID}, which a neighbour may well use too");
-        findings.add(RULE.finding("cluster.balancer.routerId", message, "Set `routerId` to a number from 1 to 255 that is unique on the segment."));
+        findings.add(RULE.finding(
+            "cluster.balancer.routerId",
+            message,
+            "Set `routerId` to a number from 1 to 255 that is unique on the segment.",
+        ));
     }
 }

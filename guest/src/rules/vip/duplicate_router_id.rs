@@ -1,10 +1,10 @@
-use std::collections::{HashMap};
+use std::collections::HashMap;
 
-use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
-use crate::rules::examples::{Example, BGP};
 use crate::balancers::kube_vip::router_id;
+use crate::findings::{Findings, Severity};
+use crate::model::Cluster;
+use crate::rules::Rule;
+use crate::rules::examples::{BGP, Example};
 
 pub static RULE: Rule = Rule {
     code: "duplicate-router-id",
@@ -21,10 +21,14 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
         let Some(id) = router_id(host) else { continue };
         let message = match owners.insert(id, host) {
             // Equal addresses have a rule of their own.
-            Some(other) if other.ip() != host.ip() => format!("{} and {} both have the BGP router id {id}", other.name, host.name),
+            Some(other) if other.ip() != host.ip() => {
+                format!("{} and {} both have the BGP router id {id}", other.name, host.name)
+            }
             _ if id.is_unspecified() => format!("{} has the BGP router id {id}", host.name),
             _ => continue,
         };
-        findings.add(RULE.finding(host.path("bgpRouterId"), message, "Give it a `bgpRouterId` of its own.").host(host.name));
+        findings.add(
+            RULE.finding(host.path("bgpRouterId"), message, "Give it a `bgpRouterId` of its own.").host(host.name),
+        );
     }
 }

@@ -1,9 +1,9 @@
-use crate::balancers::kube_vip::{Announcement};
+use crate::balancers::kube_vip::Announcement;
 use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, names_of};
-use crate::rules::{Rule};
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
-use crate::words::{names};
+use crate::words::names;
 
 pub static RULE: Rule = Rule {
     code: "guessed-interface",
@@ -16,10 +16,13 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(settings) = super::kube_vip(cluster).filter(|settings| settings.mode() == Announcement::Arp) else { return };
+    let Some(settings) = super::kube_vip(cluster).filter(|settings| settings.mode() == Announcement::Arp) else {
+        return;
+    };
     let unknown = names_of(cluster.placement().filter(|host| host.address.is_some() && host.device().is_none()));
     if !unknown.is_empty() && settings.variable("vip_interface").is_none() {
-        let message = format!("kube-vip will put the VIP on the default route's interface on {}", names(unknown.iter()));
+        let message =
+            format!("kube-vip will put the VIP on the default route's interface on {}", names(unknown.iter()));
         let hint = "Set `cluster.interface` or each host's own. In network data, give the link a `name` or `set-name`.";
         findings.add(RULE.finding("cluster.interface", message, hint));
     }

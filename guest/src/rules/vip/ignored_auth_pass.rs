@@ -1,8 +1,8 @@
-use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
-use crate::rules::examples::{Example, KEEPALIVED};
 use crate::balancers::keepalived::AUTH_PASS_LENGTH;
+use crate::findings::{Findings, Severity};
+use crate::model::Cluster;
+use crate::rules::Rule;
+use crate::rules::examples::{Example, KEEPALIVED};
 use crate::rules::input::invalid_value;
 use crate::values::spelled_with;
 
@@ -11,7 +11,11 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     finds: "A VRRP password of more than 8 characters, or one for an IPv6 VIP.",
     breaks: "keepalived uses only the first 8, and VRRP version 3, which IPv6 needs, has no passwords.",
-    example: Example::both(KEEPALIVED, &[("routerId: 77", "routerId: 77, authPass: much-too-long")], &[("routerId: 77", "routerId: 77, authPass: eight-ok")]),
+    example: Example::both(
+        KEEPALIVED,
+        &[("routerId: 77", "routerId: 77, authPass: much-too-long")],
+        &[("routerId: 77", "routerId: 77, authPass: eight-ok")],
+    ),
     check: Some(check),
 };
 
@@ -21,10 +25,22 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
     // keepalived's parser gives the other characters meanings of their own, and has no sure way to quote them.
     if !spelled_with(password.reveal(), "-_.:,+=/%^&*", usize::MAX) {
         let hint = "Use only letters, digits and `-_.:,+=/%^&*`.";
-        findings.add(invalid_value::RULE.finding(PATH, "`authPass` holds a character that keepalived would not read as text", hint));
+        findings.add(invalid_value::RULE.finding(
+            PATH,
+            "`authPass` holds a character that keepalived would not read as text",
+            hint,
+        ));
     } else if cluster.vip().is_some_and(|vip| vip.is_ipv6()) {
-        findings.add(RULE.finding(PATH, "VRRP for an IPv6 address has no passwords, so `authPass` is left out", "Remove it."));
+        findings.add(RULE.finding(
+            PATH,
+            "VRRP for an IPv6 address has no passwords, so `authPass` is left out",
+            "Remove it.",
+        ));
     } else if password.reveal().len() > AUTH_PASS_LENGTH {
-        findings.add(RULE.finding(PATH, format!("only the first {AUTH_PASS_LENGTH} characters of `authPass` are used"), "Shorten it."));
+        findings.add(RULE.finding(
+            PATH,
+            format!("only the first {AUTH_PASS_LENGTH} characters of `authPass` are used"),
+            "Shorten it.",
+        ));
     }
 }

@@ -1,7 +1,7 @@
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
-use crate::rules::examples::{Example, BGP};
+use crate::model::Cluster;
+use crate::rules::Rule;
+use crate::rules::examples::{BGP, Example};
 
 pub static RULE: Rule = Rule {
     code: "ineffective-bgp",
@@ -18,11 +18,20 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(settings) = super::bgp(cluster) else { return };
     let is_member = |ip| cluster.present().any(|host| host.is_pure_worker() && host.owns(ip));
     if !settings.peers().is_empty() && settings.peers().iter().all(|peer| peer.address.is_some_and(is_member)) {
-        findings.add(RULE.finding("cluster.balancer.bgp.peers", "every BGP peer is a node of this cluster", "Add the router that clients' traffic goes through."));
+        findings.add(RULE.finding(
+            "cluster.balancer.bgp.peers",
+            "every BGP peer is a node of this cluster",
+            "Add the router that clients' traffic goes through.",
+        ));
     }
-    let is_checked = settings.is_at_least(1, 2) && settings.variable("control_plane_health_check_address").is_some_and(|url| !url.is_empty());
+    let is_checked = settings.is_at_least(1, 2)
+        && settings.variable("control_plane_health_check_address").is_some_and(|url| !url.is_empty());
     if settings.enables("vip_leaderelection") == Some(false) && !is_checked {
         let hint = "Leave the election on, or with v1.2 or later set `control_plane_health_check_address` in `env`.";
-        findings.add(RULE.finding("cluster.balancer.env.vip_leaderelection", "a host whose API server is dead would go on announcing the VIP", hint));
+        findings.add(RULE.finding(
+            "cluster.balancer.env.vip_leaderelection",
+            "a host whose API server is dead would go on announcing the VIP",
+            hint,
+        ));
     }
 }

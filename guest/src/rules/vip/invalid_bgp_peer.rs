@@ -1,11 +1,11 @@
-use std::collections::{HashSet};
+use std::collections::HashSet;
 
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
-use crate::rules::examples::{Example, BGP};
-use crate::values::{usability, HostAddress};
+use crate::model::Cluster;
+use crate::rules::Rule;
+use crate::rules::examples::{BGP, Example};
 use crate::rules::input::missing_field;
+use crate::values::{HostAddress, usability};
 
 pub static RULE: Rule = Rule {
     code: "invalid-bgp-peer",
@@ -24,18 +24,34 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
         let path = |field| format!("cluster.balancer.bgp.peers[{index}].{field}");
         for (field, is_there) in [("address", peer.address.is_some()), ("as", peer.number.is_some())] {
             if !is_there {
-                findings.add(missing_field::RULE.finding(path(field), format!("a BGP peer has no `{field}`"), "Give the router's address and AS number."));
+                findings.add(missing_field::RULE.finding(
+                    path(field),
+                    format!("a BGP peer has no `{field}`"),
+                    "Give the router's address and AS number.",
+                ));
             }
         }
         let mut report = |field, message: String, hint| findings.add(RULE.finding(path(field), message, hint));
-        if peer.password.as_ref().is_some_and(|password| password.reveal().contains(|part: char| part.is_control() || ":,".contains(part))) {
-            report("password", "kube-vip cannot read a password with a colon, a comma or a line break".into(), "Choose another, here and on the router.");
+        if peer
+            .password
+            .as_ref()
+            .is_some_and(|password| password.reveal().contains(|part: char| part.is_control() || ":,".contains(part)))
+        {
+            report(
+                "password",
+                "kube-vip cannot read a password with a colon, a comma or a line break".into(),
+                "Choose another, here and on the router.",
+            );
         }
         let Some(ip) = peer.address else { continue };
         if !seen.insert(ip) {
             report("address", format!("the peer {ip} is listed twice"), "Remove one of them.");
         } else if let Some(host) = cluster.placement().find(|host| host.owns(ip)) {
-            report("address", format!("the peer {ip} is {}, which would dial itself", host.name), "List the routers. kube-vip never accepts a BGP session.");
+            report(
+                "address",
+                format!("the peer {ip} is {}, which would dial itself", host.name),
+                "List the routers. kube-vip never accepts a BGP session.",
+            );
         } else if let Err(what) = usability(HostAddress { ip, prefix: None }) {
             report("address", format!("the peer {ip} is {what}"), "Give the router's address.");
         } else if ip.is_ipv6() && !settings.reads_ipv6_peers() {

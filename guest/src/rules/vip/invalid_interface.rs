@@ -1,12 +1,12 @@
-use std::collections::{HashSet};
+use std::collections::HashSet;
 
-use crate::balancers::{Settings};
+use crate::balancers::Settings;
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
-use crate::words::{quoted};
 use crate::values::spelled_with;
+use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
     code: "invalid-interface",

@@ -1,7 +1,7 @@
-use crate::balancers::{Entry};
+use crate::balancers::Entry;
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
 
 pub static RULE: Rule = Rule {
@@ -17,6 +17,10 @@ pub static RULE: Rule = Rule {
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
     if cluster.balancer.entry() == Entry::Vip && cluster.endpoint.address.is_none() {
         let hint = "Set `cluster.endpoint.address` to an address that no machine has and no DHCP server gives out.";
-        findings.add(RULE.finding("cluster.endpoint.address", "this balancer needs a virtual address, and none is given", hint));
+        findings.add(RULE.finding(
+            "cluster.endpoint.address",
+            "this balancer needs a virtual address, and none is given",
+            hint,
+        ));
     }
 }

@@ -1,6 +1,6 @@
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KEEPALIVED};
 
 pub static RULE: Rule = Rule {
@@ -8,12 +8,20 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     finds: "keepalived in unicast mode on a host with no address in the VIP's family.",
     breaks: "One VRRP instance has one family, so that host could not take part in the election.",
-    example: Example::both(KEEPALIVED, &[("routerId: 77", "routerId: 77, unicast: true"), ("192.0.2.13/24", "2001:db8::13/64")], &[("routerId: 77", "routerId: 77, unicast: true")]),
+    example: Example::both(
+        KEEPALIVED,
+        &[("routerId: 77", "routerId: 77, unicast: true"), ("192.0.2.13/24", "2001:db8::13/64")],
+        &[("routerId: 77", "routerId: 77, unicast: true")],
+    ),
     check: Some(check),
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(vip) = cluster.vip().filter(|_| super::keepalived(cluster).is_some_and(|settings| settings.unicast == Some(true))) else { return };
+    let Some(vip) =
+        cluster.vip().filter(|_| super::keepalived(cluster).is_some_and(|settings| settings.unicast == Some(true)))
+    else {
+        return;
+    };
     for host in cluster.placement().filter(|host| host.address.is_some() && host.ip_in_family_of(vip).is_none()) {
         let message = format!("{} has no address in the family of the VIP {vip}", host.name);
         findings.add(RULE.finding(host.path(""), message, "Give it one, in `address` or `address6`.").host(host.name));

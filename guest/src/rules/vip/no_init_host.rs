@@ -1,6 +1,6 @@
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
 
 pub static RULE: Rule = Rule {
@@ -16,6 +16,10 @@ pub static RULE: Rule = Rule {
 fn check(cluster: &Cluster, findings: &mut Findings) {
     if super::kube_vip(cluster).is_some() && cluster.is_kubeadm() && cluster.stated.init_host.is_none() {
         let message = "with no `initHost`, the cluster is taken to exist, and no host gets kube-vip's bootstrap form";
-        findings.add(RULE.finding("cluster.initHost", message, "For a new cluster, set `cluster.initHost` to the host that will run `kubeadm init`."));
+        findings.add(RULE.finding(
+            "cluster.initHost",
+            message,
+            "For a new cluster, set `cluster.initHost` to the host that will run `kubeadm init`.",
+        ));
     }
 }

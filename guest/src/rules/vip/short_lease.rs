@@ -1,6 +1,6 @@
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
 
 pub static RULE: Rule = Rule {
@@ -8,13 +8,23 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     finds: "A kube-vip lease of less than 15 seconds.",
     breaks: "The holder drops the VIP whenever etcd is slow for a moment, which cuts every connection.",
-    example: Example::breaking(KUBE_VIP, &[("{type: kube-vip}", "{type: kube-vip, lease: {duration: 5, renewDeadline: 3, retryPeriod: 1}}")]),
+    example: Example::breaking(
+        KUBE_VIP,
+        &[("{type: kube-vip}", "{type: kube-vip, lease: {duration: 5, renewDeadline: 3, retryPeriod: 1}}")],
+    ),
     check: Some(check),
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     if let Some(lease) = super::kube_vip(cluster).map(|settings| settings.lease()).filter(|lease| lease.duration < 15) {
-        let message = format!("with a lease of {} seconds, the VIP drops whenever etcd stalls for {}", lease.duration, lease.renew_deadline);
-        findings.add(RULE.finding("cluster.balancer.lease", message, "Use the default of 15, unless etcd is on fast disks."));
+        let message = format!(
+            "with a lease of {} seconds, the VIP drops whenever etcd stalls for {}",
+            lease.duration, lease.renew_deadline
+        );
+        findings.add(RULE.finding(
+            "cluster.balancer.lease",
+            message,
+            "Use the default of 15, unless etcd is on fast disks.",
+        ));
     }
 }

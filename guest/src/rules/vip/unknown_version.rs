@@ -1,6 +1,6 @@
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
 
 pub static RULE: Rule = Rule {
@@ -21,6 +21,10 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
     }
     if settings.image.is_some() && settings.image_version().is_none() {
         let message = "the image's tag is not a version, so kube-vip is given the variables of v0.9 and later";
-        findings.add(RULE.finding("cluster.balancer.image", message, "Use a tag such as `v1.2.3`. A digest may follow it."));
+        findings.add(RULE.finding(
+            "cluster.balancer.image",
+            message,
+            "Use a tag such as `v1.2.3`. A digest may follow it.",
+        ));
     }
 }

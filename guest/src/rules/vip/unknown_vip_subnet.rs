@@ -1,8 +1,8 @@
 use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, names_of};
-use crate::rules::{Rule};
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
-use crate::words::{names};
+use crate::words::names;
 
 pub static RULE: Rule = Rule {
     code: "unknown-vip-subnet",
@@ -15,10 +15,15 @@ pub static RULE: Rule = Rule {
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(vip) = super::vip_on_link(cluster) else { return };
-    let unknown = names_of(cluster.placement().filter(|host| host.address.is_some() && super::subnets(host, vip).is_none()));
+    let unknown =
+        names_of(cluster.placement().filter(|host| host.address.is_some() && super::subnets(host, vip).is_none()));
     if !unknown.is_empty() {
         let message = format!("the VIP {vip} was not checked against the subnet of {}", names(unknown.iter()));
         let example = if vip.is_ipv4() { "`address: 192.0.2.11/24`" } else { "`address6: 2001:db8::11/64`" };
-        findings.add(RULE.finding("cluster.endpoint.address", message, format!("Give each a prefix length, as in {example}, or its `networkData`.")));
+        findings.add(RULE.finding(
+            "cluster.endpoint.address",
+            message,
+            format!("Give each a prefix length, as in {example}, or its `networkData`."),
+        ));
     }
 }

@@ -1,6 +1,6 @@
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
 
 pub static RULE: Rule = Rule {
@@ -14,7 +14,14 @@ pub static RULE: Rule = Rule {
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     if super::kube_vip(cluster).is_some() && cluster.endpoint.port != cluster.api_port {
-        let message = format!("clients would dial port {} of the VIP, but the API servers listen on {}", cluster.endpoint.port, cluster.api_port);
-        findings.add(RULE.finding("cluster.endpoint.port", message, "Make `endpoint.port` and `apiServerPort` equal, or use `keepalived`."));
+        let message = format!(
+            "clients would dial port {} of the VIP, but the API servers listen on {}",
+            cluster.endpoint.port, cluster.api_port
+        );
+        findings.add(RULE.finding(
+            "cluster.endpoint.port",
+            message,
+            "Make `endpoint.port` and `apiServerPort` equal, or use `keepalived`.",
+        ));
     }
 }

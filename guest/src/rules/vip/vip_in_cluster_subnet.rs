@@ -1,7 +1,7 @@
-use crate::balancers::{Entry};
+use crate::balancers::Entry;
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
 
 pub static RULE: Rule = Rule {
@@ -9,16 +9,26 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     finds: "An endpoint address inside the pod or Service range.",
     breaks: "The network plugin or kube-proxy captures traffic to it.",
-    example: Example::both(KUBE_VIP, &[("  interface", "  podSubnets: [192.0.0.0/16]\n  interface")], &[("  interface", "  podSubnets: [10.244.0.0/16]\n  interface")]),
+    example: Example::both(
+        KUBE_VIP,
+        &[("  interface", "  podSubnets: [192.0.0.0/16]\n  interface")],
+        &[("  interface", "  podSubnets: [10.244.0.0/16]\n  interface")],
+    ),
     check: Some(check),
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(address) = cluster.endpoint.address.filter(|_| cluster.balancer.entry() != Entry::LocalProxy) else { return };
+    let Some(address) = cluster.endpoint.address.filter(|_| cluster.balancer.entry() != Entry::LocalProxy) else {
+        return;
+    };
     for (what, subnets) in [("pod", &cluster.stated.pod_subnets), ("Service", &cluster.stated.service_subnets)] {
         if let Some(subnet) = subnets.iter().flatten().find(|subnet| subnet.0.contains(&address)) {
             let message = format!("the endpoint's address {address} is inside the {what} range {subnet}");
-            findings.add(RULE.finding("cluster.endpoint.address", message, "Move the address or the range, so that they do not overlap."));
+            findings.add(RULE.finding(
+                "cluster.endpoint.address",
+                message,
+                "Move the address or the range, so that they do not overlap.",
+            ));
         }
     }
 }

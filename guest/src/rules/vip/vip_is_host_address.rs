@@ -1,7 +1,7 @@
-use crate::balancers::{Entry};
+use crate::balancers::Entry;
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
 
 pub static RULE: Rule = Rule {
@@ -19,10 +19,19 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(host) = cluster.hosts.iter().find(|host| host.owns(address)) else { return };
     let finding = |message, hint| RULE.finding("cluster.endpoint.address", message, hint).host(host.name);
     match cluster.balancer.entry() {
-        Entry::Vip => findings.add(finding(format!("the VIP {address} is the address of {}", host.name), "Choose an address that no machine has.")),
+        Entry::Vip => findings.add(finding(
+            format!("the VIP {address} is the address of {}", host.name),
+            "Choose an address that no machine has.",
+        )),
         Entry::External if host.is_node() => {
-            let message = format!("the endpoint {address} is the address of {}, so the API is gone whenever that host is", host.name);
-            findings.add(finding(message, "Give your balancer's address, or let fairlead set one up.").severity(Severity::Warning));
+            let message = format!(
+                "the endpoint {address} is the address of {}, so the API is gone whenever that host is",
+                host.name
+            );
+            findings.add(
+                finding(message, "Give your balancer's address, or let fairlead set one up.")
+                    .severity(Severity::Warning),
+            );
         }
         _ => {}
     }

@@ -1,9 +1,9 @@
 use crate::findings::{Findings, Severity};
-use crate::model::{Cluster};
-use crate::rules::{Rule};
+use crate::model::Cluster;
+use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
-use crate::values::{usability, HostAddress};
-use crate::words::{names};
+use crate::values::{HostAddress, usability};
+use crate::words::names;
 
 pub static RULE: Rule = Rule {
     code: "vip-outside-subnet",
@@ -24,7 +24,11 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
             None => outside.push((host, subnets)),
             Some(subnet) => {
                 if let Err(what) = usability(HostAddress { ip: vip, prefix: Some(subnet.prefix_len()) }) {
-                    return findings.add(RULE.finding(PATH, format!("in {subnet}, the VIP {vip} is {what}"), "Choose a free host address in that subnet."));
+                    return findings.add(RULE.finding(
+                        PATH,
+                        format!("in {subnet}, the VIP {vip} is {what}"),
+                        "Choose a free host address in that subnet.",
+                    ));
                 }
             }
         }
@@ -32,6 +36,7 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
     if let Some((first, _)) = outside.first() {
         let hosts = names(outside.iter().map(|(host, subnets)| format!("{} ({})", host.name, names(subnets))));
         let hint = "Choose a free address in a subnet that all of them share, or use kube-vip with `mode: bgp`.";
-        findings.add(RULE.finding(PATH, format!("the VIP {vip} is outside the subnet of {hosts}"), hint).host(first.name));
+        findings
+            .add(RULE.finding(PATH, format!("the VIP {vip} is outside the subnet of {hosts}"), hint).host(first.name));
     }
 }
