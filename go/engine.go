@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 //go:embed fairlead.core.wasm
@@ -15,6 +16,9 @@ var embeddedModule []byte
 
 // contract is the major version of the requests and responses that this package speaks.
 const contract = "1"
+
+// coldCalls spares a program that makes one call, after the version check of [New], from warming up for more.
+const coldCalls = 2
 
 // The ways in which an engine fails, for [errors.Is]. A cancelled call returns its context's error.
 var (
@@ -30,14 +34,17 @@ var (
 
 // Engine runs the module. Any number of goroutines may share one.
 //
-// Every call gets a new instance of the module, so nothing of one call reaches another, and a call that fails
-// harms no other.
+// All of an instance's memory is overwritten after each call, so nothing of one call reaches another, and a call that
+// fails harms no other.
 type Engine struct {
 	program *program
 	// idle holds the workers that no call is using. Its capacity bounds the calls that run at once.
 	idle      chan *worker
 	closed    chan struct{}
 	closeOnce sync.Once
+	calls     atomic.Uint64
+	// image is the memory that calls start from, once there have been enough of them.
+	image func() []byte
 }
 
 // New compiles the module, which takes seconds unless [WithCacheDir] has it from an earlier run. The context covers
@@ -52,6 +59,7 @@ func New(ctx context.Context, options ...Option) (*Engine, error) {
 		return nil, err
 	}
 	engine := &Engine{program: program, idle: make(chan *worker, config.maxInstances), closed: make(chan struct{})}
+	engine.image = sync.OnceValue(func() []byte { return newWorker(program, config.memoryLimit).warmedImage() })
 	for range config.maxInstances {
 		engine.idle <- newWorker(program, config.memoryLimit)
 	}
@@ -131,7 +139,11 @@ func (e *Engine) acquire(ctx context.Context) (*worker, error) {
 }
 
 func (e *Engine) release(worker *worker) {
-	worker.renew()
+	var image []byte
+	if e.calls.Add(1) > coldCalls {
+		image = e.image()
+	}
+	worker.renew(image)
 	e.idle <- worker
 }
 

@@ -74,7 +74,7 @@ func TestEngine_Call_leavesNothingBehind(t *testing.T) {
 	if seen, _ := engine.Call(t.Context(), []byte(peek+secret)); !bytes.Contains(seen, []byte(secret)) {
 		t.Fatalf("peeking does not even show the call's own request: %q", seen)
 	}
-	for _, earlier := range []string{"{", trap, eatMemory} {
+	for _, earlier := range []string{"{", trap, "{", eatMemory, "{", "{"} {
 		_, _ = engine.Call(t.Context(), []byte(earlier+secret))
 		seen, err := engine.Call(t.Context(), []byte(peek))
 		if err != nil || bytes.Contains(seen, []byte("password")) {

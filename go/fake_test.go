@@ -56,10 +56,11 @@ func fakeModule(version string) []byte {
 
 	return slices.Concat(
 		code("\x00asm\x01\x00\x00\x00"),
-		section(1, code{0x60, 4, i32, i32, i32, i32, 1, i32}, code{0x60, 2, i32, i32, 1, i32}),
-		section(3, code{0}, code{1}),
+		section(1, code{0x60, 4, i32, i32, i32, i32, 1, i32}, code{0x60, 2, i32, i32, 1, i32}, code{0x60, 0, 0}),
+		section(3, code{0}, code{1}, code{2}),
 		section(5, code{0, 1}),
-		section(7, export("memory", 2, 0), export("cabi_realloc", 0, 0), export("fairlead:plugin/engine@1.0.0#call", 0, 1)),
+		section(7, export("memory", 2, 0), export("cabi_realloc", 0, 0), export("fairlead:plugin/engine@1.0.0#call", 0, 1),
+			export("fairlead_warm_up", 0, 2)),
 		section(10,
 			sized(code{0}, constant(requestAt), code{end}),
 			sized(code{0},
@@ -68,7 +69,8 @@ func fakeModule(version string) []byte {
 				on(dawdle, growUntilRefused(pause)),
 				on(peek, constant(peekResult), code{ret}),
 				on(stray, constant(-4), code{ret}),
-				constant(versionResult), code{end})),
+				constant(versionResult), code{end}),
+			sized(code{0, end})),
 		section(11, data(versionResult, result(versionAt, len(version))), data(peekResult, result(requestAt, 64)), data(versionAt, code(version))),
 	)
 }

@@ -20,6 +20,9 @@ const (
 	callExport    = "fairlead:plugin/engine@1.0.0#call"
 )
 
+// warmUpExport does the work that all calls share. Between calls, the module's memory is all of its state.
+const warmUpExport = "fairlead_warm_up"
+
 const pageSize = 64 << 10
 
 var unnamedInstance = wazero.NewModuleConfig().WithName("").WithStartFunctions()
@@ -32,9 +35,9 @@ func checkInterface(module wazero.CompiledModule) error {
 		return fmt.Errorf("it does not export %q", memoryExport)
 	}
 	i32s := func(n int) []api.ValueType { return slices.Repeat([]api.ValueType{api.ValueTypeI32}, n) }
-	for name, parameters := range map[string]int{reallocExport: 4, callExport: 2} {
+	for name, arity := range map[string][2]int{reallocExport: {4, 1}, callExport: {2, 1}, warmUpExport: {0, 0}} {
 		function := module.ExportedFunctions()[name]
-		if function == nil || !slices.Equal(function.ParamTypes(), i32s(parameters)) || !slices.Equal(function.ResultTypes(), i32s(1)) {
+		if function == nil || !slices.Equal(function.ParamTypes(), i32s(arity[0])) || !slices.Equal(function.ResultTypes(), i32s(arity[1])) {
 			return fmt.Errorf("it does not export the function %q", name)
 		}
 	}
@@ -46,6 +49,10 @@ type worker struct {
 	program  *program
 	memory   memory
 	instance api.Module
+	realloc  api.Function
+	call     api.Function
+	// intact means that the last call ran to its end, so that only memory tells the instance from a new one.
+	intact bool
 	// request is the address and the length of the loaded request.
 	request [2]uint64
 }
@@ -64,7 +71,7 @@ func (w *worker) instantiate(ctx context.Context) error {
 	if err != nil {
 		return w.failure(ctx, err)
 	}
-	w.instance = instance
+	w.instance, w.realloc, w.call = instance, instance.ExportedFunction(reallocExport), instance.ExportedFunction(callExport)
 	return nil
 }
 
@@ -79,7 +86,7 @@ func (w *worker) load(ctx context.Context, request []byte) error {
 			return err
 		}
 	}
-	results, err := w.instance.ExportedFunction(reallocExport).Call(ctx, 0, 0, 1, uint64(len(request)))
+	results, err := w.realloc.Call(ctx, 0, 0, 1, uint64(len(request)))
 	if err != nil {
 		return w.failure(ctx, err)
 	}
@@ -102,7 +109,7 @@ func asString(request []byte) []byte {
 // run answers the loaded request. It skips the ABI's post-return call, since renew discards the whole heap.
 func (w *worker) run(ctx context.Context) ([]byte, error) {
 	w.memory.abandoned = ctx.Done()
-	results, err := w.instance.ExportedFunction(callExport).Call(ctx, w.request[:]...)
+	results, err := w.call.Call(ctx, w.request[:]...)
 	if err != nil {
 		return nil, w.failure(ctx, err)
 	}
@@ -112,19 +119,48 @@ func (w *worker) run(ctx context.Context) ([]byte, error) {
 	if !found || !inBounds {
 		return nil, w.failure(ctx, errors.New("its response is outside its memory"))
 	}
+	w.intact = true
 	return bytes.Clone(response), nil
 }
 
-// renew leaves nothing of the last call, and makes the next instance now, while no caller is waiting for it.
-func (w *worker) renew() {
+// warmedImage is the memory of a new instance after its warm-up, or nil if that fails.
+func (w *worker) warmedImage() []byte {
+	defer w.discard()
+	if w.instantiate(context.Background()) != nil {
+		return nil
+	}
+	if _, err := w.instance.ExportedFunction(warmUpExport).Call(context.Background()); err != nil {
+		return nil
+	}
+	return bytes.Clone(w.memory.buffer)
+}
+
+// renew leaves nothing of the last call, and readies the next while no caller is waiting: every byte of memory becomes
+// that of image, or with no image that of a new instance.
+func (w *worker) renew(image []byte) {
+	w.memory.abandoned, w.memory.exhausted = nil, false
+	// An instance's memory cannot shrink.
+	if !w.intact || len(w.memory.buffer) > len(image) {
+		w.discard()
+		// If this fails, load tries again, and has a caller to tell.
+		if w.instantiate(context.Background()) != nil {
+			return
+		}
+	}
+	w.intact = false
+	if image != nil {
+		// This cannot be refused: the image was made under the same limit.
+		w.instance.Memory().Grow(uint32((len(image) - len(w.memory.buffer)) / pageSize))
+		copy(w.memory.buffer, image)
+	}
+}
+
+func (w *worker) discard() {
 	if w.instance != nil {
 		_ = w.instance.Close(context.Background())
 		w.instance = nil
 	}
 	w.memory.Free()
-	w.memory.abandoned, w.memory.exhausted = nil, false
-	// If this fails, load tries again, and has a caller to tell.
-	_ = w.instantiate(context.Background())
 }
 
 // failure names the cause of a trap, since the module also traps when it is refused memory.

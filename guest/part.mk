@@ -11,7 +11,7 @@ engine: $(ENGINE)
 dist/fairlead.wasm dist/fairlead-cli.wasm dist/bindgen/fairlead_bg.wasm: dist/fairlead.core.wasm ;
 
 # Panic messages name source files, so the paths are remapped to keep this machine out of the module.
-dist/fairlead.core.wasm: $(ENGINE_SOURCES) package/src/main.rs | setup-rust
+dist/fairlead.core.wasm: $(ENGINE_SOURCES) package/src/main.rs | setup-rust setup-wasm-opt
 	CARGO_ENCODED_RUSTFLAGS="$$(scripts/remap-paths)" \
 		cargo build --locked --release -p fairlead --target wasm32-unknown-unknown
 	cargo run --locked -q -p fairlead-package -- $(WASM) dist
@@ -24,8 +24,9 @@ test-guest: setup-rust
 generate: setup-rust
 	FAIRLEAD_UPDATE=1 cargo test --locked -p fairlead --lib generated
 
+# `cargo fmt` would miss the modules that a macro declares.
 lint: lint-rust
 lint-rust: setup-rust
-	cargo fmt --all --check
+	git ls-files -co --exclude-standard '*.rs' | xargs rustfmt --edition 2024 --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked -p fairlead --target wasm32-unknown-unknown -- -D warnings

@@ -14,6 +14,7 @@ mod generated;
 mod limits;
 mod model;
 mod ops;
+mod ordering;
 mod plan;
 mod read;
 mod report;
@@ -25,6 +26,8 @@ mod script;
 mod syntax;
 mod templates;
 mod values;
+#[cfg(target_family = "wasm")]
+mod wasm;
 mod words;
 mod yaml_text;
 
@@ -39,6 +42,11 @@ pub fn call(request: &[u8]) -> Response {
 /// The `render` operation, on the JSON of a document's `cluster` and `hosts`.
 pub fn render(cluster: &str, hosts: &str) -> Response {
     ops::render_inline(cluster, hosts)
+}
+
+/// Does the work that all calls share, so that a host can copy the instance's memory afterwards.
+pub fn warm_up() {
+    templates::compile_built_in();
 }
 
 impl Response {

@@ -2,6 +2,7 @@
 
 use crate::document::{Decode, Document, Text, expect, record};
 use crate::findings::Findings;
+use crate::ordering::Arrange;
 use crate::rules::input::missing_field;
 use crate::syntax::path::Path;
 use crate::syntax::{Entry, Node, Span};
@@ -144,7 +145,7 @@ impl<'a> Side<'a> {
         });
         let mut set: Vec<_> = shared.iter().flat_map(|side| side.set.entries()).chain(self.set.entries()).collect();
         // A JSON object has no order, and a new type clears the balancer's other fields.
-        set.sort_by_key(|entry| (entry.key != "cluster.balancer.type", entry.key.len(), &entry.key));
+        set.arrange_by_key(|entry| (entry.key != "cluster.balancer.type", entry.key.len(), &entry.key));
         Input { files: files.collect(), inline, set }
     }
 }

@@ -2,10 +2,15 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 use wit_component::ComponentEncoder;
+
+/// What rustc's target uses by default.
+const FEATURES: [&str; 6] =
+    ["bulk-memory", "multivalue", "mutable-globals", "nontrapping-float-to-int", "reference-types", "sign-ext"];
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
@@ -23,16 +28,28 @@ fn main() -> Result<()> {
         .remove_producers_section(true)
         .generate(dist.join("bindgen"))?;
 
-    let core = read(&built.join("fairlead-core.wasm"))?;
-    fs::write(dist.join("fairlead-cli.wasm"), component(&read(&built.join("fairlead-cli.wasm"))?)?)?;
+    let web = dist.join("bindgen/fairlead_bg.wasm");
+    fs::write(&web, optimised(&web, "-Os")?)?;
+    fs::write(dist.join("fairlead-cli.wasm"), component(&optimised(&built.join("fairlead-cli.wasm"), "-O3")?)?)?;
+    let core = optimised(&built.join("fairlead-core.wasm"), "-O3")?;
     fs::write(dist.join("fairlead.wasm"), component(&core)?)?;
     // Last, because make takes this file to stand for all of them.
     fs::write(dist.join("fairlead.core.wasm"), core)?;
     Ok(())
 }
 
-fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).with_context(|| format!("reading {}", path.display()))
+fn optimised(module: &Path, level: &str) -> Result<Vec<u8>> {
+    let mut wasm_opt = Command::new("wasm-opt");
+    wasm_opt
+        .arg(module)
+        .args([level, "--strip-debug", "--output", "-"])
+        .args(FEATURES.map(|name| format!("--enable-{name}")));
+    let output = wasm_opt
+        .stderr(Stdio::inherit())
+        .output()
+        .context("running wasm-opt, which `scripts/setup wasm-opt` installs")?;
+    ensure!(output.status.success(), "wasm-opt failed on {}", module.display());
+    Ok(output.stdout)
 }
 
 fn component(module: &[u8]) -> Result<Vec<u8>> {

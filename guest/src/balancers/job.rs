@@ -9,6 +9,7 @@ use crate::artifact::Artifact;
 use crate::cloud_init;
 use crate::findings::Findings;
 use crate::model::{Cluster, Host, names_of};
+use crate::ordering::Arrange;
 use crate::plan::teardown::{self, Extent};
 use crate::plan::{Plan, Step};
 use crate::templates::Templates;
@@ -76,6 +77,6 @@ pub fn group_hosts<'h, 'a: 'h, K: Ord>(
         (if is_shared { String::new() } else { format!("-{}", hosts[0].name) }, names_of(hosts), key)
     };
     let mut groups: Vec<_> = groups.into_iter().map(group).collect();
-    groups.sort_by(|left, right| left.0.cmp(&right.0));
+    groups.arrange_by(|left, right| left.0.cmp(&right.0));
     groups
 }

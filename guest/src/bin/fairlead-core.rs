@@ -6,9 +6,6 @@ fn main() {}
 
 #[cfg(target_family = "wasm")]
 mod plugin {
-    use std::alloc::{GlobalAlloc, Layout, System};
-    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
     use exports::fairlead::plugin::engine::{Artifact, Diagnostic, Endpoint, Guest, Location, Rendering};
 
     wit_bindgen::generate!({ path: "../wit", world: "plugin" });
@@ -60,28 +57,12 @@ mod plugin {
         }
     }
 
-    /// Go cannot preempt compiled WebAssembly, so a long call would stall a whole operator at its next garbage
-    /// collection. Growing the memory by nothing, now and then, hands control to the host.
-    struct Yielding(AtomicU32);
-
-    #[global_allocator]
-    static ALLOCATOR: Yielding = Yielding(AtomicU32::new(0));
-
-    // SAFETY: every request goes to the system allocator unchanged.
-    unsafe impl GlobalAlloc for Yielding {
-        unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-            if self.0.fetch_add(1, Relaxed).is_multiple_of(4096) {
-                core::arch::wasm32::memory_grow(0, 0);
-            }
-            unsafe { System.alloc(layout) }
-        }
-
-        unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-            unsafe { System.dealloc(pointer, layout) }
-        }
-
-        unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-            unsafe { System.realloc(pointer, layout, size) }
-        }
+    /// Not part of the WIT interface. The Go library calls it once, and starts every call from the memory that it leaves.
+    #[unsafe(no_mangle)]
+    extern "C" fn fairlead_warm_up() {
+        /// Enough that a call for some hundreds of hosts need not grow the memory.
+        const SPARE_BYTES: usize = 384 << 10;
+        ::fairlead::warm_up();
+        std::hint::black_box(Vec::<u8>::with_capacity(SPARE_BYTES));
     }
 }

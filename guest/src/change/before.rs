@@ -53,6 +53,11 @@ impl<'c> Before<'c> {
         }
     }
 
+    /// Nothing, if only its response was saved.
+    pub fn cluster(&self) -> Option<&'c Cluster<'c>> {
+        if let Footprint::Of(cluster) = self.footprint { Some(cluster) } else { None }
+    }
+
     pub fn entry(&self) -> Entry {
         self.kind.entry()
     }

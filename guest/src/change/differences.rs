@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use similar::TextDiff;
-
 use super::Before;
+use super::unified::hunks;
 use crate::artifact::{Artifact, Kind};
+use crate::ordering::Arrange;
 use crate::plan::{Action, Condition, Step};
 use crate::response::{Change, ChangeKind, Restart};
 use crate::values::{HostName, HostSet};
@@ -32,7 +32,7 @@ pub fn changes(old: &[Artifact], new: &[Artifact]) -> Vec<Change> {
         change(was.map(|at| &old[at]), is.map(|at| &new[at]), hosts.into_iter().collect())
     };
     let mut changes: Vec<_> = alike.into_iter().filter_map(change).collect();
-    changes.sort_by(|left, right| left.hosts.cmp(&right.hosts));
+    changes.arrange_by(|left, right| left.hosts.cmp(&right.hosts));
     changes
 }
 
@@ -51,7 +51,7 @@ fn change(old: Option<&Artifact>, new: Option<&Artifact>, hosts: HostSet) -> Opt
         // A user's template may put a password on any line.
         format!("--- {from}\n+++ {to}\n{}\n", Artifact::MASKED)
     } else {
-        TextDiff::from_lines(old_text, new_text).unified_diff().header(&from, &to).to_string()
+        format!("--- {from}\n+++ {to}\n{}", hunks(old_text, new_text))
     };
     Some(Change { artifact: latest.id.clone(), path: latest.path.clone(), hosts, change: kind, diff })
 }

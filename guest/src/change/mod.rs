@@ -7,6 +7,7 @@ mod narrow;
 mod saved;
 mod takeover;
 mod transition;
+mod unified;
 
 pub use before::Before;
 pub use differences::{changes, restarts};

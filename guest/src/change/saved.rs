@@ -3,6 +3,7 @@
 use super::before::{Before, Footprint};
 use crate::artifact::{Artifact, Kind};
 use crate::balancers::{Entry, Type};
+use crate::ordering::Arrange;
 use crate::plan::teardown::{Thing, Trace};
 use crate::plan::{Action, ObjectRef, Target};
 use crate::syntax::{self, Budget, Node, Span};
@@ -39,7 +40,7 @@ impl Before<'static> {
         traces.extend(deletion(&artifacts, &servers, response));
         traces.extend(vip.map(|vip| Trace::new(&placement, Thing::Address(vip))));
         // A container stops only after all that keeps it running is gone.
-        traces.sort_by_key(|trace| matches!(trace.thing, Thing::Container(_) | Thing::Address(_)));
+        traces.arrange_by_key(|trace| matches!(trace.thing, Thing::Container(_) | Thing::Address(_)));
 
         Some(Self {
             kind,

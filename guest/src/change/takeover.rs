@@ -10,6 +10,7 @@ use crate::balancers::Rendering;
 use crate::document::Text;
 use crate::findings::Findings;
 use crate::model::Cluster;
+use crate::ordering::Arrange;
 use crate::plan::teardown::{self, Thing, Trace};
 use crate::plan::{Action, Plan, Step, Target, When};
 use crate::rules::hosts::undefined_host;
@@ -112,6 +113,6 @@ fn leftovers(cluster: &Cluster, observed: &BTreeMap<HostName, Files>, artifacts:
             }
         }
     }
-    found.sort_by_key(|(thing, _)| (matches!(thing, Thing::Address(_)), matches!(thing, Thing::Container(_))));
+    found.arrange_by_key(|(thing, _)| (matches!(thing, Thing::Address(_)), matches!(thing, Thing::Container(_))));
     found.into_iter().map(|(thing, hosts)| Trace::new(&HostSet::from_iter(hosts), thing)).collect()
 }

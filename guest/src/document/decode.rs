@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 use crate::findings::{Finding, Findings};
+use crate::ordering::Gather;
 use crate::rules::input::{invalid_value, missing_field, unknown_field};
 use crate::syntax::path::Path;
 use crate::syntax::{Entry, Node, Span, Value, secrets};
@@ -29,12 +30,33 @@ pub fn invalid(node: &Node, path: Path, message: String, hint: impl Into<String>
 }
 
 /// Whether the node `is_right`, after reporting that it should be `expected` if not.
+#[inline(always)]
 pub fn expect(is_right: bool, expected: &str, node: &Node, path: Path, findings: &mut Findings) -> Option<()> {
     if !is_right {
-        let message = format!("`{path}` must be {expected}, but it is {}", node.kind());
-        findings.add(invalid(node, path, message, format!("Write it as {expected}; check its indentation.")));
+        report_wrong_kind(expected, node, path, findings);
     }
     is_right.then_some(())
+}
+
+#[cold]
+#[inline(never)]
+fn report_wrong_kind(expected: &str, node: &Node, path: Path, findings: &mut Findings) {
+    let message = format!("`{path}` must be {expected}, but it is {}", node.kind());
+    findings.add(invalid(node, path, message, format!("Write it as {expected}; check its indentation.")));
+}
+
+/// A blank value is no fault: it counts as left out.
+#[inline(never)]
+pub fn decode_field<'a, T: Decode<'a>>(entry: &'a Entry<'a>, parent: Path, findings: &mut Findings) -> Option<T> {
+    if entry.node.is_blank() { None } else { T::decode(&entry.node, Path::Key(&parent, &entry.key), findings) }
+}
+
+/// Adds one field of a record, as `import` writes it.
+#[inline(never)]
+pub fn tidy_field(fields: &mut Map<String, Json>, record: &Node, path: Path, key: &str, tidy: fn(&Node, Path) -> Json) {
+    if !record.get(key).is_blank() {
+        fields.insert(key.into(), tidy(record.get(key), Path::Key(&path, key)));
+    }
 }
 
 pub fn report_unknown(entry: &Entry, parent: Path, known: &[&str], findings: &mut Findings) {
@@ -49,9 +71,15 @@ pub fn report_unknown(entry: &Entry, parent: Path, known: &[&str], findings: &mu
 fn parse<T: Scalar>(text: &str, node: &Node, path: Path, findings: &mut Findings) -> Option<T> {
     let parsed = T::parse(text);
     if parsed.is_none() {
-        findings.add(invalid(node, path, format!("{} is not valid for `{path}`", quoted(text)), T::hint(text)));
+        report_invalid(text, T::hint, node, path, findings);
     }
     parsed
+}
+
+#[cold]
+#[inline(never)]
+fn report_invalid(text: &str, hint: fn(&str) -> String, node: &Node, path: Path, findings: &mut Findings) {
+    findings.add(invalid(node, path, format!("{} is not valid for `{path}`", quoted(text)), hint(text)));
 }
 
 /// A tree without the fields that may hold secrets.
@@ -107,7 +135,7 @@ impl<'a, K: Scalar + Ord, V: Decode<'a>> Decode<'a> for BTreeMap<K, V> {
             let key = parse(entry.key.trim(), &Node::text("", entry.key_span), path, findings);
             key.zip(V::decode(&entry.node, path, findings))
         });
-        Some(entries.collect())
+        Some(entries.gather())
     }
 
     fn tidy(node: &Node, path: Path) -> Json {
@@ -213,11 +241,7 @@ macro_rules! record {
                 let mut record = Self::default();
                 for entry in node.entries() {
                     match &*entry.key {
-                        $($key if entry.node.is_blank() => {}
-                        $key => {
-                            let path = $crate::syntax::path::Path::Key(&path, $key);
-                            record.$field = $crate::document::Decode::decode(&entry.node, path, findings);
-                        })*
+                        $($key => record.$field = $crate::document::decode_field(entry, path, findings),)*
                         // A place to keep YAML anchors.
                         key if key.starts_with("x-") => {}
                         _ => $crate::document::report_unknown(entry, path, Self::FIELDS, findings),
@@ -228,10 +252,7 @@ macro_rules! record {
 
             fn tidy(node: &$crate::syntax::Node, path: $crate::syntax::path::Path) -> serde_json::Value {
                 let mut fields = serde_json::Map::new();
-                $(if !node.get($key).is_blank() {
-                    let path = $crate::syntax::path::Path::Key(&path, $key);
-                    fields.insert($key.into(), <$type as $crate::document::Decode<'a>>::tidy(node.get($key), path));
-                })*
+                $($crate::document::tidy_field(&mut fields, node, path, $key, <$type as $crate::document::Decode<'a>>::tidy);)*
                 fields.into()
             }
 

@@ -10,7 +10,9 @@ use std::collections::BTreeMap;
 
 pub use cluster::{Cluster, Distribution, KubeProxy, LATEST_REVISION};
 pub(crate) use decode::record;
-pub use decode::{Decode, Foreign, MaybeSecret, Text, expect, invalid, report_unknown, without_secrets};
+pub use decode::{
+    Decode, Foreign, MaybeSecret, Text, decode_field, expect, invalid, report_unknown, tidy_field, without_secrets,
+};
 pub use host::{Host, Role, State};
 pub use observed::{Observed, Probe};
 pub use policy::{Level, Policy};

@@ -4,6 +4,7 @@ mod distribution;
 mod host;
 pub mod network;
 
+use std::cell::OnceCell;
 use std::net::IpAddr;
 
 pub use crate::document::{Distribution, KubeProxy, Role, State};
@@ -31,6 +32,8 @@ pub struct Cluster<'a> {
     pub hosts: Vec<Host<'a>>,
     /// Whether a host has the `balancer` role.
     pub has_balancer_hosts: bool,
+    /// Most steps are for all nodes, and share this list.
+    pub node_names: OnceCell<HostSet>,
 }
 
 pub struct Endpoint<'a> {
@@ -76,6 +79,10 @@ impl<'a> Cluster<'a> {
     /// The hosts that run a kubelet.
     pub fn nodes(&self) -> impl Iterator<Item = &Host<'a>> + Clone {
         self.present().filter(|host| host.is_node())
+    }
+
+    pub fn node_names(&self) -> &HostSet {
+        self.node_names.get_or_init(|| names_of(self.nodes()))
     }
 
     /// The hosts that should run the balancer now.

@@ -11,6 +11,7 @@ use crate::report::{Outcome, Work};
 use crate::request::{Input, Options, Side};
 use crate::response::Response;
 use crate::rules::changes::endpoint_changed;
+use crate::rules::cloud::immutable_field;
 use crate::rules::hosts::undefined_host;
 use crate::rules::input::{invalid_value, missing_field};
 use crate::syntax::{self, Budget, Node, Sources, Span};
@@ -93,6 +94,9 @@ fn compare(
     findings: &mut Findings,
 ) -> (Response, Work) {
     endpoint_changed::compare(before.url.as_deref(), &before.cert_names, cluster, findings);
+    if let Some(old) = before.cluster() {
+        immutable_field::compare(old, cluster, findings);
+    }
     let mut changes = change::changes(&before.artifacts, &wanted.artifacts);
     let mut rendering = change::transition(before, cluster, kind, wanted, findings);
     let mut restarts = change::restarts(&rendering.steps, before, &rendering.artifacts);

@@ -56,7 +56,7 @@ impl Route {
 pub fn map_domain_for_joining(plan: &mut Plan, cluster: &Cluster, address: IpAddr, why: String) {
     if let Some(domain) = cluster.endpoint.domain {
         let action = Action::SetHostsEntry { name: domain.to_string(), address };
-        let step = Step::new("prepare-hosts-entry", Phase::Prepare, &names_of(cluster.nodes()), action, why);
+        let step = Step::new("prepare-hosts-entry", Phase::Prepare, cluster.node_names(), action, why);
         plan.add(step.when(When::not_joined(cluster)));
     }
 }
@@ -91,7 +91,11 @@ pub fn repoint(plan: &mut Plan, cluster: &Cluster, phase: Phase, hosts: &HostSet
     }
     let changes = [route.id("hosts-entry"), route.id("client-server")];
     // A k3s or RKE2 server's kubelet always talks to its own process.
-    let agents = hosts.filter(|name| cluster.is_kubeadm() || !cluster.host(name).is_some_and(Host::is_control_plane));
+    let agents = if cluster.is_kubeadm() {
+        hosts.clone()
+    } else {
+        hosts.without(&names_of(cluster.hosts.iter().filter(|host| host.is_control_plane())))
+    };
     let (set_server, restart) = node_agent(cluster, route);
     plan.add(step("client-server", &agents, set_server, "Point the node at the API."));
     plan.add(
@@ -125,7 +129,7 @@ pub fn repoint_kube_proxy(plan: &mut Plan, cluster: &Cluster, phase: Phase, from
 /// Points every client at the balancer.
 pub fn use_balancer(plan: &mut Plan, cluster: &Cluster, address: Option<IpAddr>) {
     let (Some(route), Some(server)) = (Route::balanced(cluster, address), cluster.first_server()) else { return };
-    repoint(plan, cluster, Phase::Joined, &names_of(cluster.nodes()), &route);
+    repoint(plan, cluster, Phase::Joined, cluster.node_names(), &route);
     repoint_kube_proxy(plan, cluster, Phase::Finish, server, &route);
 }
 

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::{OnFailure, Phase, Step, Target, When};
+use crate::ordering::Arrange;
 use crate::values::{HostName, HostSet};
 
 /// Sorts by phase, drops references to steps that are not there, and fills in `after`.
 pub fn sort_and_link(mut steps: Vec<Step>) -> Vec<Step> {
-    steps.sort_by_key(|step| step.phase);
+    steps.arrange_by_key(|step| step.phase);
     let mut linked: Vec<Step> = Vec::with_capacity(steps.len());
     let mut ids = HashSet::new();
     for mut step in steps {

@@ -8,6 +8,7 @@ use super::{Action, Condition, ObjectRef, OnFailure, Phase, Plan, Step, Target};
 use crate::artifact::Artifact;
 use crate::balancers::Entry;
 use crate::model::{Cluster, Host, names_of};
+use crate::ordering::Gather;
 use crate::values::{HostAddress, HostSet, usability};
 
 /// One thing that a balancer put somewhere. A footprint lists them in the order in which they must go.
@@ -63,7 +64,7 @@ impl Trace {
         keys: &[&str],
         why: &str,
     ) -> Self {
-        let labels: BTreeMap<_, _> = keys.iter().map(|&key| (key.to_owned(), None)).collect();
+        let labels: BTreeMap<_, _> = keys.iter().map(|&key| (key.to_owned(), None)).gather();
         Self::undone_by(id, target, hosts, Action::Label { objects, labels, kubeconfig: None }, why)
     }
 

@@ -7,6 +7,7 @@ use crate::balancers::{Balancer, Settings, Unstated};
 use crate::document::{self, Document, LATEST_REVISION};
 use crate::findings::Findings;
 use crate::model::{Assignment, Cluster, Distribution, Endpoint, Host, KubeProxy, Role, State};
+use crate::ordering::Arrange;
 use crate::rules::input::missing_field;
 use crate::syntax::Sources;
 
@@ -17,9 +18,9 @@ pub fn resolve<'a>(document: &'a Document<'a>, sources: &'a Sources<'a>, finding
     let stated = document.cluster.as_ref().expect("`cluster` is filled in when the document is decoded");
     let balancer = stated.balancer.as_ref().map_or(&Unstated as &dyn Balancer, Settings::balancer);
     let stated_hosts = document.hosts.iter().flatten().enumerate();
-    let mut hosts: Vec<_> =
-        stated_hosts.filter_map(|(index, item)| host(index, item, stated, sources, findings)).collect();
-    hosts.sort_by(|left, right| left.name.cmp(right.name));
+    let mut hosts = Vec::with_capacity(document.hosts.as_ref().map_or(0, Vec::len));
+    hosts.extend(stated_hosts.filter_map(|(index, item)| host(index, item, stated, sources, findings)));
+    hosts.arrange_by(|left, right| left.name.cmp(right.name));
 
     let api_port = stated.api_server_port.unwrap_or(balancer.default_api_port());
     let endpoint = stated.endpoint.as_ref();
@@ -40,6 +41,7 @@ pub fn resolve<'a>(document: &'a Document<'a>, sources: &'a Sources<'a>, finding
         balancer,
         has_balancer_hosts: hosts.iter().any(|host| host.roles.has(Role::Balancer) && host.state != State::Absent),
         hosts,
+        node_names: Default::default(),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Picks the shell functions that a script needs out of the files in `runtime/`.
 
+use crate::ordering::Gather;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -48,10 +49,10 @@ fn parse() -> Vec<Function> {
         let text = [line].into_iter().chain(body).chain(["}"]).flat_map(|line| [line, "\n"]).collect();
         functions.push(Function { name, text, calls: BTreeSet::new() });
     }
-    let names: BTreeSet<&str> = functions.iter().map(|function| function.name).collect();
+    let names: BTreeSet<&str> = functions.iter().map(|function| function.name).gather();
     for function in &mut functions {
         let words = function.text.split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c));
-        function.calls = words.filter_map(|word| names.get(word).copied()).collect();
+        function.calls = words.filter_map(|word| names.get(word).copied()).gather();
     }
     functions
 }

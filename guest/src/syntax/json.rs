@@ -1,167 +1,165 @@
-//! JSON to a tree. serde_json does the parsing but tells no positions, so a cursor follows it through the text.
+//! JSON to a tree. serde_json tells no positions, so it is asked only for numbers and for strings with escapes.
 
 use std::borrow::Cow;
-use std::fmt;
-
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use super::{Budget, Entry, Node, Span, SyntaxError, Value};
 use crate::limits;
 
 /// Reads one value after another, as tools print the pages of a list.
 pub fn parse<'a>(text: &'a str, origin: Span, budget: &mut Budget) -> Result<Vec<Node<'a>>, SyntaxError> {
-    let mut cursor = Cursor { text, origin, at: 0, depth: 0, budget, refusal: None };
-    let mut parser = serde_json::Deserializer::from_str(text);
+    let mut parser = Parser { text, origin, at: 0, budget };
     let mut values = Vec::new();
-    while parser.end().is_err() {
-        match (&mut cursor).deserialize(&mut parser) {
-            Ok(value) => values.push(value),
-            Err(error) => return Err(cursor.refusal.unwrap_or_else(|| locate(text, &error))),
-        }
-        // Each failed `end` counts the lines so far, which many tiny values would make quadratic.
-        if values.len() > MAX_VALUES {
-            return Err(SyntaxError::limit(cursor.at, format!("the file holds more than {MAX_VALUES} JSON texts")));
-        }
+    while parser.next_byte().is_some() {
+        values.push(parser.node(0).map_err(|error| *error)?);
     }
     Ok(values)
 }
 
-const MAX_VALUES: usize = 1_000;
-
-fn locate(text: &str, error: &serde_json::Error) -> SyntaxError {
-    let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    let offset = text.floor_char_boundary(line_start + error.column().saturating_sub(1));
-    let message = error.to_string();
-    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    SyntaxError::new(offset, format!("not valid JSON: {cause}"))
-}
-
-struct Cursor<'a, 'b> {
+struct Parser<'a, 'b> {
     text: &'a str,
     origin: Span,
     at: usize,
-    depth: usize,
     budget: &'b mut Budget,
-    refusal: Option<SyntaxError>,
 }
 
-impl<'a> Cursor<'a, '_> {
-    fn skip(&mut self, skipped: impl Fn(u8) -> bool) {
-        let bytes = self.text.as_bytes();
-        while self.at < bytes.len() && skipped(bytes[self.at]) {
-            self.at += 1;
-        }
-    }
+type Parsed<T> = Result<T, Box<SyntaxError>>;
 
-    fn skip_punctuation(&mut self) {
-        self.skip(|byte| byte <= b' ' || byte == b',' || byte == b':');
-    }
-
-    fn word<E>(&mut self) -> Result<Value<'a>, E> {
-        let start = self.at;
-        self.skip(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.'));
-        Ok(Value::Plain(Cow::Borrowed(self.text.get(start..self.at).unwrap_or_default())))
-    }
-
-    fn refuse<E: Error>(&mut self, refusal: SyntaxError) -> E {
-        self.refusal = Some(refusal);
-        E::custom("refused")
-    }
-
-    fn open<E: Error>(&mut self) -> Result<(), E> {
-        self.depth += 1;
-        if self.depth > limits::DEPTH {
-            return Err(self.refuse(SyntaxError::too_deep(self.at)));
-        }
-        self.at += 1;
-        Ok(())
-    }
-
-    fn close(&mut self) {
-        self.skip_punctuation();
-        self.at += 1;
-        self.depth -= 1;
-    }
-}
-
-impl<'a> DeserializeSeed<'a> for &mut Cursor<'a, '_> {
-    type Value = Node<'a>;
-
-    fn deserialize<D: Deserializer<'a>>(self, parser: D) -> Result<Node<'a>, D::Error> {
-        self.skip_punctuation();
-        let start = self.at;
-        if let Err(refusal) = self.budget.spend(1, start) {
-            return Err(self.refuse(refusal));
-        }
-        let value = parser.deserialize_any(&mut *self)?;
-        Ok(Node { value, span: self.origin.slice(start, self.at.min(self.text.len())) })
-    }
-}
-
-impl<'a> Visitor<'a> for &mut Cursor<'a, '_> {
-    type Value = Value<'a>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("a JSON value")
-    }
-
-    fn visit_unit<E>(self) -> Result<Value<'a>, E> {
-        self.at += "null".len();
-        Ok(Value::Null)
-    }
-
-    fn visit_bool<E>(self, _: bool) -> Result<Value<'a>, E> {
-        self.word()
-    }
-
-    fn visit_i64<E>(self, _: i64) -> Result<Value<'a>, E> {
-        self.word()
-    }
-
-    fn visit_u64<E>(self, _: u64) -> Result<Value<'a>, E> {
-        self.word()
-    }
-
-    fn visit_f64<E>(self, _: f64) -> Result<Value<'a>, E> {
-        self.word()
-    }
-
-    fn visit_borrowed_str<E>(self, text: &'a str) -> Result<Value<'a>, E> {
-        self.at += text.len() + 2;
-        Ok(Value::Quoted(Cow::Borrowed(text)))
-    }
-
-    fn visit_str<E>(self, unescaped: &str) -> Result<Value<'a>, E> {
-        self.at += 1;
+impl<'a> Parser<'a, '_> {
+    /// Skips white space, and stays before the byte that it gives.
+    #[inline(always)]
+    fn next_byte(&mut self) -> Option<u8> {
         loop {
-            self.skip(|byte| byte != b'"' && byte != b'\\');
-            if self.text.as_bytes().get(self.at) != Some(&b'\\') {
-                break;
+            match *self.text.as_bytes().get(self.at)? {
+                b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
+                byte => return Some(byte),
             }
-            self.at += 2;
         }
-        self.at += 1;
-        Ok(Value::Quoted(Cow::Owned(unescaped.to_owned())))
     }
 
-    fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<Value<'a>, A::Error> {
-        self.open()?;
+    #[inline(always)]
+    fn takes(&mut self, byte: u8) -> bool {
+        let is_next = self.next_byte() == Some(byte);
+        self.at += usize::from(is_next);
+        is_next
+    }
+
+    #[cold]
+    fn expected(&self, what: &str) -> Box<SyntaxError> {
+        let ending = if self.at < self.text.len() { "" } else { ", but the text ends" };
+        SyntaxError::new(self.at, format!("not valid JSON: expected {what}{ending}")).into()
+    }
+
+    fn node(&mut self, depth: usize) -> Parsed<Node<'a>> {
+        let (first, start) = (self.next_byte(), self.at);
+        self.budget.spend(1, start)?;
+        let value = match first {
+            Some(b'"') => Value::Quoted(self.string()?),
+            Some(b'[' | b'{') if depth == limits::DEPTH => return Err(SyntaxError::too_deep(start).into()),
+            Some(b'[') => self.list(depth + 1)?,
+            Some(b'{') => self.map(depth + 1)?,
+            _ => self.word()?,
+        };
+        Ok(Node { value, span: self.origin.slice(start, self.at) })
+    }
+
+    fn list(&mut self, depth: usize) -> Parsed<Value<'a>> {
+        self.at += 1;
         let mut items = Vec::new();
-        while let Some(item) = list.next_element_seed(&mut *self)? {
-            items.push(item);
+        while !self.takes(b']') {
+            if !items.is_empty() && !self.takes(b',') {
+                return Err(self.expected("`,` or `]`"));
+            }
+            items.push(self.node(depth)?);
         }
-        self.close();
         Ok(Value::List(items))
     }
 
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Value<'a>, A::Error> {
-        self.open()?;
+    fn map(&mut self, depth: usize) -> Parsed<Value<'a>> {
+        self.at += 1;
         let mut entries = Vec::new();
-        while let Some(name) = map.next_key_seed(&mut *self)? {
-            let Value::Quoted(key) = name.value else { return Err(A::Error::custom("a key must be a string")) };
-            entries.push(Entry { key, key_span: name.span, node: map.next_value_seed(&mut *self)? });
+        while !self.takes(b'}') {
+            if !entries.is_empty() && !self.takes(b',') {
+                return Err(self.expected("`,` or `}`"));
+            }
+            if self.next_byte() != Some(b'"') {
+                return Err(self.expected("a key in double quotes"));
+            }
+            let start = self.at;
+            self.budget.spend(1, start)?;
+            let (key, key_span) = (self.string()?, self.origin.slice(start, self.at));
+            if !self.takes(b':') {
+                return Err(self.expected("`:`"));
+            }
+            entries.push(Entry { key, key_span, node: self.node(depth)? });
         }
-        self.close();
         Ok(Value::Map(entries))
+    }
+
+    #[inline(always)]
+    fn string(&mut self) -> Parsed<Cow<'a, str>> {
+        let (bytes, start) = (self.text.as_bytes(), self.at + 1);
+        let mut end = start;
+        while end < bytes.len() && !matches!(bytes[end], b'"' | b'\\' | ..b' ') {
+            end += 1;
+        }
+        match self.text.get(start..end) {
+            Some(plain) if bytes.get(end) == Some(&b'"') => {
+                self.at = end + 1;
+                Ok(Cow::Borrowed(plain))
+            }
+            _ => self.escaped_string().map(Cow::Owned),
+        }
+    }
+
+    fn escaped_string(&mut self) -> Parsed<String> {
+        let mut strings = serde_json::Deserializer::from_str(&self.text[self.at..]).into_iter();
+        let string = strings.next().expect("a quote is next").map_err(|error| {
+            let message = error.to_string();
+            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+            let offset = self.at + if error.line() == 1 { error.column().saturating_sub(1) } else { 0 };
+            SyntaxError::new(self.text.floor_char_boundary(offset), format!("not valid JSON: {cause}"))
+        })?;
+        self.at += strings.byte_offset();
+        Ok(string)
+    }
+
+    fn word(&mut self) -> Parsed<Value<'a>> {
+        let rest = &self.text[self.at..];
+        let length = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
+        let value = match &rest[..length] {
+            "null" => Value::Null,
+            word if word == "true" || word == "false" || word.parse::<serde_json::Number>().is_ok() => {
+                Value::Plain(Cow::Borrowed(word))
+            }
+            _ => return Err(self.expected("a value")),
+        };
+        self.at += length;
+        Ok(value)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value as Json;
+
+    use crate::syntax::parse_json;
+
+    #[test]
+    fn agrees_with_serde_json_on_every_small_change_to_a_text() {
+        let sample = r#"{"a": [1, -2.5, true, null, {}], "\u00e9\n": "é\"", "c": []}"#;
+        let mut accepted = 0;
+        for (at, old) in sample.char_indices() {
+            for new in ["", ",", ":", "\"", "\\", "[", "]", "{", "}", "0", "x", "\n", "\u{a0}", "\\ud800"] {
+                for rest in [at, at + old.len_utf8()] {
+                    let text = [&sample[..at], new, &sample[rest..]].concat();
+                    let ours = parse_json(&text).ok().map(|node| node.to_json());
+                    let theirs = serde_json::from_str::<Json>(&text).ok();
+                    // A number keeps its spelling here, and becomes text if JSON would spell it otherwise.
+                    assert!(ours == theirs || (new == "0" && ours.is_some() && theirs.is_some()), "{text}");
+                    accepted += usize::from(ours.is_some());
+                }
+            }
+        }
+        assert!(accepted > 100);
     }
 }

@@ -32,6 +32,11 @@ impl SyntaxError {
         Self { over_limit: true, ..Self::new(offset, message) }
     }
 
+    #[cold]
+    fn too_many(offset: usize) -> Self {
+        Self::limit(offset, format!("the input holds more than {} values", limits::VALUES))
+    }
+
     fn too_deep(offset: usize) -> Self {
         Self::limit(offset, format!("values are nested more than {} levels deep", limits::DEPTH))
     }
@@ -48,9 +53,9 @@ impl Default for Budget {
 }
 
 impl Budget {
+    #[inline(always)]
     pub fn spend(&mut self, values: usize, offset: usize) -> Result<(), SyntaxError> {
-        let exhausted = || SyntaxError::limit(offset, format!("the input holds more than {} values", limits::VALUES));
-        self.0 = self.0.checked_sub(values).ok_or_else(exhausted)?;
+        self.0 = self.0.checked_sub(values).ok_or_else(|| SyntaxError::too_many(offset))?;
         Ok(())
     }
 }

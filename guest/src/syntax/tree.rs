@@ -25,6 +25,7 @@ impl Span {
     }
 
     /// The part between two offsets from the start.
+    #[inline(always)]
     pub fn slice(self, start: usize, end: usize) -> Span {
         if self.is_none() { self } else { Span { start: self.start + start as u32, end: self.start + end as u32 } }
     }
@@ -57,6 +58,15 @@ pub struct Entry<'a> {
 
 static NULL: Node<'static> = Node { value: Value::Null, span: Span::NONE };
 
+/// Spares nearly every text the search for Unicode's spaces.
+#[inline(always)]
+fn trim(text: &str) -> &str {
+    match text.as_bytes() {
+        [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim(),
+    }
+}
+
 impl<'a> Node<'a> {
     pub fn text(text: impl Into<Cow<'a, str>>, span: Span) -> Self {
         Self { value: Value::Quoted(text.into()), span }
@@ -75,7 +85,11 @@ impl<'a> Node<'a> {
 
     /// Null, or text with nothing in it: both stand for a value that was left out.
     pub fn is_blank(&self) -> bool {
-        matches!(self.value, Value::Null) || self.raw().is_some_and(|text| text.trim().is_empty())
+        match &self.value {
+            Value::Null => true,
+            Value::Plain(text) | Value::Quoted(text) => trim(text).is_empty(),
+            Value::List(_) | Value::Map(_) => false,
+        }
     }
 
     pub fn is_map(&self) -> bool {
@@ -96,7 +110,7 @@ impl<'a> Node<'a> {
 
     /// A scalar's text without stray spaces, unless it is blank.
     pub fn str(&self) -> Option<&str> {
-        self.raw().map(str::trim).filter(|text| !text.is_empty())
+        self.raw().map(trim).filter(|text| !text.is_empty())
     }
 
     pub fn is(&self, word: &str) -> bool {
@@ -175,14 +189,21 @@ impl<'a> Node<'a> {
         const FASTER_TO_SCAN: usize = 16;
         let entries = self.entries();
         if entries.len() <= FASTER_TO_SCAN {
-            let repeats = |at: &usize| entries[..*at].iter().any(|earlier| earlier.key == entries[*at].key);
-            found.extend((1..entries.len()).filter(repeats).map(|at| &entries[at]));
+            for (at, entry) in entries.iter().enumerate() {
+                if entries[..at].iter().any(|earlier| earlier.key == entry.key) {
+                    found.push(entry);
+                }
+            }
         } else {
             let mut seen = HashSet::new();
             found.extend(entries.iter().filter(|entry| !seen.insert(&entry.key)));
         }
-        let children = self.items().iter().chain(entries.iter().map(|entry| &entry.node));
-        children.filter(|child| child.raw().is_none()).for_each(|child| child.repeated_keys(found));
+        for item in self.items().iter().filter(|item| item.raw().is_none()) {
+            item.repeated_keys(found);
+        }
+        for entry in entries.iter().filter(|entry| entry.node.raw().is_none()) {
+            entry.node.repeated_keys(found);
+        }
     }
 
     pub fn kind(&self) -> &'static str {

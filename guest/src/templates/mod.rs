@@ -27,6 +27,10 @@ use sandbox::Role;
 /// Lasts as long as the instance, so that each built-in template is compiled once.
 static BUILT_IN: LazyLock<Environment> = LazyLock::new(environment::for_templates);
 
+pub fn compile_built_in() {
+    built_in::names().for_each(|name| drop(BUILT_IN.get_template(name)));
+}
+
 /// Reports what is wrong with the user's templates whether or not they are rendered.
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
     if let Some(overrides) = Overrides::compile(cluster, findings) {

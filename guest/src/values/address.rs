@@ -39,9 +39,9 @@ impl Scalar for HostAddress {
     }
 
     fn parse(text: &str) -> Option<Self> {
-        match text.split_once('/') {
+        match text.bytes().position(|byte| byte == b'/') {
             None => Some(Self { ip: IpAddr::parse(text)?, prefix: None }),
-            Some((ip, mask)) => Self { ip: IpAddr::parse(ip)?, prefix: None }.with_mask(mask),
+            Some(slash) => Self { ip: IpAddr::parse(&text[..slash])?, prefix: None }.with_mask(&text[slash + 1..]),
         }
     }
 

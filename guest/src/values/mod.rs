@@ -96,10 +96,9 @@ macro_rules! choice {
             }
 
             fn parse(text: &str) -> Option<Self> {
-                $(if [$word $(, $alias)*].iter().any(|word| text.eq_ignore_ascii_case(word)) {
-                    return Some(Self::$variant);
-                })+
-                None
+                const SPELLINGS: &[(&str, $name)] = &[$(($word, $name::$variant), $(($alias, $name::$variant),)*)+];
+                let is_spelled = |word: &str| word.len() == text.len() && (word == text || word.eq_ignore_ascii_case(text));
+                SPELLINGS.iter().find(|(word, _)| is_spelled(word)).map(|(_, value)| *value)
             }
 
             fn to_json(&self) -> serde_json::Value {

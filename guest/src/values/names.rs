@@ -56,7 +56,13 @@ fn is_word(text: &str, other: &str, longest: usize) -> bool {
 }
 
 fn is_dns_name(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(|label| is_word(label, "-", 63))
+    let is_label = |label: &[u8]| {
+        (1..=63).contains(&label.len())
+            && label[0] != b'-'
+            && label[label.len() - 1] != b'-'
+            && label.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'A'..=b'Z'))
+    };
+    text.len() <= 253 && text.as_bytes().split(|&byte| byte == b'.').all(is_label)
 }
 
 checked_text!(
@@ -128,6 +134,20 @@ checked_text!(Quantity, "Write a Kubernetes quantity such as `50m` or `64Mi`.", 
         && number.parse::<f64>().is_ok()
         && ["", "m", "k", "M", "G", "T", "Ki", "Mi", "Gi", "Ti"].contains(&unit)
 });
+
+impl HostName {
+    /// Whether this is a copy of that very name, which is quicker to tell than whether they are equal.
+    #[inline(always)]
+    pub fn is(&self, other: &Self) -> bool {
+        std::rc::Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl std::borrow::Borrow<str> for HostName {
+    fn borrow(&self) -> &str {
+        self
+    }
+}
 
 impl Image {
     pub fn tag(&self) -> Option<&str> {

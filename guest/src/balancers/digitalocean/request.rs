@@ -8,6 +8,7 @@ use super::DigitalOcean;
 use super::listing::Listed;
 use super::wanted::{Forward, NAMED_SIZES, Probe};
 use crate::model::Cluster;
+use crate::ordering::Gather;
 use crate::values::{HostAddress, Scalar};
 
 /// What the API returns but does not take back. `droplet_ids` only shows what the tag selects.
@@ -33,13 +34,13 @@ pub fn update(wanted: &DigitalOcean, cluster: &Cluster, ours: Listed) -> Json {
 
 /// The document's fields that the balancer does not match.
 pub fn drift(wanted: &DigitalOcean, cluster: &Cluster, ours: Listed) -> Vec<&'static str> {
-    let forwards: BTreeSet<_> = wanted.forwards(cluster).into_iter().map(Some).collect();
+    let forwards: BTreeSet<_> = wanted.forwards(cluster).into_iter().map(Some).gather();
     let is_probed_so = |(key, value): (&String, &Json)| {
         ours.0.get("health_check").get(key).str() == Some(&value.as_str().map_or_else(|| value.to_string(), Into::into))
     };
-    let allowed: BTreeSet<_> = ours.allowed_clients().map(subnet_of).collect();
+    let allowed: BTreeSet<_> = ours.allowed_clients().map(subnet_of).gather();
     let fields = [
-        ("forwardingRules", forwards == Forward::all_of(ours).collect()),
+        ("forwardingRules", forwards == Forward::all_of(ours).gather()),
         ("healthCheck", health_check(&wanted.probe(cluster)).iter().all(is_probed_so)),
         ("sizeUnit", wanted.size_unit.is_none_or(|nodes| nodes.0 == nodes_of(ours).unwrap_or(1))),
         ("allowedClients", wanted.allow_list().is_none_or(|list| list.into_iter().map(Some).eq(allowed))),

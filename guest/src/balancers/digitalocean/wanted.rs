@@ -7,6 +7,7 @@ use ipnet::IpNet;
 use super::listing::Listed;
 use super::settings::{CheckProtocol, DigitalOcean, ForwardingRule, Protocol};
 use crate::model::Cluster;
+use crate::ordering::Gather;
 use crate::syntax::Node;
 use crate::values::{Port, Scalar, Whole};
 
@@ -119,7 +120,7 @@ impl DigitalOcean {
 
     /// The firewall's allow list, if the document manages it. An empty one lets everybody in.
     pub fn allow_list(&self) -> Option<BTreeSet<IpNet>> {
-        let mut subnets: BTreeSet<_> = self.allowed_clients.as_ref()?.iter().map(|subnet| subnet.0).collect();
+        let mut subnets: BTreeSet<_> = self.allowed_clients.as_ref()?.iter().map(|subnet| subnet.0).gather();
         if subnets.contains(&IpNet::default()) && subnets.iter().all(|subnet| subnet.prefix_len() == 0) {
             subnets.clear();
         }

@@ -12,6 +12,7 @@ mod sip;
 
 use super::pile::Pile;
 use crate::findings::Findings;
+use crate::ordering::Arrange;
 use crate::syntax::Node;
 
 /// Takes what it recognises from the pile, and gives partial documents.
@@ -32,7 +33,7 @@ const IMPORTED: &[Format] = &[
 /// Partial documents, weakest first: imported ones in the order of their files, then fairlead's own.
 pub fn read_all<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let mut layers: Vec<_> = IMPORTED.iter().flat_map(|format| format(pile, findings)).collect();
-    layers.sort_by_key(|layer| layer.span.start);
+    layers.arrange_by_key(|layer| layer.span.start);
     layers.extend(fairlead::read(pile, findings));
     layers
 }

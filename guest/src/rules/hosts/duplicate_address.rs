@@ -2,6 +2,7 @@ use std::net::IpAddr;
 
 use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, Host};
+use crate::ordering::Arrange;
 use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
 
@@ -15,20 +16,17 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    let mut claims: Vec<(IpAddr, usize, &Host)> = Vec::with_capacity(cluster.hosts.len());
+    let mut claims: Vec<(IpAddr, &Host)> = Vec::with_capacity(cluster.hosts.len());
     for host in cluster.present() {
-        let start = claims.len();
-        for address in host.addresses() {
-            // Most repeats are the host's main address. The rest go below.
-            if claims.get(start).is_none_or(|(first, ..)| *first != address.ip) {
-                claims.push((address.ip, host.index, host));
-            }
+        claims.extend(host.ip().map(|ip| (ip, host)));
+        if host.network.is_some() || host.stated.address6.is_some() {
+            claims.extend(host.addresses().map(|address| (address.ip, host)).filter(|(ip, _)| Some(*ip) != host.ip()));
         }
     }
-    claims.sort_unstable_by_key(|&(ip, index, _)| (ip, index));
-    claims.dedup_by_key(|&mut (ip, index, _)| (ip, index));
+    claims.arrange_by(|left, right| left.0.cmp(&right.0).then(left.1.index.cmp(&right.1.index)));
+    claims.dedup_by_key(|&mut (ip, host)| (ip, host.index));
     for same in claims.chunk_by(|left, right| left.0 == right.0) {
-        let (ip, _, first) = same[0];
+        let (ip, first) = same[0];
         for (.., host) in same[1..].iter().filter(|(.., host)| host.name != first.name) {
             let message = format!("{} and {} both have the address {ip}", first.name, host.name);
             findings

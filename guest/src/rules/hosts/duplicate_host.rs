@@ -1,5 +1,6 @@
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
+use crate::ordering::Arrange;
 use crate::rules::Rule;
 use crate::rules::examples::{Example, HAPROXY};
 
@@ -16,10 +17,12 @@ pub static RULE: Rule = Rule {
 fn check(cluster: &Cluster, findings: &mut Findings) {
     // Hosts are sorted by name, which puts equal ones side by side unless their case differs.
     let mut hosts: Vec<_> = cluster.hosts.iter().collect();
-    if hosts.iter().any(|host| host.name.bytes().any(|byte| byte.is_ascii_uppercase())) {
-        hosts.sort_by_cached_key(|host| (host.name.to_ascii_lowercase(), host.index));
+    let has_capitals = hosts.iter().any(|host| host.name.bytes().any(|byte| byte.is_ascii_uppercase()));
+    if has_capitals {
+        hosts.arrange_by_key(|host| (host.name.to_ascii_lowercase(), host.index));
     }
-    for pair in hosts.windows(2).filter(|pair| pair[0].name.eq_ignore_ascii_case(pair[1].name)) {
+    let is_same = |left: &str, right: &str| left == right || (has_capitals && left.eq_ignore_ascii_case(right));
+    for pair in hosts.windows(2).filter(|pair| is_same(pair[0].name, pair[1].name)) {
         let message = format!("{} is also the name of `{}`", pair[1].name, pair[0].path(""));
         let hint = "Rename one, or make them one host with both sets of roles.";
         findings.add(RULE.finding(pair[1].path("name"), message, hint).host(pair[1].name));

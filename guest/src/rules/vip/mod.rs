@@ -8,6 +8,7 @@ use crate::balancers::Settings;
 use crate::balancers::keepalived::Keepalived;
 use crate::balancers::kube_vip::{Announcement, KubeVip};
 use crate::model::{Cluster, Host};
+use crate::ordering::Arrange;
 
 super::rules![
     missing_vip,
@@ -57,7 +58,7 @@ fn subnets(host: &Host, vip: IpAddr) -> Option<Vec<IpNet>> {
         .filter(|address| address.ip.is_ipv4() == vip.is_ipv4())
         .filter_map(|address| address.subnet())
         .collect();
-    subnets.sort();
+    subnets.arrange_by(Ord::cmp);
     subnets.dedup();
     (!subnets.is_empty()).then_some(subnets)
 }

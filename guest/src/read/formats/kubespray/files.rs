@@ -2,6 +2,7 @@
 
 use super::{CONTROL_PLANE, ETCD, NODES, REFLECTORS, WORKERS};
 use crate::findings::Findings;
+use crate::ordering::Arrange;
 use crate::read::inventory::{ALL, Inventory, Origin, Refusal, expand};
 use crate::read::pile::Pile;
 use crate::rules::imports::ignored_setting;
@@ -49,7 +50,7 @@ pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Result<Option<F
     let mut inventory = Inventory::new();
     let mut files: Vec<_> = texts.into_iter().map(|source| (source, None)).collect();
     files.extend(trees.into_iter().map(|(source, tree)| (source, Some(tree))));
-    files.sort_by_key(|(source, _)| source.span);
+    files.arrange_by_key(|(source, _)| source.span);
     for (source, tree) in files {
         match tree {
             Some(tree) => add_tree(&mut inventory, tree, findings)?,

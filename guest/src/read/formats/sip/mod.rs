@@ -10,6 +10,7 @@ use super::fields::{is_object, role_list, section};
 use crate::document::Role;
 use crate::findings::Findings;
 use crate::limits;
+use crate::ordering::Arrange;
 use crate::read::pile::Pile;
 use crate::rules::imports::not_enough_hosts;
 use crate::rules::input::limit_exceeded;
@@ -38,7 +39,7 @@ pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let namespace = cluster.map_or_else(referred_to, |cluster| cluster.at("metadata.namespace").str());
     let namespace = namespace.filter(|name| name.len() < 256).unwrap_or("default");
     let mut machines: Vec<_> = objects.iter().map(|(_, object)| Machine::new(object, namespace)).collect();
-    machines.sort_by_key(|machine| (machine.namespace, machine.name));
+    machines.arrange_by_key(|machine| (machine.namespace, machine.name));
 
     let services = cluster.map(|cluster| Services::read(cluster, findings)).unwrap_or_default();
     let chosen = match cluster {

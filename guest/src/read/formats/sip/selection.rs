@@ -6,6 +6,7 @@ use super::machine::{Machine, Tenant};
 use super::pool::Pool;
 use crate::document::Role;
 use crate::findings::Findings;
+use crate::ordering::Arrange;
 use crate::rules::imports::{
     foreign_host, not_enough_hosts, surplus_hosts, unassigned_host, unavailable_host, unspread_host,
 };
@@ -37,7 +38,7 @@ pub fn choose<'n, 'a>(
             Err(finding) => findings.add(finding.spoils("hosts")),
         }
     }
-    pools.sort_by_key(|pool| pool.role);
+    pools.arrange_by_key(|pool| pool.role);
 
     let (mut owned, mut free, mut foreign) = (Vec::new(), Vec::new(), Vec::new());
     for machine in machines {
@@ -68,7 +69,7 @@ pub fn choose<'n, 'a>(
             report_shortage(pool, members.len(), crowded_out, &foreign, findings);
         }
         // Cluster API picks among them at random, so only the number of standby hosts means anything.
-        members.sort_by_key(|machine| (machine.namespace, machine.name));
+        members.arrange_by_key(|machine| (machine.namespace, machine.name));
         let choice = |(at, machine)| Choice { machine, role: Some(pool.role), is_standby: at >= pool.active };
         choices.extend(members.into_iter().enumerate().map(choice));
     }
@@ -117,7 +118,7 @@ fn fill<'n, 'a>(
     let (kept, mut crowded_out, mut taken) = (members.len(), 0, HashSet::new());
     let mut candidates: Vec<_> =
         free.iter().copied().enumerate().filter(|(_, machine)| pool.selects(machine)).collect();
-    candidates.sort_by_cached_key(|(_, machine)| (machine.obstacle().is_some(), missing_key(machine).is_some()));
+    candidates.arrange_by_key(|(_, machine)| (machine.obstacle().is_some(), missing_key(machine).is_some()));
     for (at, machine) in candidates {
         if members.len() >= pool.size {
             break;

@@ -1,0 +1,66 @@
+package native
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	fairlead "github.com/fairlead-lb/fairlead/go"
+)
+
+// Call answers a render request with fairlead's response. It borrows only the response's structs.
+func Call(request []byte) ([]byte, error) {
+	var document Document
+	if err := json.Unmarshal(request, &document); err != nil {
+		return nil, err
+	}
+	if err := checkDuplicates(document.Hosts); err != nil {
+		return nil, err
+	}
+	servers, workers := split(document.Hosts)
+	v := variablesOf(document, servers)
+	files, err := renderFiles(v)
+	if err != nil {
+		return nil, err
+	}
+	kubeadm, err := render("kubeadm.yaml.tmpl", v)
+	if err != nil {
+		return nil, err
+	}
+
+	serverNames, workerNames := names(servers), names(workers)
+	artifacts := []fairlead.Artifact{
+		file("haproxy-config", workerNames, "/etc/fairlead/haproxy/haproxy.cfg", files.Config),
+		file("haproxy-pod", workerNames, "/etc/kubernetes/manifests/haproxy.yaml", files.Pod),
+		file("kubeadm-config", serverNames, "/etc/fairlead/kubeadm.yaml", kubeadm),
+	}
+	endpoint := &fairlead.Endpoint{URL: fmt.Sprintf("https://%s:%d", v.Domain, v.Port), CertSANs: []string{v.Domain}}
+	return json.Marshal(fairlead.Response{
+		OK: true, Revision: 1, Diagnostics: []fairlead.Diagnostic{}, Artifacts: artifacts, Endpoint: endpoint,
+		Plan: plan(v, endpoint.URL, files.id, artifacts, names(document.Hosts)),
+	})
+}
+
+func checkDuplicates(hosts []Host) error {
+	seen := make(map[string]bool, 2*len(hosts))
+	for _, host := range hosts {
+		if seen[host.Name] || seen[host.Address] {
+			return fmt.Errorf("%s repeats a name or an address", host.Name)
+		}
+		seen[host.Name], seen[host.Address] = true, true
+	}
+	return nil
+}
+
+func names(hosts []Host) []string {
+	names := make([]string, len(hosts))
+	for i, host := range hosts {
+		names[i] = host.Name
+	}
+	slices.Sort(names)
+	return names
+}
+
+func file(id string, hosts []string, path, content string) fairlead.Artifact {
+	return fairlead.Artifact{ID: id, Kind: "file", Hosts: hosts, Path: path, Mode: "0644", Content: content, SHA256: checksum(content)}
+}

@@ -1,0 +1,102 @@
+package native
+
+import fairlead "github.com/fairlead-lb/fairlead/go"
+
+func plan(v variables, url, configID string, artifacts []fairlead.Artifact, all []string) []fairlead.Step {
+	const kubeconfig = "/etc/kubernetes/kubelet.conf"
+	config, pod, kubeadm := artifacts[0], artifacts[1], artifacts[2]
+	first, servers, workers := v.Servers[0], kubeadm.Hosts, config.Hosts
+	written, repointed := []string{"write-haproxy-config", "write-haproxy-pod"}, []string{"hosts-entry", "client-server"}
+	return []fairlead.Step{
+		{
+			ID: "prepare-write-kubeadm-config", Action: "write-file", Artifact: "kubeadm-config", Path: kubeadm.Path,
+			Mode: "0644", Phase: "prepare", Target: "host", Hosts: servers, After: []string{}, When: "not-joined",
+			JoinedFile: kubeconfig, OnFailure: "stop", Why: "The names that the API server's certificate needs.",
+		},
+		{
+			ID: "prepare-hosts-entry", Action: "set-hosts-entry", Name: v.Domain, Address: first.Address, Phase: "prepare",
+			Target: "host", Hosts: all, After: []string{"prepare-write-kubeadm-config"}, When: "not-joined",
+			JoinedFile: kubeconfig, Retries: 3, TimeoutSeconds: 120, OnFailure: "stop",
+			Why: "A node has no proxy until it has joined, so it joins through " + first.Name + ".",
+		},
+		{
+			ID: "write-kubeadm-config", Action: "write-file", Artifact: "kubeadm-config", Path: kubeadm.Path, Mode: "0644",
+			Phase: "joined", Target: "host", Hosts: servers, After: []string{"prepare-hosts-entry"}, When: "always",
+			OnFailure: "stop", Why: "The names that the API server's certificate needs.",
+		},
+		{
+			ID: "pull-haproxy-image", Action: "pull-image", Image: v.Image, Phase: "joined", Target: "host", Hosts: workers,
+			After: []string{"prepare-hosts-entry"}, When: "always", Group: "proxy", MaxParallel: 1, Retries: 3,
+			TimeoutSeconds: 600, OnFailure: "stop", Why: "With the image at hand, replacing the pod takes seconds.",
+		},
+		{
+			ID: "make-haproxy-dir", Action: "make-dir", Path: "/etc/fairlead/haproxy", Mode: "0755", Phase: "joined",
+			Target: "host", Hosts: workers, After: []string{"pull-haproxy-image"}, When: "always", Group: "proxy",
+			MaxParallel: 1, OnFailure: "stop", Why: "The proxy does not run as root, and must be able to read it.",
+		},
+		{
+			ID: "write-haproxy-config", Action: "write-file", Artifact: "haproxy-config", Path: config.Path, Mode: "0644",
+			Phase: "joined", Target: "host", Hosts: workers, After: []string{"make-haproxy-dir"}, When: "always",
+			Group: "proxy", MaxParallel: 1, OnFailure: "stop", Why: "Lists every control-plane host.",
+		},
+		{
+			ID: "write-haproxy-pod", Action: "write-file", Artifact: "haproxy-pod", Path: pod.Path, Mode: "0644",
+			Phase: "joined", Target: "host", Hosts: workers, After: []string{"write-haproxy-config"}, When: "always",
+			Group: "proxy", MaxParallel: 1, OnFailure: "stop",
+			Why: "Carries the config's checksum, so kubelet replaces the pod when that changes.",
+		},
+		{
+			ID: "wait-for-haproxy", Action: "wait", For: "http", URL: "http://127.0.0.1:8081/healthz", Contains: configID,
+			Phase: "joined", Target: "host", Hosts: workers, After: []string{"write-haproxy-pod"}, When: "always",
+			Group: "proxy", MaxParallel: 1, TimeoutSeconds: 120, OnFailure: "restore", RestoreSteps: written,
+			Why: "The new config must be the one that runs, or the old files come back.",
+		},
+		{
+			ID: "verify-haproxy", Action: "wait", For: "api", URL: url + "/readyz", ConnectTo: "127.0.0.1:6443",
+			Kubeconfig: kubeconfig, Phase: "joined", Target: "host", Hosts: workers, After: []string{"wait-for-haproxy"},
+			When: "changed", ChangedSteps: written, Group: "proxy", MaxParallel: 1, TimeoutSeconds: 120,
+			OnFailure: "restore", RestoreSteps: written, Why: "The API must answer through it, or the old files come back.",
+		},
+		{
+			ID: "wait-for-api", Action: "wait", For: "api", URL: url + "/readyz", ConnectTo: "127.0.0.1:6443",
+			Kubeconfig: kubeconfig, Phase: "joined", Target: "host", Hosts: all,
+			After: []string{"prepare-hosts-entry", "write-kubeadm-config", "verify-haproxy"}, When: "always",
+			Group: "clients", MaxParallel: 1, TimeoutSeconds: 120, OnFailure: "stop",
+			Why: "Nothing is repointed until the API answers this way.",
+		},
+		{
+			ID: "hosts-entry", Action: "set-hosts-entry", Name: v.Domain, Address: "127.0.0.1", Phase: "joined",
+			Target: "host", Hosts: all, After: []string{"wait-for-api"}, When: "always", Group: "clients", MaxParallel: 1,
+			Retries: 3, TimeoutSeconds: 120, OnFailure: "stop", Why: "Send the endpoint's domain this way.",
+		},
+		{
+			ID: "client-server", Action: "set-kubeconfig-server", Path: kubeconfig, Server: url, Phase: "joined",
+			Target: "host", Hosts: all, After: []string{"hosts-entry"}, When: "always", Group: "clients", MaxParallel: 1,
+			Retries: 3, TimeoutSeconds: 120, OnFailure: "stop", Why: "Point the node at the API.",
+		},
+		{
+			ID: "restart-client", Action: "restart-service", Service: "kubelet", Phase: "joined", Target: "host", Hosts: all,
+			After: []string{"client-server"}, When: "changed", ChangedSteps: repointed, Group: "clients", MaxParallel: 1,
+			Retries: 3, TimeoutSeconds: 120, OnFailure: "restore", RestoreSteps: repointed,
+			Why: "It reads its server only when it starts.",
+		},
+		{
+			ID: "verify-client", Action: "wait", For: "api", URL: url + "/readyz", Kubeconfig: kubeconfig, Phase: "joined",
+			Target: "host", Hosts: all, After: []string{"restart-client"}, When: "changed", ChangedSteps: repointed,
+			Group: "clients", MaxParallel: 1, TimeoutSeconds: 120, OnFailure: "restore", RestoreSteps: repointed,
+			Why: "If the API no longer answers, put the old files back.",
+		},
+		{
+			ID: "restart-kube-proxy", Action: "restart-container", Container: "kube-proxy", Phase: "joined", Target: "host",
+			Hosts: all, After: []string{"verify-client"}, When: "changed", ChangedSteps: []string{"hosts-entry"},
+			Group: "clients", MaxParallel: 1, Retries: 3, TimeoutSeconds: 120, OnFailure: "stop",
+			Why: "Its container has a copy of /etc/hosts from when it started.",
+		},
+		{
+			ID: "kube-proxy-server", Action: "set-kube-proxy-server", Server: url, Kubeconfig: "/etc/kubernetes/admin.conf",
+			Phase: "finish", Target: "cluster", Hosts: servers[:1], After: []string{"restart-kube-proxy"}, When: "always",
+			Retries: 3, TimeoutSeconds: 600, OnFailure: "stop",
+			Why: "kube-proxy has one ConfigMap, so the route must already work on every node.",
+		},
+	}
+}
