@@ -1,6 +1,7 @@
 package fairlead_test
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -9,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"strings"
 	"sync"
@@ -70,6 +72,17 @@ func (c testCase) run(ctx context.Context, engine *fairlead.Engine) error {
 func TestEngine_Call_cases(t *testing.T) {
 	for _, c := range readCases(t) {
 		t.Run(c.name, func(t *testing.T) { check(t, c.run(t.Context(), realEngine(t))) })
+	}
+}
+
+func TestDecodeResponse_agreesWithEncodingJSON(t *testing.T) {
+	for _, c := range readCases(t) {
+		var compact bytes.Buffer
+		var want fairlead.Response
+		check(t, errors.Join(json.Compact(&compact, c.Response), json.Unmarshal(c.Response, &want)))
+		if got, err := fairlead.DecodeResponse(compact.Bytes()); err != nil || !reflect.DeepEqual(*got, want) {
+			t.Errorf("%s: got %+v, %v", c.name, got, err)
+		}
 	}
 }
 

@@ -69,11 +69,11 @@ func (e *Engine) do(ctx context.Context, r request, options []CallOption) (*Resp
 	if err != nil {
 		return nil, err
 	}
-	var response Response
-	if err := json.Unmarshal(raw, &response); err != nil {
+	response, err := decodeResponse(raw)
+	if err != nil {
 		return nil, fmt.Errorf("%w: reading its response: %w", ErrIncompatible, err)
 	}
-	return &response, nil
+	return response, nil
 }
 
 // Artifact finds the artifact that a step names. It gives nil if there is none.

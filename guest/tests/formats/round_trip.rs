@@ -4,6 +4,9 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
+/// The cases' passwords that are not one plain word.
+const AWKWARD_SECRETS: [&str; 2] = ["a+b/c=*&-too-long", "pa$$ word"];
+
 /// Stands for the user who fills in a placeholder: the secret is whichever word of the input makes the same bytes.
 fn renders_the_same(document: &str, original: &Value, words: &[&str]) -> bool {
     let Some((before, after)) = document.split_once("\"<secret:") else {
@@ -33,6 +36,7 @@ fn every_case_and_example_renders_the_same_after_import() {
         let (input, output) = (input.replace("\\n", " "), original["artifacts"].to_string());
         let words = input.split(|character| " ,:{}[]\"'\\=".contains(character));
         let mut words: Vec<_> = words.filter(|word| !document.contains(word) && output.contains(word)).collect();
+        words.extend(AWKWARD_SECRETS);
         words.sort_unstable();
         words.dedup();
         compared += 1;

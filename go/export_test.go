@@ -1,0 +1,3 @@
+package fairlead
+
+var DecodeResponse = decodeResponse

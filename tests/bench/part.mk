@@ -1,0 +1,21 @@
+.PHONY: bench-speed bench-hosts test-bench lint-bench
+
+BENCH = go run -C tests/bench $(GO_FLAGS) .
+
+bench: bench-speed bench-hosts
+bench-speed: dist/kubectl-fairlead setup-kubernetes
+	$(BENCH) -only peers,plugin,scaling
+
+bench-hosts: $(GO_ENGINE)
+	$(BENCH) -only hosts
+	cargo run --locked -q -p fairlead-host-test --bin time-calls -- dist/bench/*.json
+	cargo bench --locked -q -p fairlead --bench calls -- $(CURDIR)/dist/bench/*.json
+
+# A peer that no longer gives fairlead's output would make the figures meaningless.
+test: test-bench
+test-bench: $(GO_ENGINE)
+	go test -C tests/bench $(GO_FLAGS) -count 1 .
+
+lint: lint-bench
+lint-bench: setup-lint
+	$(call go-lint,tests/bench)
