@@ -2,8 +2,7 @@
 
 package fairlead
 
-// Document: A Kubernetes cluster, its hosts, and the load balancer that it should have in front of its API
-// servers.
+// Document: A Kubernetes cluster, its hosts, and the load balancer that it should have.
 type Document struct {
 	Cluster Cluster `json:"cluster,omitzero"`
 	// The machines. Their order does not matter.
@@ -104,7 +103,7 @@ type Balancer struct {
 	MaxConnections int `json:"maxConnections,omitzero"`
 	// For haproxy, nginx, keepalived, hosted.
 	Timeouts *Timeouts `json:"timeouts,omitzero"`
-	// For haproxy, nginx, keepalived, hosted.
+	// For haproxy, nginx, keepalived, hosted, digitalocean.
 	HealthCheck *HealthCheck `json:"healthCheck,omitzero"`
 	// For kube-vip.
 	Mode KubeVIPMode `json:"mode,omitzero"`
@@ -134,12 +133,28 @@ type Balancer struct {
 	Replicas int `json:"replicas,omitzero"`
 	// For hosted.
 	Resources *Resources `json:"resources,omitzero"`
-	// For digitalocean.
+	// For digitalocean. Its name in the account. Required, and cannot change.
 	Name string `json:"name,omitzero"`
-	// For digitalocean.
+	// For digitalocean. Such as `fra1`. Required, and cannot change.
 	Region string `json:"region,omitzero"`
-	// For digitalocean.
+	// For digitalocean. The tag on the control-plane droplets. Required.
 	DropletTag string `json:"dropletTag,omitzero"`
+	// For digitalocean. Its id, once it exists. With it, a balancer that has vanished is an error and is not created
+	// again.
+	ID string `json:"id,omitzero"`
+	// For digitalocean. The UUID of its VPC. It cannot change. Default: the region's default VPC.
+	VPCID string `json:"vpcId,omitzero"`
+	// For digitalocean.
+	Network Network `json:"network,omitzero"`
+	// For digitalocean.
+	NetworkStack NetworkStack `json:"networkStack,omitzero"`
+	// For digitalocean. How many nodes it has. Default: 1, or as many as it has.
+	SizeUnit int `json:"sizeUnit,omitzero"`
+	// For digitalocean. The only subnets that may connect, the nodes' own included. Default: the firewall is left as
+	// it is.
+	AllowedClients []string `json:"allowedClients,omitzero"`
+	// For digitalocean. Replaces the default rules: the API with TLS passthrough, and HTTP from 80 to 80.
+	ForwardingRules []ForwardingRule `json:"forwardingRules,omitzero"`
 }
 
 // BalancerType: The kind of balancer, which decides which of the other fields it has.
@@ -157,7 +172,7 @@ const (
 	BalancerTypeKeepalived BalancerType = "keepalived"
 	// haproxy in a management cluster, behind a NodePort Service.
 	BalancerTypeHosted BalancerType = "hosted"
-	// A load balancer at DigitalOcean.
+	// A load balancer at DigitalOcean, planned against `observed.digitalocean`.
 	BalancerTypeDigitalOcean BalancerType = "digitalocean"
 	// Somebody else's balancer. fairlead gives checks, certificate names and cloud-init only.
 	BalancerTypeExternal BalancerType = "external"
@@ -174,6 +189,7 @@ const (
 	DialLoopback Dial = "loopback"
 )
 
+// Timeouts: How long the proxy waits.
 type Timeouts struct {
 	// How long a connection to a server may take before the next is tried. Default: `1500ms`.
 	Connect string `json:"connect,omitzero"`
@@ -193,8 +209,21 @@ type HealthCheck struct {
 	// How many successes in a row bring it back. Default: 2.
 	Rise int `json:"rise,omitzero"`
 	// What must answer 200 for a server to get new connections. Default: `/readyz` where that needs no credentials.
-	Path string `json:"path,omitzero"`
+	Path     string        `json:"path,omitzero"`
+	Protocol CheckProtocol `json:"protocol,omitzero"`
+	// Default: the API servers' port.
+	Port int `json:"port,omitzero"`
 }
+
+// CheckProtocol: Default: `tcp`.
+type CheckProtocol string
+
+// The values of [CheckProtocol].
+const (
+	CheckProtocolTCP   CheckProtocol = "tcp"
+	CheckProtocolHTTP  CheckProtocol = "http"
+	CheckProtocolHTTPS CheckProtocol = "https"
+)
 
 // KubeVIPMode: How the network learns where the VIP is. Default: `arp`.
 type KubeVIPMode string
@@ -207,6 +236,7 @@ const (
 	KubeVIPModeBGP KubeVIPMode = "bgp"
 )
 
+// BGP: The settings for `mode: bgp`.
 type BGP struct {
 	// The hosts' own AS number. Default: 65000.
 	AS int64 `json:"as,omitzero"`
@@ -253,6 +283,7 @@ type Resources struct {
 	Limits   *Amounts `json:"limits,omitzero"`
 }
 
+// Amounts: CPU and memory.
 type Amounts struct {
 	// Such as `100m`.
 	CPU string `json:"cpu,omitzero"`
@@ -260,10 +291,80 @@ type Amounts struct {
 	Memory string `json:"memory,omitzero"`
 }
 
+// Network: Where the balancer can be reached from. It cannot change. Default: `external`.
+type Network string
+
+// The values of [Network].
+const (
+	// The internet.
+	NetworkExternal Network = "external"
+	// Its VPC alone.
+	NetworkInternal Network = "internal"
+)
+
+// NetworkStack: The balancer's address families. They cannot change. Default: `ipv4`.
+type NetworkStack string
+
+// The values of [NetworkStack].
+const (
+	NetworkStackIPv4      NetworkStack = "ipv4"
+	NetworkStackDualStack NetworkStack = "dualstack"
+)
+
+// ForwardingRule: One port of the balancer, and where it leads.
+type ForwardingRule struct {
+	// Required.
+	EntryProtocol Protocol `json:"entryProtocol,omitzero"`
+	// Required.
+	EntryPort int `json:"entryPort,omitzero"`
+	// Default: `entryProtocol`.
+	TargetProtocol Protocol `json:"targetProtocol,omitzero"`
+	// Default: `entryPort`.
+	TargetPort int `json:"targetPort,omitzero"`
+	// Whether the droplets end TLS. Default: true for `https` and `http2` without a `certificateId`.
+	TLSPassthrough *bool `json:"tlsPassthrough,omitzero"`
+	// The certificate with which the balancer ends TLS.
+	CertificateID string `json:"certificateId,omitzero"`
+}
+
+// Protocol: What a forwarding rule speaks.
+type Protocol string
+
+// The values of [Protocol].
+const (
+	ProtocolHTTP  Protocol = "http"
+	ProtocolHTTPS Protocol = "https"
+	ProtocolHTTP2 Protocol = "http2"
+	ProtocolHTTP3 Protocol = "http3"
+	ProtocolTCP   Protocol = "tcp"
+	ProtocolUDP   Protocol = "udp"
+)
+
 // CloudInit: If present, each host also gets user data.
 type CloudInit struct {
-	Platform string `json:"platform,omitzero"`
+	Platform Platform `json:"platform,omitzero"`
+	// Public keys for the image's default user, each as a line of `authorized_keys`.
+	SSHAuthorizedKeys []string `json:"sshAuthorizedKeys,omitzero"`
+	// Interfaces to configure by DHCPv4, such as `eth1` for an Exoscale private network.
+	DHCPInterfaces []string `json:"dhcpInterfaces,omitzero"`
+	// The range that those interfaces get their addresses from. fairlead only checks it.
+	PrivateNetwork string `json:"privateNetwork,omitzero"`
+	// The ingress address, not the API's. Workers get it on their loopback, so that they can reach it too.
+	ElasticIP string `json:"elasticIP,omitzero"`
 }
+
+// Platform: Where the hosts run, which sets the most that user data may hold. Default: `generic`.
+type Platform string
+
+// The values of [Platform].
+const (
+	PlatformExoscale     Platform = "exoscale"
+	PlatformDigitalOcean Platform = "digitalocean"
+	PlatformEC2          Platform = "ec2"
+	PlatformOpenStack    Platform = "openstack"
+	// Anywhere else. No size is checked.
+	PlatformGeneric Platform = "generic"
+)
 
 // Host: One machine.
 type Host struct {
@@ -280,6 +381,8 @@ type Host struct {
 	// OpenStack `network_data.json`, cloud-init network config v1 or v2, or netplan: an object or its text.
 	NetworkData any       `json:"networkData,omitzero"`
 	State       HostState `json:"state,omitzero"`
+	// A spare control-plane host: a backend that runs nothing yet, and so is no etcd member. Default: false.
+	Standby *bool `json:"standby,omitzero"`
 	// For your own rules and templates.
 	Labels map[string]string `json:"labels,omitzero"`
 	// Its BGP router id. Default: its IPv4 address, else the last 32 bits of its IPv6 address.
@@ -289,6 +392,7 @@ type Host struct {
 	Disk      *Disk  `json:"disk,omitzero"`
 }
 
+// Role: What a host does.
 type Role string
 
 // The values of [Role].
@@ -316,8 +420,16 @@ const (
 	HostStateAbsent HostState = "absent"
 )
 
+// Disk: How user data divides the boot disk. The last partition runs to the disk's end.
 type Disk struct {
-	RootGiB *int `json:"rootGiB,omitzero"`
+	// The whole disk. Default: `/dev/vda`.
+	Device string `json:"device,omitzero"`
+	// Where the root partition ends. Required if there is another.
+	RootGiB int `json:"rootGiB,omitzero"`
+	// An ext4 partition, mounted at `/mnt/disks/node-local-storage`. Default: 0, for none.
+	NodeLocalGiB *int `json:"nodeLocalGiB,omitzero"`
+	// A partition that is left raw for Ceph. Default: 0, for none.
+	CephGiB *int `json:"cephGiB,omitzero"`
 }
 
 // Observed: What the host program saw. `import` keeps only `digitalocean`.
@@ -361,13 +473,45 @@ const (
 	PolicySeverityOff     PolicySeverity = "off"
 )
 
+// CustomRule: A rule of your own.
 type CustomRule struct {
-	Code string `json:"code,omitzero"`
-	// Text that keeps its spaces and line ends.
+	// Names the fault, such as `needs-rack`. Required.
+	Code string      `json:"code,omitzero"`
+	For  RuleSubject `json:"for,omitzero"`
+	// An expression. Where it is false, the rule does not apply.
+	When string `json:"when,omitzero"`
+	// An expression that must be true. Required.
 	Assert string `json:"assert,omitzero"`
+	// Default: `error`.
+	Severity Severity `json:"severity,omitzero"`
+	// A template that says what is wrong.
+	Message string `json:"message,omitzero"`
+	// A template that says what to change.
+	Hint string `json:"hint,omitzero"`
 }
 
-// Response: The answer to any request.
+// RuleSubject: What a rule is about. Default: `cluster`.
+type RuleSubject string
+
+// The values of [RuleSubject].
+const (
+	// It is evaluated once.
+	RuleSubjectCluster RuleSubject = "cluster"
+	// It is evaluated for each `host` that is not absent.
+	RuleSubjectHost RuleSubject = "host"
+)
+
+// Severity: How much a diagnostic matters. Only an error stops rendering.
+type Severity string
+
+// The values of [Severity].
+const (
+	SeverityNote    Severity = "note"
+	SeverityWarning Severity = "warning"
+	SeverityError   Severity = "error"
+)
+
+// Response: The answer to an operation. If OK is false, it has no artifacts and no plan.
 type Response struct {
 	// False if any diagnostic is an error. Then `artifacts` and `plan` are empty.
 	OK bool `json:"ok"`
@@ -376,7 +520,9 @@ type Response struct {
 	Diagnostics []Diagnostic `json:"diagnostics"`
 	Artifacts   []Artifact   `json:"artifacts"`
 	// The steps, in running order.
-	Plan     []Step    `json:"plan"`
+	Plan []Step `json:"plan"`
+	// The balancer's type.
+	Balancer string    `json:"balancer,omitzero"`
 	Endpoint *Endpoint `json:"endpoint,omitzero"`
 	// From `diff`: whether anything differs.
 	Changed  bool      `json:"changed,omitzero"`
@@ -399,16 +545,6 @@ type Diagnostic struct {
 	Location *Location `json:"location,omitzero"`
 }
 
-// Severity: How much a diagnostic matters. Only an error stops rendering.
-type Severity string
-
-// The values of [Severity].
-const (
-	SeverityNote    Severity = "note"
-	SeverityWarning Severity = "warning"
-	SeverityError   Severity = "error"
-)
-
 // Location: A range in one of the user's files. Lines and columns count from 1, columns in Unicode code points.
 type Location struct {
 	Source  string `json:"source"`
@@ -423,7 +559,7 @@ type Location struct {
 type Artifact struct {
 	ID   string       `json:"id"`
 	Kind ArtifactKind `json:"kind"`
-	// Host names in order. Copies share one list, so a step costs the same for 5 hosts as for 5,000.
+	// Host names in order.
 	Hosts []string `json:"hosts"`
 	Path  string   `json:"path,omitzero"`
 	Mode  string   `json:"mode,omitzero"`
@@ -433,6 +569,7 @@ type Artifact struct {
 	SHA256  string `json:"sha256"`
 }
 
+// ArtifactKind: What an artifact is for.
 type ArtifactKind string
 
 // The values of [ArtifactKind].
@@ -669,7 +806,7 @@ type Endpoint struct {
 // Change: How one artifact differs, on the hosts where it differs alike.
 type Change struct {
 	Artifact string `json:"artifact"`
-	// Host names in order. Copies share one list, so a step costs the same for 5 hosts as for 5,000.
+	// Host names in order.
 	Hosts  []string   `json:"hosts"`
 	Change ChangeKind `json:"change"`
 	// A unified diff, with secrets masked.
@@ -677,6 +814,7 @@ type Change struct {
 	Path string `json:"path,omitzero"`
 }
 
+// ChangeKind: How an artifact differs.
 type ChangeKind string
 
 // The values of [ChangeKind].
@@ -689,7 +827,7 @@ const (
 // Restart: Something that a plan restarts or may restart.
 type Restart struct {
 	What string `json:"what"`
-	// Host names in order. Copies share one list, so a step costs the same for 5 hosts as for 5,000.
+	// Host names in order.
 	Hosts []string `json:"hosts"`
 }
 
@@ -745,4 +883,158 @@ const (
 	CodeSinglePointOfFailure Code = "single-point-of-failure"
 	// A removal that cannot repoint the nodes first, because no control-plane host with a usable address stays.
 	CodeStrandedClients Code = "stranded-clients"
+	// A name that clients dial and that `certSANs`, or a probed server's certificate, does not hold.
+	CodeMissingCertSAN Code = "missing-cert-san"
+	// An endpoint or a backend that did not complete a TLS handshake for `check --probe`.
+	CodeUnreachableServer Code = "unreachable-server"
+	// Two programs on one host, or two of a balancer's node ports, with the same port.
+	CodePortConflict Code = "port-conflict"
+	// An endpoint address together with a node-local balancer.
+	CodeUnusedEndpointAddress Code = "unused-endpoint-address"
+	// A node-local balancer with no endpoint domain.
+	CodeMissingDomain Code = "missing-domain"
+	// A balancer that keeps sending traffic to a failed server for more than a minute, or never notices that it has
+	// failed.
+	CodeSlowFailover Code = "slow-failover"
+	// A health check that expects 200 from a path that needs credentials.
+	CodeCheckNeedsCredentials Code = "check-needs-credentials"
+	// So many node-local proxies, probing so often, that each API server gets more than 200 TLS handshakes a second.
+	CodeHeavyHealthChecks Code = "heavy-health-checks"
+	// An idle timeout of less than an hour.
+	CodeShortIdleTimeout Code = "short-idle-timeout"
+	// A shared haproxy whose `maxConnections` is below four for each node.
+	CodeTooFewConnections Code = "too-few-connections"
+	// A node-local haproxy that must listen on a port below 1024.
+	CodePrivilegedPort Code = "privileged-port"
+	// A node-local balancer on k3s or RKE2, or in a cluster with no host to run it on.
+	CodeRedundantProxy Code = "redundant-proxy"
+	// kube-vip or keepalived with no address to hold.
+	CodeMissingVIP Code = "missing-vip"
+	// An endpoint address that is a host's own. For a balancer outside the cluster, this is a warning.
+	CodeVIPIsHostAddress Code = "vip-is-host-address"
+	// A VIP for ARP or VRRP that is not a host address in the subnet of every host that may hold it.
+	CodeVIPOutsideSubnet Code = "vip-outside-subnet"
+	// A VIP for ARP or VRRP, and hosts whose subnet in its family is not known.
+	CodeUnknownVIPSubnet Code = "unknown-vip-subnet"
+	// An endpoint address inside the pod or Service range.
+	CodeVIPInClusterSubnet Code = "vip-in-cluster-subnet"
+	// A VIP's interface with a name that Linux does not allow, or keepalived with no interface.
+	CodeInvalidInterface Code = "invalid-interface"
+	// kube-vip in ARP mode on hosts whose interface is not known.
+	CodeGuessedInterface Code = "guessed-interface"
+	// kube-vip with an endpoint port that is not the API servers'.
+	CodeUntranslatedPort Code = "untranslated-port"
+	// kube-vip on kubeadm with no `initHost`.
+	CodeNoInitHost Code = "no-init-host"
+	// kube-vip with no Kubernetes version to bootstrap by, or with an image whose tag is not a version.
+	CodeUnknownVersion Code = "unknown-version"
+	// A variable in kube-vip's `env` that contradicts the rest: a prefix that does not fit the VIP or the version, a
+	// second mode, another address, or one router id for all hosts.
+	CodeConflictingVariable Code = "conflicting-variable"
+	// Lease times that do not fall from `duration` to `renewDeadline` to 1.2 times `retryPeriod`.
+	CodeInvalidLease Code = "invalid-lease"
+	// A kube-vip lease of less than 15 seconds.
+	CodeShortLease Code = "short-lease"
+	// kube-vip beside a kube-proxy in IPVS mode that lacks `strictARP`, or that does not exclude a VIP with
+	// `lb_enable`.
+	CodeIPVSConflict Code = "ipvs-conflict"
+	// kube-vip in BGP mode with no peer.
+	CodeMissingBGPPeer Code = "missing-bgp-peer"
+	// A BGP peer that is incomplete, repeated, a control-plane host or no usable address, or whose password kube-vip
+	// cannot read.
+	CodeInvalidBGPPeer Code = "invalid-bgp-peer"
+	// Two hosts with the same BGP router id, or one with the id 0.0.0.0.
+	CodeDuplicateRouterID Code = "duplicate-router-id"
+	// BGP whose only peers are the cluster's own hosts, or that has neither an election nor a health check.
+	CodeIneffectiveBGP Code = "ineffective-bgp"
+	// keepalived with the virtual router id 51.
+	CodeDefaultRouterID Code = "default-router-id"
+	// A VRRP password of more than 8 characters, or one for an IPv6 VIP.
+	CodeIgnoredAuthPass Code = "ignored-auth-pass"
+	// keepalived in unicast mode on a host with no address in the VIP's family.
+	CodeMixedAddressFamilies Code = "mixed-address-families"
+	// A node port outside 30000 to 32767.
+	CodeNodePortOutOfRange Code = "node-port-out-of-range"
+	// A hosted balancer whose objects the management cluster would refuse: a name that is no DNS label, a request
+	// above its limit, or more than 1,000 ports.
+	CodeInvalidObject Code = "invalid-object"
+	// A forwarding rule, health check or size that DigitalOcean's API does not take.
+	CodeRefusedSetting Code = "refused-setting"
+	// A DigitalOcean balancer with no rule from the endpoint's port to the API servers' port, or with a check that
+	// they can never pass.
+	CodeUnreachableAPI Code = "unreachable-api"
+	// A forwarding rule that does not pass the API's TLS through.
+	CodeTerminatedTLS Code = "terminated-tls"
+	// A listing that does not show the balancer, and does not show the whole account either.
+	CodeIncompleteListing Code = "incomplete-listing"
+	// A balancer that has this one's name or id but not its tag, or several with its name.
+	CodeForeignBalancer Code = "foreign-balancer"
+	// A name, id, region, VPC or network that is not the existing balancer's.
+	CodeImmutableField Code = "immutable-field"
+	// An `id` that no balancer in the account has.
+	CodeBalancerGone Code = "balancer-gone"
+	// A balancer whose status is `errored`.
+	CodeErroredBalancer Code = "errored-balancer"
+	// A DigitalOcean balancer with no listing of the account.
+	CodeUncheckedAccount Code = "unchecked-account"
+	// An `endpoint.address` that DigitalOcean has not given to the balancer.
+	CodeStaleAddress Code = "stale-address"
+	// A list of allowed clients, while the balancer is public and lets everybody in.
+	CodeUnfilteredBalancer Code = "unfiltered-balancer"
+	// Another balancer whose name or tag contains this one's.
+	CodeOverlappingName Code = "overlapping-name"
+	// A balancer with kops's droplet tag and no rule for port 3988.
+	CodeMissingKopsRule Code = "missing-kops-rule"
+	// A region that fairlead does not know.
+	CodeUnknownRegion Code = "unknown-region"
+	// An authorised key that is not one whole public key.
+	CodeInvalidSSHKey Code = "invalid-ssh-key"
+	// User data for Exoscale with no SSH key.
+	CodeMissingSSHKey Code = "missing-ssh-key"
+	// Partitions that add up to a disk that Exoscale does not offer.
+	CodeDiskSizeOutOfRange Code = "disk-size-out-of-range"
+	// An elastic IP that is a host's address or the API's.
+	CodeElasticIPConflict Code = "elastic-ip-conflict"
+	// User data that is longer than its platform takes.
+	CodeUserDataTooLarge Code = "user-data-too-large"
+	// A private network outside the ranges that are set aside for private use.
+	CodePublicNetworkRange Code = "public-network-range"
+	// A `disk` that asks for partitions, in a cluster without `cloudInit`.
+	CodeUnusedDisk Code = "unused-disk"
+	// A live cluster that differs from its description: a control-plane node that is not a backend, a backend that is
+	// gone, or a changed address.
+	CodeNodeDrift Code = "node-drift"
+	// A control-plane node that was not ready when the nodes were listed.
+	CodeUnreadyNode Code = "unready-node"
+	// A Jinja expression, a Go template or an encrypted value where an address or a setting is needed. A plain
+	// reference to another variable is followed, and is not one.
+	CodeUnresolvedExpression Code = "unresolved-expression"
+	// A setting in an imported file that bears on the balancer, and is not carried over.
+	CodeIgnoredSetting Code = "ignored-setting"
+	// A host of an inventory that is in none of the cluster's groups.
+	CodeUnassignedHost Code = "unassigned-host"
+	// A kubespray inventory whose local proxy has another port than the API servers.
+	CodeProxyPortMismatch Code = "proxy-port-mismatch"
+	// A role of a SIPCluster with too few free hosts that match its selector and differ in its topology key.
+	CodeNotEnoughHosts Code = "not-enough-hosts"
+	// More hosts labelled for a role of a SIPCluster than its `count` asks for.
+	CodeSurplusHosts Code = "surplus-hosts"
+	// A BareMetalHost that this cluster needs, and that is labelled for another.
+	CodeForeignHost Code = "foreign-host"
+	// A chosen BareMetalHost that lacks its role's topology label, or shares its value with another.
+	CodeUnspreadHost Code = "unspread-host"
+	// A chosen BareMetalHost that Cluster API would pass over: in use, paused, unhealthy, failed or not yet available.
+	// It is chosen only for want of others.
+	CodeUnavailableHost Code = "unavailable-host"
+	// A SIPCluster in one of the shapes that came before SIP's last, under the same API version.
+	CodeObsoleteSchema Code = "obsolete-schema"
+	// A kops Cluster that asks for no load balancer.
+	CodeNoBalancerRequested Code = "no-balancer-requested"
+	// An API that anyone can connect to: an Exoscale whitelist of the whole internet, or a kops Cluster's `Internal`
+	// type or client list, which kops does not apply on DigitalOcean.
+	CodeUnfilteredAPI Code = "unfiltered-api"
+	// A change that makes clients dial a name, an address or a port that they did not before.
+	CodeEndpointChanged Code = "endpoint-changed"
+	// Something that the balancer in `observed.files` has, and that the new one would not.
+	CodeLostOnTakeover Code = "lost-on-takeover"
 )
