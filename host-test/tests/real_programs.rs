@@ -68,9 +68,11 @@ fn shellcheck_accepts_every_check_script() -> Result<()> {
 fn kubeadm_accepts_every_cluster_configuration() -> Result<()> {
     // No current kubeadm reads v1beta2.
     for config in files("/kubeadm.yaml")?.iter().filter(|config| !config.content.contains("v1beta2")) {
-        // kubeadm wants a default route, to choose the address that it would advertise.
+        // kubeadm wants a default route, to choose the address that it would advertise. Given no version it looks
+        // the newest up, and the closed proxy port makes that fail at once.
         let commands = "ip link add lan type bridge; ip link set lan up; ip address add 192.0.2.2/24 dev lan; \
-                        ip route add default via 192.0.2.1; kubeadm config validate --config rendered";
+                        ip route add default via 192.0.2.1; \
+                        HTTPS_PROXY=http://127.0.0.1:1 kubeadm config validate --config rendered";
         assert!(check(&config.content, commands, config)?.ends_with("ok\n"), "{}", config.case);
     }
     Ok(())
