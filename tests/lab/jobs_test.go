@@ -14,6 +14,9 @@ import (
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/plugin"
 )
 
+// lastingServer is the control-plane host that no job takes away.
+const lastingServer = "cp-2"
+
 // TestJobs takes a cluster through its life with nothing but fairlead's scripts, in fairlead's order, and kubeadm.
 func TestJobs(t *testing.T) {
 	t.Parallel()
@@ -122,6 +125,9 @@ func (j *job) join(hosts []plugin.Host) {
 			j.cluster.Discover(n)
 			j.servers[n.Name] = j.cluster.JoinControlPlane(n)
 			j.servers[n.Name].WaitUntilReady()
+			if n.Name == lastingServer {
+				j.cluster.StartController(n)
+			}
 		default:
 			j.cluster.Discover(n)
 			j.cluster.JoinWorker(n)
@@ -226,7 +232,8 @@ func (j *job) checkClean(n *node.Node) {
 
 // checkKubeProxy dials, from a node, the server that kube-proxy's one ConfigMap names.
 func (j *job) checkKubeProxy(from *node.Node) error {
-	config := j.nodes["cp-2"].MustRun("kubectl", "--kubeconfig="+cluster.AdminConfig, "--namespace=kube-system",
+	// The administrator's kubeconfig still names the balancer after its removal.
+	config := j.nodes[lastingServer].MustRun("kubectl", "--kubeconfig="+cluster.AdminConfig, "--server="+j.servers[lastingServer].URL(), "--namespace=kube-system",
 		"get", "configmap", "kube-proxy", `--output=jsonpath={.data.kubeconfig\.conf}`)
 	_, rest, _ := strings.Cut(config, "server: ")
 	url, _, _ := strings.Cut(rest, "\n")

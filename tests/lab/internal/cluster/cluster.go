@@ -83,14 +83,19 @@ func (c *Cluster) Init(n *node.Node) *APIServer {
 	return c.startControlPlane(n)
 }
 
-// FinishInit does the rest of `kubeadm init`, through the endpoint, and starts the controller that rolls DaemonSets.
-// No Node object is made, so kube-proxy's DaemonSet has no pods.
+// FinishInit does the rest of `kubeadm init`, through the endpoint.
 func (c *Cluster) FinishInit(n *node.Node) {
 	c.t.Helper()
 	c.Discover(n)
 	c.kubeadm(n, "addon", "kube-proxy")
-	c.start(n.Host, "kube-controller-manager", "--kubeconfig="+superAdmin, "--controllers=daemonset-controller",
-		"--leader-elect=false", "--secure-port=0")
+}
+
+// StartController runs the controller that rolls DaemonSets on a control-plane host, against its own API server. No Node
+// object is made, so kube-proxy's DaemonSet has no pods.
+func (c *Cluster) StartController(n *node.Node) {
+	c.t.Helper()
+	c.start(n.Host, "kube-controller-manager", "--kubeconfig="+AdminConfig, "--master=https://"+netip.AddrPortFrom(n.Address, 6443).String(),
+		"--controllers=daemonset-controller", "--leader-elect=false", "--secure-port=0")
 }
 
 // Discover waits until a node reaches the cluster at its endpoint, which is the first thing that `kubeadm join` needs.
