@@ -21,7 +21,7 @@ pub const OUTPUT_BYTES: usize = 8 << 20;
 /// Hosts that one of the user's rules names before it only counts the rest.
 pub const FINDINGS_OF_A_RULE: usize = 1_000;
 
-/// For one evaluation of one of the user's rules: enough for a few passes over the hosts.
+/// For one evaluation of one of the user's rules, or one rendering of a template: enough for a few passes over the hosts.
 pub fn fuel_of_an_evaluation(hosts: usize) -> u64 {
     250_000 + 50 * hosts as u64
 }

@@ -135,7 +135,7 @@ func TestLargeInput(t *testing.T) {
 
 func TestHostileTemplates(t *testing.T) {
 	shared := "{% set a = [1] %}" + repeat("{% set a = [a, a, a, a] %}", 25)
-	expect(t, 192, refused, map[string]object{
+	expect(t, 64, refused, map[string]object{
 		"nested loops":         template(repeat("{% for a in range(99999) %}", 3) + repeat("{% endfor %}", 3)),
 		"endless output":       template("{% for a in range(99999) %}" + repeat("x", 1e5) + "{% endfor %}"),
 		"captured output":      template("{% set b %}{% for a in range(99999) %}" + repeat("x", 1e5) + "{% endfor %}{% endset %}"),
@@ -154,7 +154,8 @@ func TestHostileTemplates(t *testing.T) {
 		"batch":                template("{{ [1] | batch(10**9, 1) }}"),
 		"batch of batches":     template("{{ [1] | batch(9999, [1] | batch(9999, [1] | batch(9999, 1))) }}"),
 		"slice":                template("{{ [1] | slice(10**9, 1) }}"),
-		"split":                template("{{ (',' * 8000000) | split(',') | list }}"),
+		"split":                template("{{ (',' * 4000000) | split(',') | list }}"),
+		"lines":                template("{{ ('\\n' * 4000000) | lines }}"),
 		"characters":           template("{{ ('x' * 8000000) | list }}"),
 		"escaped YAML":         with(file(cluster), "templates", object{"haproxy.yaml": "{% set a = '\\u0001' * 8000000 %}a: {{ a }}"}),
 		"doubled text":         growing("'x'", "n.x ~ n.x", ""),
@@ -190,7 +191,7 @@ func TestTemplatesJustWithinTheLimits(t *testing.T) {
 	deepest := "{{ " + repeat("[", 32) + repeat("]", 32) + " }}{{ 1" + repeat("|abs", 99) + " }}{{ " + repeat("-", 198) + "1 }}"
 	branches := "{% if 0 %}" + repeat("{% elif 0 %}", 199) + "{% else %}" + deepest + "{% endif %}"
 	expect(t, 32, accepted, map[string]object{
-		"everything deep at once": template(repeat("{% if 1 %}", 100) + branches + repeat("{% endif %}", 100)),
+		"everything deep at once": template(repeat("{% if 1 %}", 79) + branches + repeat("{% endif %}", 79)),
 		"deep recursion":          template("{% macro f(n) %}{{ f(n - 1) if n else '' }}" + deepest + "{% endmacro %}{{ f(10) }}"),
 		"long list":               rule("'10.0.0.1' is in_subnet([" + repeat("'10.0.0.0/8', ", 5000) + "])"),
 	})

@@ -1,38 +1,50 @@
 //! `set`: single values given beside the files.
 
 use super::merge::forget_other_balancer;
-use crate::findings::Findings;
+use crate::findings::{Finding, Findings};
 use crate::limits;
-use crate::rules::input::invalid_value;
+use crate::rules::input::{invalid_syntax, invalid_value};
 use crate::syntax::path::{Segment, segments};
-use crate::syntax::{self, Budget, Entry, Node, Span, Value, secrets};
+use crate::syntax::{self, Budget, Entry, Node, Span, SyntaxError, Value, secrets};
 use crate::words::quoted;
 
 pub fn apply<'a>(tree: &mut Node<'a>, assignment: &'a Entry<'a>, findings: &mut Findings) {
     if assignment.key == "cluster.balancer.type" {
         forget_other_balancer(tree, &assignment.node, findings);
     }
-    if let Err(cause) = assign(tree, &assignment.key, &assignment.node) {
-        let message = format!("cannot set {}: {cause}", quoted(&assignment.key));
-        let hint = "Write a path such as `cluster.endpoint.port`, `hosts[0].state` or `hosts[cp-1].state`.";
-        findings.add(invalid_value::RULE.finding("set", message, hint));
+    let refusal = |cause: &str| format!("cannot set {}: {cause}", quoted(&assignment.key));
+    match assign(tree, &assignment.key, &assignment.node) {
+        Ok(()) => {}
+        Err(Fault::Value(error)) => {
+            let finding = invalid_syntax::from_parser(&error, "set", Span::NONE);
+            findings.add(Finding { message: refusal(&error.message), ..finding });
+        }
+        Err(Fault::Path(cause)) => {
+            let hint = "Write a path such as `cluster.endpoint.port`, `hosts[0].state` or `hosts[cp-1].state`.";
+            findings.add(invalid_value::RULE.finding("set", refusal(&cause), hint));
+        }
     }
 }
 
-fn assign<'a>(tree: &mut Node<'a>, path: &'a str, value: &'a Node<'a>) -> Result<(), String> {
+enum Fault {
+    Path(String),
+    Value(SyntaxError),
+}
+
+fn assign<'a>(tree: &mut Node<'a>, path: &'a str, value: &'a Node<'a>) -> Result<(), Fault> {
     let segments = segments(path).filter(|segments| (1..limits::DEPTH / 2).contains(&segments.len()));
-    let segments = segments.ok_or("it is not a path")?;
+    let segments = segments.ok_or_else(|| Fault::Path("it is not a path".into()))?;
     let is_text = matches!(segments[..], [Segment::Key("templates"), _])
         || matches!(segments[..], [.., Segment::Key(key)] if secrets::is_secret_key(key));
     let value = match value.str() {
         Some(text) if text.starts_with(['[', '{']) && !is_text => {
-            syntax::parse(text, Span::NONE, &mut Budget::default()).map_err(|error| error.message)?.pop()
+            syntax::parse(text, Span::NONE, &mut Budget::default()).map_err(Fault::Value)?.pop()
         }
         _ => (!value.is_blank()).then(|| value.clone()),
     };
     match (value, &segments[..]) {
-        (None, [parents @ .., Segment::Key(key)]) => drop(descend(tree, parents)?.take(key)),
-        (value, _) => *descend(tree, &segments)? = value.unwrap_or_default(),
+        (None, [parents @ .., Segment::Key(key)]) => drop(descend(tree, parents).map_err(Fault::Path)?.take(key)),
+        (value, _) => *descend(tree, &segments).map_err(Fault::Path)? = value.unwrap_or_default(),
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use crate::balancers::{Balancer, Settings, Unstated};
 use crate::document::{self, Document, LATEST_REVISION};
 use crate::findings::Findings;
 use crate::model::{Assignment, Cluster, Distribution, Endpoint, Host, KubeProxy, Role, State};
-use crate::ordering::Arrange;
+use crate::ordering::{Arrange, text_rank};
 use crate::rules::input::missing_field;
 use crate::syntax::Sources;
 
@@ -20,7 +20,7 @@ pub fn resolve<'a>(document: &'a Document<'a>, sources: &'a Sources<'a>, finding
     let stated_hosts = document.hosts.iter().flatten().enumerate();
     let mut hosts = Vec::with_capacity(document.hosts.as_ref().map_or(0, Vec::len));
     hosts.extend(stated_hosts.filter_map(|(index, item)| host(index, item, stated, sources, findings)));
-    hosts.arrange_by(|left, right| left.name.cmp(right.name));
+    hosts.arrange_by_rank(|host| text_rank(host.name), |left, right| left.name.cmp(right.name));
 
     let api_port = stated.api_server_port.unwrap_or(balancer.default_api_port());
     let endpoint = stated.endpoint.as_ref();

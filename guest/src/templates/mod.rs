@@ -43,6 +43,8 @@ pub struct Templates<'a> {
     shared: Vec<(&'static str, Value)>,
     overrides: Option<Overrides<'a>>,
     fuel_left: u64,
+    /// Bounds the memory too, since what a rendering makes is freed when it ends.
+    fuel_of_one: u64,
     bytes_left: usize,
     /// The user's templates that have been reported. One may be rendered for each host.
     failed: Vec<&'a str>,
@@ -61,6 +63,7 @@ impl<'a> Templates<'a> {
             shared,
             overrides,
             fuel_left: limits::TEMPLATE_FUEL,
+            fuel_of_one: limits::fuel_of_an_evaluation(cluster.hosts.len()),
             bytes_left: limits::OUTPUT_BYTES,
             failed: Vec::new(),
         }
@@ -89,7 +92,7 @@ impl<'a> Templates<'a> {
 
     fn render_own(&mut self, name: &str, suspect: &str, context: &Value) -> Result<String, Box<Finding>> {
         let overrides = self.overrides.as_mut().expect("there is a suspect");
-        overrides.environment.set_fuel(Some(self.fuel_left));
+        overrides.environment.set_fuel(Some(self.fuel_left.min(self.fuel_of_one)));
         let (text, fuel) = run(&overrides.environment, name, context, self.bytes_left)
             .map_err(|error| diagnosis::of_error(&error, suspect, context, overrides))?;
         self.fuel_left = self.fuel_left.saturating_sub(fuel);

@@ -17,8 +17,12 @@ pub static RULE: Rule = Rule {
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     // Ports depend only on roles, so one host stands for all that have the same.
-    let (mut seen_roles, mut reported) = (BTreeSet::new(), BTreeSet::new());
-    for host in cluster.placement().filter(|host| seen_roles.insert(host.roles)) {
+    let (mut seen_roles, mut reported) = (Vec::new(), BTreeSet::new());
+    for host in &cluster.hosts {
+        if seen_roles.contains(&host.roles) || !cluster.runs_balancer(host) {
+            continue;
+        }
+        seen_roles.push(host.roles);
         let mut taken = ports_in_use(cluster, host);
         for Listener { what, port, path } in cluster.balancer.listeners(cluster, host) {
             if let Some((owner, _)) = taken.iter().find(|(_, taken)| *taken == port.0)

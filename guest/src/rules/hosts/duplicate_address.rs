@@ -23,7 +23,11 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
             claims.extend(host.addresses().map(|address| (address.ip, host)).filter(|(ip, _)| Some(*ip) != host.ip()));
         }
     }
-    claims.arrange_by(|left, right| left.0.cmp(&right.0).then(left.1.index.cmp(&right.1.index)));
+    let rank = |(ip, _): &(IpAddr, &Host)| match ip {
+        IpAddr::V4(ip) => ip.to_bits().into(),
+        IpAddr::V6(ip) => ip.to_bits().max(u32::MAX.into()),
+    };
+    claims.arrange_by_rank(rank, |left, right| left.0.cmp(&right.0).then(left.1.index.cmp(&right.1.index)));
     claims.dedup_by_key(|&mut (ip, host)| (ip, host.index));
     for same in claims.chunk_by(|left, right| left.0 == right.0) {
         let (ip, first) = same[0];

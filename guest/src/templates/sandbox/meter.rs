@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use minijinja::value::{Enumerator, Object, Tuple, ValueKind};
-use minijinja::{Error, ErrorKind, State, Value};
+use minijinja::{Error, ErrorKind, State, Value, filters};
 
 use crate::limits::{EXPRESSION_DEPTH, OUTPUT_BYTES};
 
@@ -26,6 +26,19 @@ pub fn weigh(state: &State, value: &Value) -> Result<Value, Error> {
 /// Indexing a text walks through it, while indexing a list does not.
 pub fn weigh_text(state: &State, value: &Value) -> Result<Value, Error> {
     if value.as_str().is_some() { weigh(state, value) } else { Ok(value.clone()) }
+}
+
+/// minijinja's own `split` and `lines` make all their pieces before they are paid for.
+pub fn split(state: &State, text: &Value, separator: Option<Arc<str>>, most: Option<i64>) -> Result<Value, Error> {
+    let whole = text.as_str().unwrap_or_default();
+    let pieces = separator.as_ref().map_or_else(|| whole.split_whitespace().count(), |mark| whole.split(&**mark).count());
+    state.consume_fuel(pieces as u64)?;
+    filters::split(text, separator, most)
+}
+
+pub fn lines(state: &State, text: &Value) -> Result<Value, Error> {
+    state.consume_fuel(text.as_str().unwrap_or_default().lines().count() as u64)?;
+    filters::lines(text)
 }
 
 struct Scale<'s, 'template, 'env> {

@@ -31,6 +31,8 @@ pub fn install(environment: &mut Environment) {
     environment.remove_global("debug");
     environment.add_filter(meter::WHOLE, weigh);
     environment.add_filter(meter::TEXT, meter::weigh_text);
+    environment.add_filter("split", meter::split);
+    environment.add_filter("lines", meter::lines);
 }
 
 /// Adds a user's template to the environment, and tells what it mentions.
