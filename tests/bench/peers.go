@@ -117,6 +117,11 @@ func decode[T any](encoded []byte) (value T) {
 
 func requireSame(what string, want, got any) {
 	if !reflect.DeepEqual(want, got) {
-		log.Fatalf("the two sides differ in %s:\n%.6000s\n%.6000s", what, fmt.Sprint(want), fmt.Sprint(got))
+		wanted, given, same := fmt.Sprintf("%#v", want), fmt.Sprintf("%#v", got), 0
+		for same < min(len(wanted), len(given)) && wanted[same] == given[same] {
+			same++
+		}
+		from := max(0, same-300)
+		log.Fatalf("the two sides differ in %s:\n%.600s\n%.600s", what, wanted[from:], given[from:])
 	}
 }

@@ -31,7 +31,7 @@ test("clicking a host narrows the files and the plan to it", async ({ preview })
     await expect(preview.tab("Files")).toHaveText(`Files ${artifacts.filter((a) => a.hosts.includes(name)).length}`);
   }
 
-  const step = preview.output.getByRole("listitem").filter({ hasText: /manifests\/.*Show content/ });
+  const step = preview.output.getByRole("listitem").filter({ hasText: /manifests\/.*Show content/s });
   await step.first().getByRole("button").click();
   await expect(preview.artifact).toContainText("kind: Pod");
   await preview.button("Only worker-2").click();
@@ -66,6 +66,7 @@ test("the switch tries other balancers, shows what it sets, and leaves the file 
   await expect(page.getByText("Stale")).toHaveCount(0);
 
   await preview.tryBalancer("digitalocean");
+  await field("cluster.balancer.name").fill("api");
   await field("cluster.balancer.region").fill("fra1");
   await field("cluster.balancer.dropletTag").fill("api");
   await expect(preview.artifact).toContainText("fra1");

@@ -80,3 +80,7 @@ export function completeFromSchema(context: CompletionContext): CompletionResult
   const options = [...(afterKey ? [] : completeKey(context, from)), ...completeValue(context, from)];
   return options.length > 0 ? { from, options, validFor: /^[\w-]*$/ } : null;
 }
+
+export function awaitsValue({ apply }: Completion): boolean {
+  return typeof apply === "string" && apply.endsWith(": ");
+}

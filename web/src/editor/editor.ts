@@ -9,7 +9,7 @@ import type { Location } from "../../binding/protocol";
 import { latest } from "../state/rendering";
 import { activeFile, activeName, editFile, files, input, type OpenFile } from "../state/workspace";
 import { codeView } from "./code-view";
-import { completeFromSchema } from "./completion";
+import { awaitsValue, completeFromSchema } from "./completion";
 import { languageOf } from "./language";
 import { markOf, rangeOf } from "./marks";
 
@@ -40,7 +40,7 @@ function stateOf({ id, name, text }: OpenFile): EditorState {
       highlightActiveLine(),
       highlightActiveLineGutter(),
       EditorView.lineWrapping,
-      autocompletion({ override: [completeFromSchema], icons: false }),
+      autocompletion({ override: [completeFromSchema], activateOnCompletion: awaitsValue, icons: false }),
       placeholder("Paste a cluster file here, or drop files anywhere on the page."),
       // Tab does not indent, so that it always leads out of the editor.
       keymap.of([

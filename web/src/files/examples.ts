@@ -4,7 +4,13 @@ export interface Example {
   name: string;
   group: "Documents" | "Imported formats" | "Broken";
   sources: Source[];
+  set?: Record<string, string>;
 }
+
+/** What an example's format cannot say, and rendering needs. */
+const SET: Record<string, Example["set"]> = {
+  exoscale: { "cluster.balancer.type": "external", "cluster.endpoint.address": "203.0.113.9" },
+};
 
 const texts = import.meta.glob<string>(["../../../examples/*.yaml", "../../../examples/imports/**/*", "!**/*.md"], {
   eager: true,
@@ -19,7 +25,7 @@ function collect(): Example[] {
     const name = entry.replace(/\.\w+$/, "");
     const group = imported ? "Imported formats" : name === "missing-static-assignment" ? "Broken" : "Documents";
     const key = `${group}/${name}`;
-    const example = byName.get(key) ?? { name, group, sources: [] };
+    const example = byName.get(key) ?? { name, group, sources: [], set: SET[name] };
     example.sources.push({ name: inFolder ?? entry, text });
     byName.set(key, example);
   }

@@ -57,7 +57,7 @@ function arrange(next: OpenFile[], active: string | undefined, nextOverrides: Ov
 }
 
 export function replaceFiles(sources: Source[], from?: Example): void {
-  arrange(sources.map(withId), sources[0]?.name, {}, from);
+  arrange(sources.map(withId), sources[0]?.name, from?.set ?? {}, from);
 }
 
 export function openExample(chosen: Example): void {

@@ -31,7 +31,8 @@ pub fn weigh_text(state: &State, value: &Value) -> Result<Value, Error> {
 /// minijinja's own `split` and `lines` make all their pieces before they are paid for.
 pub fn split(state: &State, text: &Value, separator: Option<Arc<str>>, most: Option<i64>) -> Result<Value, Error> {
     let whole = text.as_str().unwrap_or_default();
-    let pieces = separator.as_ref().map_or_else(|| whole.split_whitespace().count(), |mark| whole.split(&**mark).count());
+    let pieces =
+        separator.as_ref().map_or_else(|| whole.split_whitespace().count(), |mark| whole.split(&**mark).count());
     state.consume_fuel(pieces as u64)?;
     filters::split(text, separator, most)
 }
