@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -109,6 +110,8 @@ func (e *Engine) Call(ctx context.Context, request []byte) ([]byte, error) {
 	go func() {
 		response, err := worker.run(ctx)
 		finished <- outcome{response, err}
+		// The caller goes on here, with warm caches, and another processor picks the cleaning up.
+		runtime.Gosched()
 		e.release(worker)
 	}()
 	select {

@@ -151,7 +151,7 @@ func (w *worker) renew(image []byte) {
 	if image != nil {
 		// This cannot be refused: the image was made under the same limit.
 		w.instance.Memory().Grow(uint32((len(image) - len(w.memory.buffer)) / pageSize))
-		copy(w.memory.buffer, image)
+		w.memory.restore(image)
 	}
 }
 
