@@ -105,8 +105,11 @@ impl Host<'_> {
 
     /// Whether the address is on any of its interfaces.
     pub fn owns(&self, ip: IpAddr) -> bool {
-        let elsewhere = self.network.iter().flat_map(|network| &network.interfaces).flat_map(Interface::addresses);
-        self.addresses().chain(elsewhere).any(|address| address.ip == ip)
+        let is_it = |address: HostAddress| address.ip == ip;
+        let has_it = |interface: &Interface| interface.addresses().any(is_it);
+        self.stated.address.is_some_and(is_it)
+            || self.stated.address6.is_some_and(is_it)
+            || self.network.as_ref().is_some_and(|network| network.interfaces.iter().any(has_it))
     }
 
     /// The kernel's name for the interface that should hold a VIP, if anything tells it.

@@ -49,22 +49,29 @@ impl<'a> Parser<'a, '_> {
         SyntaxError::new(self.at, format!("not valid JSON: expected {what}{ending}")).into()
     }
 
+    /// Inlined, so that a string, which most values are, costs no call and no copy.
+    #[inline(always)]
     fn node(&mut self, depth: usize) -> Parsed<Node<'a>> {
         let (first, start) = (self.next_byte(), self.at);
         self.budget.spend(1, start)?;
-        let value = match first {
-            Some(b'"') => Value::Quoted(self.string()?),
-            Some(b'[' | b'{') if depth == limits::DEPTH => return Err(SyntaxError::too_deep(start).into()),
-            Some(b'[') => self.list(depth + 1)?,
-            Some(b'{') => self.map(depth + 1)?,
-            _ => self.word()?,
-        };
+        let value = if first == Some(b'"') { Value::Quoted(self.string()?) } else { self.unquoted(first, depth)? };
         Ok(Node { value, span: self.origin.slice(start, self.at) })
+    }
+
+    #[inline(never)]
+    fn unquoted(&mut self, first: Option<u8>, depth: usize) -> Parsed<Value<'a>> {
+        match first {
+            Some(b'[' | b'{') if depth == limits::DEPTH => Err(SyntaxError::too_deep(self.at).into()),
+            Some(b'[') => self.list(depth + 1),
+            Some(b'{') => self.map(depth + 1),
+            _ => self.word(),
+        }
     }
 
     fn list(&mut self, depth: usize) -> Parsed<Value<'a>> {
         self.at += 1;
-        let mut items = Vec::new();
+        // Most lists are a host's one role.
+        let mut items = Vec::with_capacity(1);
         while !self.takes(b']') {
             if !items.is_empty() && !self.takes(b',') {
                 return Err(self.expected("`,` or `]`"));
@@ -76,7 +83,7 @@ impl<'a> Parser<'a, '_> {
 
     fn map(&mut self, depth: usize) -> Parsed<Value<'a>> {
         self.at += 1;
-        let mut entries = Vec::new();
+        let mut entries = Vec::with_capacity(3);
         while !self.takes(b'}') {
             if !entries.is_empty() && !self.takes(b',') {
                 return Err(self.expected("`,` or `}`"));
@@ -98,10 +105,7 @@ impl<'a> Parser<'a, '_> {
     #[inline(always)]
     fn string(&mut self) -> Parsed<Cow<'a, str>> {
         let (bytes, start) = (self.text.as_bytes(), self.at + 1);
-        let mut end = start;
-        while end < bytes.len() && !matches!(bytes[end], b'"' | b'\\' | ..b' ') {
-            end += 1;
-        }
+        let end = start + plain_length(&bytes[start..]);
         match self.text.get(start..end) {
             Some(plain) if bytes.get(end) == Some(&b'"') => {
                 self.at = end + 1;
@@ -138,6 +142,25 @@ impl<'a> Parser<'a, '_> {
     }
 }
 
+/// How many bytes come before a quote, a backslash or a control character. It looks at eight at a time.
+#[inline(always)]
+fn plain_length(bytes: &[u8]) -> usize {
+    const EACH: u64 = u64::MAX / 255;
+    // Sets the high bit of the first byte that is below `bound`, and of none before it.
+    let below = |word: u64, bound: u8| word.wrapping_sub(EACH * u64::from(bound)) & !word & (EACH << 7);
+    let mut at = 0;
+    while let Some(&eight) = bytes[at..].first_chunk() {
+        let word = u64::from_le_bytes(eight);
+        let [quotes, backslashes] = [word ^ (EACH * u64::from(b'"')), word ^ (EACH * u64::from(b'\\'))];
+        let found = below(quotes, 1) | below(backslashes, 1) | below(word, b' ');
+        if found != 0 {
+            return at + found.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at + bytes[at..].iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')).count()
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::Value as Json;
@@ -146,7 +169,7 @@ mod tests {
 
     #[test]
     fn agrees_with_serde_json_on_every_small_change_to_a_text() {
-        let sample = r#"{"a": [1, -2.5, true, null, {}], "\u00e9\n": "é\"", "c": []}"#;
+        let sample = r#"{"a": [1, -2.5, true, null, {}], "\u00e9\n": "é\"", "c": [], "a longer key, naïvely": "0123456789abcdefg"}"#;
         let mut accepted = 0;
         for (at, old) in sample.char_indices() {
             for new in ["", ",", ":", "\"", "\\", "[", "]", "{", "}", "0", "x", "\n", "\u{a0}", "\\ud800"] {

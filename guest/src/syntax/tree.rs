@@ -84,6 +84,7 @@ impl<'a> Node<'a> {
     }
 
     /// Null, or text with nothing in it: both stand for a value that was left out.
+    #[inline]
     pub fn is_blank(&self) -> bool {
         match &self.value {
             Value::Null => true,

@@ -39,6 +39,9 @@ impl Scalar for HostAddress {
     }
 
     fn parse(text: &str) -> Option<Self> {
+        if let Some(ip) = dotted_quad(text) {
+            return Some(Self { ip: ip.into(), prefix: None });
+        }
         match text.bytes().position(|byte| byte == b'/') {
             None => Some(Self { ip: IpAddr::parse(text)?, prefix: None }),
             Some(slash) => Self { ip: IpAddr::parse(&text[..slash])?, prefix: None }.with_mask(&text[slash + 1..]),
@@ -48,6 +51,19 @@ impl Scalar for HostAddress {
     fn to_json(&self) -> Json {
         self.to_string().into()
     }
+}
+
+/// The commonest address, read several times faster than the standard library reads it.
+fn dotted_quad(text: &str) -> Option<Ipv4Addr> {
+    let (mut bits, mut dots, mut octet) = (0, 0, None);
+    for &byte in text.as_bytes() {
+        match (byte, octet) {
+            (b'0'..=b'9', None | Some(1..=25)) => octet = Some(octet.unwrap_or(0) * 10 + u32::from(byte - b'0')),
+            (b'.', Some(whole @ ..=255)) if dots < 3 => (bits, dots, octet) = (bits << 8 | whole, dots + 1, None),
+            _ => return None,
+        }
+    }
+    octet.filter(|last| *last <= 255 && dots == 3).map(|last| Ipv4Addr::from_bits(bits << 8 | last))
 }
 
 impl fmt::Display for HostAddress {
@@ -137,4 +153,16 @@ pub fn socket(host: impl fmt::Display, port: Port) -> String {
 
 pub fn url(host: impl fmt::Display, port: Port) -> String {
     format!("https://{}", socket(host, port))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn dotted_quad_agrees_with_the_standard_library() {
+        let parts = ["", "0", "00", "01", "9", "25", "26", "255", "256", "260", "1000", "+1", "1.2"];
+        for choice in 0..parts.len().pow(4) {
+            let text = [0, 1, 2, 3].map(|at| parts[choice / parts.len().pow(at) % parts.len()]).join(".");
+            assert_eq!(super::dotted_quad(&text), text.parse().ok(), "{text}");
+        }
+    }
 }

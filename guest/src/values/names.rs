@@ -56,13 +56,20 @@ fn is_word(text: &str, other: &str, longest: usize) -> bool {
 }
 
 fn is_dns_name(text: &str) -> bool {
-    let is_label = |label: &[u8]| {
-        (1..=63).contains(&label.len())
-            && label[0] != b'-'
-            && label[label.len() - 1] != b'-'
-            && label.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'A'..=b'Z'))
-    };
-    text.len() <= 253 && text.as_bytes().split(|&byte| byte == b'.').all(is_label)
+    let (mut label_length, mut previous) = (0, b'.');
+    for &byte in text.as_bytes() {
+        label_length = match byte {
+            b'.' if label_length > 0 && previous != b'-' => 0,
+            b'-' if label_length > 0 => label_length + 1,
+            _ if byte.is_ascii_alphanumeric() => label_length + 1,
+            _ => return false,
+        };
+        if label_length > 63 {
+            return false;
+        }
+        previous = byte;
+    }
+    text.len() <= 253 && previous.is_ascii_alphanumeric()
 }
 
 checked_text!(
@@ -169,5 +176,24 @@ impl Quantity {
             Some(_) => 4,
         };
         number.parse::<f64>().unwrap_or_default() * base.powi(power)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_dns_name;
+
+    #[test]
+    fn a_dns_name_has_labels_of_up_to_63_characters_with_no_dash_at_an_end() {
+        let longest = "a".repeat(63);
+        for good in ["a", "A-1.b--2", "0", &format!("{longest}.{longest}")] {
+            assert!(is_dns_name(good), "{good}");
+        }
+        let too_long = [&*longest; 4].join(".");
+        for bad in
+            ["", ".", "a.", ".a", "a..b", "-a", "a-", "a-.b", "a.-b", "a_b", "é", &format!("{longest}a"), &too_long]
+        {
+            assert!(!is_dns_name(bad), "{bad}");
+        }
     }
 }
