@@ -20,7 +20,7 @@ demo: dist/kubectl-fairlead
 
 lint: lint-shell
 lint-shell: setup-lint
-	git grep -lE --untracked '^(#!/(usr/)?bin/(env )?(ba)?sh|# shellcheck shell=)' -- ':!*.j2' ':!*.go' ':!*.rs' ':!*.md' | xargs shellcheck -x
+	git grep -IlE --untracked '^(#!/(usr/)?bin/(env )?(ba)?sh|# shellcheck shell=)' -- ':!*.j2' ':!*.go' ':!*.rs' ':!*.md' | xargs shellcheck -x
 
 clean:
 	rm -rf dist target

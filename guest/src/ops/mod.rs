@@ -41,13 +41,13 @@ pub fn render_inline(cluster: &str, hosts: &str) -> Response {
         return refuse([too_large()]);
     }
     let parts = [("cluster", cluster), ("hosts", hosts)];
-    match parts.map(|(key, text)| parse_json(text).map(|node| (key, node)).map_err(|error| malformed(key, &error))) {
+    match parts.map(|(key, text)| parse_json(text).map(|node| (key, node)).map_err(|error| (key, error))) {
         [Ok(cluster), Ok(hosts)] => {
             let main = Side::inline(Node::map([cluster, hosts], Span::NONE));
             let [old, new] = [(); 2].map(|()| Side::inline(Node::default()));
             run(Request { options: Options { op: Some(Op::Render), ..Options::default() }, main, old, new })
         }
-        parts => refuse(parts.into_iter().filter_map(Result::err)),
+        parts => refuse(parts.into_iter().filter_map(Result::err).map(|(key, error)| malformed(key, &error))),
     }
 }
 

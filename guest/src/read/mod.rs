@@ -6,6 +6,7 @@ mod inventory;
 mod merge;
 mod pile;
 mod set;
+mod slips;
 
 use crate::findings::Findings;
 use crate::limits;

@@ -1,6 +1,7 @@
 //! The files of a request, from which each format takes what it recognises.
 
 use super::doubts::Doubts;
+use super::slips::with_slip;
 use crate::findings::{Finding, Findings};
 use crate::rules::input::{invalid_syntax, invalid_value, unknown_format};
 use crate::syntax::{self, Budget, Node, Source, SyntaxError, Value};
@@ -136,7 +137,7 @@ fn unpack_lists(documents: Vec<Node>) -> Vec<Node> {
 }
 
 fn syntax_fault(source: &Source, error: &SyntaxError) -> Finding {
-    invalid_syntax::from_parser(error, "", source.span.slice(error.offset, error.offset))
+    with_slip(invalid_syntax::from_parser(error, "", source.span.slice(error.offset, error.offset)), source)
 }
 
 fn fault(File { source, documents, recognised }: &File, any_recognised: bool) -> Option<Finding> {
@@ -145,7 +146,7 @@ fn fault(File { source, documents, recognised }: &File, any_recognised: bool) ->
     match documents {
         Err(error) if !may_pass || is_named_as_data => Some(syntax_fault(source, error)),
         Ok(documents) if !may_pass && !recognised && (!documents.is_empty() || !any_recognised) => {
-            Some(unknown_format::of_file(source, documents.first()))
+            Some(with_slip(unknown_format::of_file(source, documents.first()), source))
         }
         _ => None,
     }

@@ -167,7 +167,7 @@ impl Check<'_> {
             let unexpected = responses
                 .iter()
                 .flat_map(errors)
-                .filter(|code| !is_due(code) && !(is_partial && *code == "missing-field"));
+                .filter(|code| !(is_due(code) || (is_partial && *code == "missing-field")));
             return self.faults.extend(unexpected.map(|code| format!("{file}: a good file gets the error {code}")));
         };
         let due: Vec<_> = FLAGS.iter().filter(|(words, _)| flag.contains(words)).collect();

@@ -106,3 +106,30 @@ fn what_is_ambiguous_names_its_cause() {
         assert!(text(&diagnostic["message"]).contains(cause) && diagnostic["location"].is_object(), "{diagnostic}");
     }
 }
+
+#[test]
+fn a_mark_of_pasting_or_saving_is_named_in_the_hint() {
+    let cases = [
+        (format!("```yaml\n{}```\n", example("kubekey.yaml")), "Markdown fence"),
+        (edited(&example("kubekey.yaml"), "kind: Cluster", "kind:\u{a0}Cluster"), "no-break space"),
+        (format!("// saved today\n{}", example("ansible-inventory.json")), "no comments"),
+        (edited(&example("kubespray-ini.ini"), "\n", "\r"), "lone CR"),
+        (edited(&example("exoscale.tfvars"), "\n", "\r"), "lone CR"),
+        (format!("a: [}}\nb: |\n  ```\n{}", example("kubekey.yaml")), "brackets"),
+    ];
+    for (file, cause) in cases {
+        let diagnostic = &import(&file)["diagnostics"][0];
+        assert!(text(&diagnostic["hint"]).contains(cause) && diagnostic["location"].is_object(), "{diagnostic}");
+    }
+}
+
+#[test]
+fn an_object_with_a_mistyped_kind_is_not_passed_over() {
+    for (file, kind) in [("sip.yaml", "BareMetalHost"), ("kops.yaml", "Cluster"), ("kubekey-v4.yaml", "Inventory")] {
+        for slip in [format!("kind: {}\n", &kind[1..]), "kind:\n".into()] {
+            let response = import(&example(file).replacen(&format!("kind: {kind}\n"), &slip, 1));
+            assert_eq!(errors(&response), ["unknown-format"], "{file}: {slip}");
+            assert!(text(&response["diagnostics"][0]["hint"]).contains(kind));
+        }
+    }
+}

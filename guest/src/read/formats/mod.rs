@@ -7,6 +7,7 @@ mod fields;
 mod kops;
 mod kubekey;
 mod kubespray;
+mod mistyped;
 pub mod nodes;
 mod sip;
 
@@ -28,6 +29,7 @@ const IMPORTED: &[Format] = &[
     kops::read,
     digitalocean::read,
     exoscale::read,
+    mistyped::read,
 ];
 
 /// Partial documents, weakest first: imported ones in the order of their files, then fairlead's own.
