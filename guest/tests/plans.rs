@@ -237,3 +237,12 @@ fn taking_over_a_host_that_is_already_right_plans_nothing_for_it() {
     let response = call("render", request);
     assert_eq!(steps_on(&response, "node-1").iter().map(|step| &step["action"]).collect::<Vec<_>>(), ["remove-file"]);
 }
+
+#[test]
+fn a_fault_in_a_set_value_is_not_blamed_on_the_file() {
+    let text = include_str!("../../examples/haproxy.yaml");
+    let mut request = input(text, json!({"cluster.balancer.type": "kubevip"}));
+    request["op"] = "check".into();
+    let [diagnostic] = &*fairlead::call(request.to_string().as_bytes()).diagnostics else { panic!("one fault") };
+    assert!(diagnostic.path == "cluster.balancer.type" && diagnostic.location.is_none());
+}

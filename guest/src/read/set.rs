@@ -44,7 +44,9 @@ fn assign<'a>(tree: &mut Node<'a>, path: &'a str, value: &'a Node<'a>) -> Result
     };
     match (value, &segments[..]) {
         (None, [parents @ .., Segment::Key(key)]) => drop(descend(tree, parents).map_err(Fault::Path)?.take(key)),
-        (value, _) => *descend(tree, &segments).map_err(Fault::Path)? = value.unwrap_or_default(),
+        (value, _) => {
+            *descend(tree, &segments).map_err(Fault::Path)? = Node { span: Span::SET, ..value.unwrap_or_default() }
+        }
     }
     Ok(())
 }

@@ -64,7 +64,10 @@ pub fn span_of(root: &Node, path: &str) -> Span {
             Segment::Name(_) => None,
         };
         let Some((next, label)) = next else { break };
-        // A list or a mapping is best known by its key or its name; a value that `set` gave is in no file.
+        if next.span == Span::SET {
+            return Span::NONE;
+        }
+        // A list or a mapping is best known by its key or its name.
         nearest = if next.str().is_some() { next.span.or(label).or(nearest) } else { label.or(next.span).or(nearest) };
         node = next;
     }

@@ -15,6 +15,8 @@ pub struct Span {
 impl Span {
     /// The place of a value that is in no file: a default, or part of the request.
     pub const NONE: Span = Span { start: 0, end: 0 };
+    /// The place of a value that `set` gave. It is in no file either, and what a file has around it is not its place.
+    pub const SET: Span = Span { start: 0, end: 1 };
 
     pub fn is_none(self) -> bool {
         self.start == 0
