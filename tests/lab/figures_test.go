@@ -63,7 +63,9 @@ func measure(t *testing.T, series map[string][]measurement) {
 
 // A trial is what one front saw of one fault.
 type trial struct {
-	start    time.Time
+	start time.Time
+	// caused is when the fault had wholly taken hold.
+	caused   time.Time
 	window   time.Duration
 	requests client.Results
 	// One watch on each server, open since before the fault, and how long into the fault each was cut.
@@ -86,9 +88,11 @@ func (c *frontedCluster) try(t *testing.T, windows []time.Duration, cause, mend 
 		settle()
 		start := time.Now()
 		cause()
+		caused := time.Now()
 		time.Sleep(window)
 		var stopping sync.WaitGroup
 		for i := range current {
+			current[i].caused = caused
 			stopping.Go(func() { current[i].finish(start, window, traffic[i]) })
 		}
 		stopping.Wait()
@@ -127,12 +131,17 @@ func (c *frontedCluster) restartLast() {
 func measureKilled(t *testing.T, c *frontedCluster, figures *table) {
 	for balancer, trials := range c.try(t, windows, func() { c.servers[2].Kill() }, c.restartLast) {
 		failed, all := countFailures(trials)
-		// A request that the server had already taken dies with it, whatever the balancer does.
+		// The kernel still accepts connections for a server whose memory it is freeing, and they die with it. They have
+		// carried data by then, so no balancer that passes TLS through can try them elsewhere.
 		late := 0
+		var dying []time.Duration
 		for _, r := range trials {
-			late += len(r.requests.Failed().Where(func(result client.Result) bool { return result.Start.After(r.start) }))
+			late += len(r.requests.Failed().Where(func(result client.Result) bool { return result.Start.After(r.caused) }))
+			dying = append(dying, r.caused.Sub(r.start))
 		}
-		figures.set("killed: failed requests", balancer, fmt.Sprintf("%d of %d", failed, all), late == 0)
+		figures.set("killed: failed requests, once the process is gone", balancer, fmt.Sprintf("%d of %d", late, all), late == 0)
+		figures.set("killed: failed requests, while it dies", balancer,
+			fmt.Sprintf("%d in %d kills of up to %d ms", failed-late, len(trials), slices.Max(dying).Milliseconds()), true)
 	}
 }
 

@@ -4,6 +4,7 @@ use super::{Refusal, too_many_hosts};
 use crate::limits;
 use crate::rules::input::invalid_value;
 use crate::syntax::Span;
+use crate::values::{HostName, Scalar};
 use crate::words::quoted;
 
 const LETTERS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -28,6 +29,12 @@ pub fn expand(pattern: &str, span: Span) -> Result<Vec<String>, Refusal> {
         }
         names = names.iter().flat_map(|name| range.words().map(move |word| format!("{name}{prefix}{word}"))).collect();
         rest = after;
+    }
+    // The names of a range differ only in letters and digits, so one fault stands for thousands.
+    let first = names[0].clone() + rest;
+    if names.len() > limits::FINDINGS_OF_A_RULE && HostName::parse(&first).is_none() {
+        let message = format!("{} stands for names such as {}, which is not valid", quoted(pattern), quoted(&first));
+        return Err(invalid_value::RULE.finding("hosts", message, HostName::hint(&first)).span(span).into());
     }
     Ok(names.into_iter().map(|name| name + rest).collect())
 }
