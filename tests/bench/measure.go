@@ -22,7 +22,12 @@ func (s series) asRatio() string {
 	return fmt.Sprintf("%.2f (%.2f to %.2f)", s.median(), slices.Min(s), slices.Max(s))
 }
 
-func (s series) asTime() string { return fmt.Sprintf("%.3g ms", 1000*s.median()) }
+func (s series) asTime() string {
+	if s.median() >= 1 {
+		return fmt.Sprintf("%.3g s", s.median())
+	}
+	return fmt.Sprintf("%.3g ms", 1000*s.median())
+}
 
 func (s series) over(other series) series {
 	ratios := make(series, len(s))
