@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -59,6 +60,9 @@ func watch(ctx context.Context, manager ctrl.Manager, r *reconciler) error {
 		Watches(newHost(), handler.EnqueueRequestsFromMapFunc(routes.fromHost), specOrLabels).
 		WatchesMetadata(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(routes.fromSecret)).
 		WithOptions(controller.Options{
+			// The priority queue of controller-runtime 0.23 can deadlock at shutdown, while it hands an item out.
+			UsePriorityQueue: ptr.To(false),
+
 			MaxConcurrentReconciles: 8,
 			// No event tells of a node port or a name that has become free, so retries stay close together.
 			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](time.Second/4, time.Minute),

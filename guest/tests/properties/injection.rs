@@ -88,16 +88,29 @@ fn assert_no_command(script: &str, folder: &Path) {
 
 #[test]
 fn no_text_in_a_document_escapes_its_place() {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("injection-{}", std::process::id()));
+    let scripts_run: usize = std::thread::scope(|scope| {
+        let runs: Vec<_> =
+            ENDINGS.iter().enumerate().map(|(at, ending)| scope.spawn(move || try_everywhere(at, ending))).collect();
+        runs.into_iter().map(|run| run.join().unwrap()).sum()
+    });
+    assert!(scripts_run >= ENDINGS.len(), "only {scripts_run} scripts held the user's text");
+}
+
+/// Tells how many scripts held the text.
+fn try_everywhere(number: usize, ending: &str) -> usize {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("injection-{}-{number}", std::process::id()));
     fs::create_dir_all(&folder).unwrap();
     let (mut tried, mut scripts_run) = (HashSet::new(), 0);
-    for (document, ending) in
-        DOCUMENTS.iter().rev().flat_map(|document| ENDINGS.iter().map(move |ending| (document, ending)))
-    {
+    for document in DOCUMENTS.iter().rev() {
         let balancer = &document["cluster"]["balancer"]["type"];
         for (place, variant) in variants(document, "", ending) {
             let is_own = place.starts_with(".cluster.balancer");
-            if !tried.insert((place, ending, is_own.then_some(balancer))) {
+            if !tried.insert((place, is_own.then_some(balancer))) {
+                continue;
+            }
+            // Scripts are costly to make, and hold nothing but the artifacts and the plan.
+            let plain = call(&with(&variant, json!({"op": "render"})));
+            if !plain.ok || !plain.to_json().contains(MARK) {
                 continue;
             }
             let response = call(&with(&variant, json!({"op": "render", "bundle": true})));
@@ -119,5 +132,5 @@ fn no_text_in_a_document_escapes_its_place() {
         }
     }
     fs::remove_dir_all(&folder).unwrap();
-    assert!(scripts_run >= ENDINGS.len(), "only {scripts_run} scripts held the user's text");
+    scripts_run
 }
