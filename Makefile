@@ -8,6 +8,9 @@ SHELL := /usr/bin/env sh
 .DELETE_ON_ERROR:
 .PHONY: build test lint bench demo clean lint-shell
 
+# For `go test`: only root may make namespaces.
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,-exec 'sudo env PATH="$(PATH)"')
+
 include guest/part.mk $(wildcard host-test/part.mk go/part.mk kubectl/part.mk web/part.mk examples/*/part.mk tests/*/part.mk)
 
 setup-%:

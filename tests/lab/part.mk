@@ -1,8 +1,8 @@
 .PHONY: test-lab lint-lab bench-failover bench-quiet
 
 LAB_NEEDS := dist/kubectl-fairlead setup-servers setup-kubernetes
-# Only root may make namespaces. The tests run programs, which go's cache of results cannot see.
-LAB_TEST = go test -C tests/lab -count 1 $(if $(filter 0,$(shell id -u)),,-exec 'sudo env PATH="$(PATH)"')
+# The tests run programs, which go's cache of results cannot see.
+LAB_TEST = go test -C tests/lab -count 1 $(AS_ROOT)
 QUIET ?= 2m
 
 test: test-lab
