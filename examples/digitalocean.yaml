@@ -7,15 +7,13 @@ cluster:
     name: api-harbour
     region: ams3
     dropletTag: harbour-control-plane
-    # The defaults are kops's, and take three minutes to notice a dead droplet.
-    healthCheck: {interval: 5s, timeout: 3s, fall: 2, rise: 2}
 hosts:
   - {name: server-1, roles: [control-plane]}
   - {name: server-2, roles: [control-plane]}
   - {name: server-3, roles: [control-plane]}
   - {name: node-1, roles: [worker]}
 observed:
-  # The answer to GET /v2/load_balancers?per_page=200.
+  # The answer to GET /v2/load_balancers?per_page=200. A listing that is given as a file of its own replaces it.
   digitalocean:
     load_balancers: []
     meta: {total: 0}

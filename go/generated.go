@@ -15,17 +15,18 @@ type Document struct {
 
 // Cluster: What holds for the whole cluster.
 type Cluster struct {
-	// Names the objects that fairlead makes. Default: `kubernetes`.
+	// Names the objects that fairlead makes. Default: the object's `metadata.name`, else `kubernetes`. A `hosted`
+	// balancer requires a name.
 	Name         string       `json:"name,omitzero"`
 	Distribution Distribution `json:"distribution,omitzero"`
 	// Such as `v1.33.4`. Decides kubeadm's API version and how kube-vip starts.
 	KubernetesVersion string `json:"kubernetesVersion,omitzero"`
-	// Pins the output: no later fairlead changes a byte of it. Default: the newest.
+	// The revision of the output that you have reviewed. A release that renders another refuses. Default: the newest.
 	Revision int `json:"revision,omitzero"`
 	// Only while the cluster does not exist yet: the control-plane host that will create it.
 	InitHost string          `json:"initHost,omitzero"`
 	Endpoint ClusterEndpoint `json:"endpoint,omitzero"`
-	// The port that the API servers listen on. Default: 6443, or 443 on DigitalOcean.
+	// The port that the API servers listen on. Default: 6443, or 443 for a kops cluster.
 	APIServerPort int `json:"apiServerPort,omitzero"`
 	// Whether the API servers answer `/readyz` without credentials. Default: true on kubeadm, false otherwise.
 	AnonymousAuth *bool `json:"anonymousAuth,omitzero"`
@@ -45,7 +46,7 @@ type Cluster struct {
 	CloudInit     *CloudInit `json:"cloudInit,omitzero"`
 }
 
-// Distribution: How Kubernetes is installed. Default: `kubeadm`.
+// Distribution: How Kubernetes is installed. Default: the one that `kubernetesVersion` names, else `kubeadm`.
 type Distribution string
 
 // The values of [Distribution].
@@ -98,8 +99,8 @@ type Balancer struct {
 	// For haproxy, nginx. The folder of the config file. Default: `/etc/fairlead/` and the balancer's type.
 	ConfigDir string `json:"configDir,omitzero"`
 	// For haproxy, nginx. The most connections that one proxy holds. Default: 4000.
-	// For keepalived. The most connections that haproxy holds. Default: 8000.
-	// For hosted. The most connections that one pod holds. Default: 8000.
+	// For keepalived. The most connections that haproxy holds. Default: 8000, doubled until each node has four.
+	// For hosted. The most connections that one pod holds. Default: 8000, doubled until each node has four.
 	MaxConnections int `json:"maxConnections,omitzero"`
 	// For haproxy, nginx, keepalived, hosted.
 	Timeouts *Timeouts `json:"timeouts,omitzero"`
@@ -113,13 +114,15 @@ type Balancer struct {
 	Lease *Lease `json:"lease,omitzero"`
 	// For kube-vip. Further variables for kube-vip, which override fairlead's. An empty value takes one away.
 	Env map[string]any `json:"env,omitzero"`
-	// For keepalived. The VRRP virtual router id, which must be unique on the network segment. Default: 51.
+	// For keepalived. The VRRP virtual router id, which must be unique on the network segment. Default: the VIP's last
+	// byte.
 	RouterID int `json:"routerId,omitzero"`
 	// For keepalived. Send advertisements to each peer's address, for networks without multicast. Default: false.
 	Unicast *bool `json:"unicast,omitzero"`
 	// For keepalived. A VRRP password of up to 8 characters. It guards against mistakes, not attackers. IPv4 only.
 	AuthPass string `json:"authPass,omitzero"`
-	// For hosted. Where its objects go in the management cluster. Default: `default`.
+	// For hosted. Where its objects go in the management cluster. Default: the object's `metadata.namespace`, else
+	// `default`.
 	Namespace string `json:"namespace,omitzero"`
 	// For hosted. The node port of the tenant's API. Default: `endpoint.port`; one of the two is required.
 	NodePort int `json:"nodePort,omitzero"`
@@ -153,8 +156,11 @@ type Balancer struct {
 	// For digitalocean. The only subnets that may connect, the nodes' own included. Default: the firewall is left as
 	// it is.
 	AllowedClients []string `json:"allowedClients,omitzero"`
-	// For digitalocean. Replaces the default rules: the API with TLS passthrough, and HTTP from 80 to 80.
+	// For digitalocean. All of its rules. Default: those that it has; for a new one, the API with TLS passthrough.
 	ForwardingRules []ForwardingRule `json:"forwardingRules,omitzero"`
+	// For digitalocean. Fields without which no balancer is made. `import` lists what a kops file asks for and cannot
+	// tell.
+	RequiredToCreate []Requirement `json:"requiredToCreate,omitzero"`
 }
 
 // BalancerType: The kind of balancer, which decides which of the other fields it has.
@@ -340,6 +346,17 @@ const (
 	ProtocolUDP   Protocol = "udp"
 )
 
+// Requirement: A field that has no safe default for this cluster.
+type Requirement string
+
+// The values of [Requirement].
+const (
+	RequirementAllowedClients Requirement = "allowedClients"
+	RequirementVPCID          Requirement = "vpcId"
+	// Only a balancer that exists may be used.
+	RequirementID Requirement = "id"
+)
+
 // CloudInit: If present, each host also gets user data.
 type CloudInit struct {
 	Platform Platform `json:"platform,omitzero"`
@@ -376,6 +393,8 @@ type Host struct {
 	Address string `json:"address,omitzero"`
 	// The second family's address, on a dual-stack host.
 	Address6 string `json:"address6,omitzero"`
+	// The API server's `--bind-address`, if it listens on one address only, and so not on loopback.
+	BindAddress string `json:"bindAddress,omitzero"`
 	// Overrides `cluster.interface` for this host.
 	Interface string `json:"interface,omitzero"`
 	// OpenStack `network_data.json`, cloud-init network config v1 or v2, or netplan: an object or its text.
@@ -422,7 +441,7 @@ const (
 
 // Disk: How user data divides the boot disk. The last partition runs to the disk's end.
 type Disk struct {
-	// The whole disk. Default: `/dev/vda`.
+	// The whole disk. Default: the one that holds the root file system, which is found at boot.
 	Device string `json:"device,omitzero"`
 	// Where the root partition ends. Required if there is another.
 	RootGiB int `json:"rootGiB,omitzero"`
@@ -515,7 +534,7 @@ const (
 type Response struct {
 	// False if any diagnostic is an error. Then `artifacts` and `plan` are empty.
 	OK bool `json:"ok"`
-	// The revision of the output. Put it in `cluster.revision` to keep these bytes.
+	// The revision of the output. With it in `cluster.revision`, no upgrade changes these bytes unannounced.
 	Revision    int          `json:"revision"`
 	Diagnostics []Diagnostic `json:"diagnostics"`
 	Artifacts   []Artifact   `json:"artifacts"`
@@ -602,6 +621,11 @@ type Step struct {
 	Retries int `json:"retries,omitzero"`
 	// How long one try may take.
 	TimeoutSeconds int `json:"timeoutSeconds,omitzero"`
+	// For a step that writes or removes a file: the SHA-256 of each version of it that the input showed. It may
+	// replace those, though fairlead did not write them.
+	ShownVersions []string `json:"shownVersions"`
+	// The same for the versions that the old input of a `diff` rendered, which count as fairlead's own.
+	OwnVersions []string `json:"ownVersions"`
 	// The reason for the step, for people.
 	Why    string `json:"why"`
 	Action Action `json:"action"`
@@ -611,6 +635,8 @@ type Step struct {
 	Mode string `json:"mode,omitzero"`
 	// For write-file, apply, http-request.
 	Artifact string `json:"artifact,omitzero"`
+	// For put-back. Also put back pods' manifests, and start the services that ran before.
+	Resume bool `json:"resume,omitzero"`
 	// For pull-image.
 	Image string `json:"image,omitzero"`
 	// For install-packages.
@@ -621,7 +647,7 @@ type Step struct {
 	URL string `json:"url,omitzero"`
 	// For api. The `address:port` to connect to instead of the URL's own.
 	ConnectTo string `json:"connectTo,omitzero"`
-	// For api, set-kube-proxy-server.
+	// For api, check-objects-free, set-kube-proxy-server.
 	// For delete, label. The credentials on the step's host, for a `cluster` step.
 	Kubeconfig string `json:"kubeconfig,omitzero"`
 	// For http.
@@ -634,8 +660,10 @@ type Step struct {
 	Address string `json:"address,omitzero"`
 	// For check-address-free. The own addresses of the hosts that may hold it.
 	Holders []string `json:"holders,omitzero"`
-	// For check-address-free.
+	// For check-address-free, check-objects-free.
 	ClaimedFile string `json:"claimedFile,omitzero"`
+	// For check-objects-free, delete, label.
+	Objects []ObjectRef `json:"objects,omitzero"`
 	// For set-kubeconfig-server, set-agent-server, set-kube-proxy-server.
 	Server string `json:"server,omitzero"`
 	// For set-agent-server.
@@ -652,8 +680,6 @@ type Step struct {
 	Alternatives []string `json:"alternatives,omitzero"`
 	// For restart-service. Reload the service instead, if it runs.
 	Reload bool `json:"reload,omitzero"`
-	// For delete, label.
-	Objects []ObjectRef `json:"objects,omitzero"`
 	// For label.
 	Labels map[string]*string `json:"labels,omitzero"`
 	// For http-request.
@@ -699,10 +725,13 @@ type Action string
 const (
 	// Make a folder with this mode. Missing parents get 0755.
 	ActionMakeDir Action = "make-dir"
-	// Write an artifact by rename, with this mode. Missing parents get 0755.
+	// Write an artifact by rename, with this mode. Missing parents get 0755. A file that is not fairlead's own, and
+	// was not shown, is a failure.
 	ActionWriteFile Action = "write-file"
-	// Remove a file, if it is there.
+	// Remove a file, if it is there. One that is not fairlead's own, and was not shown, is a failure.
 	ActionRemoveFile Action = "remove-file"
+	// Put back the files that fairlead once took over on this host and has now removed.
+	ActionPutBack Action = "put-back"
 	// Pull an image into the node's container runtime, unless it is there.
 	ActionPullImage Action = "pull-image"
 	// Install each package whose program of the same name is missing.
@@ -712,7 +741,10 @@ const (
 	// Fail if a machine other than this host or one of `holders` answers for `address` on the local network. Skipped
 	// where `claimedFile` already names the address.
 	ActionCheckAddressFree Action = "check-address-free"
-	// Set every `server:` of the kubeconfig at `path`. A missing file is a failure.
+	// Fail if one of `objects` exists without the label `app.kubernetes.io/managed-by: fairlead`. Skipped where
+	// `claimedFile` exists.
+	ActionCheckObjectsFree Action = "check-objects-free"
+	// Set the `server:` of the cluster in use in the kubeconfig at `path`. A missing file is a failure.
 	ActionSetKubeconfigServer Action = "set-kubeconfig-server"
 	// Set the server of a k3s or RKE2 agent wherever it is stated: the `--server` flag in the unit of one of
 	// `services`, `variable` in that unit's environment file, or `server:` in `configFile` and its drop-ins. If it is
@@ -735,9 +767,10 @@ const (
 	ActionRestartContainer Action = "restart-container"
 	// Delete exactly this address from whichever link holds it, if one does.
 	ActionRemoveAddress Action = "remove-address"
-	// Apply the objects of an artifact on the server side, as the field manager `fairlead`.
+	// Apply the objects of an artifact on the server side, as the field manager `fairlead`. One that exists without
+	// the label `app.kubernetes.io/managed-by: fairlead` is a failure.
 	ActionApply Action = "apply"
-	// Delete those of `objects` that exist.
+	// Delete those of `objects` that exist and have the label `app.kubernetes.io/managed-by: fairlead`.
 	ActionDelete Action = "delete"
 	// Merge-patch the labels of each of `objects`, and nothing else. A null value removes the label.
 	ActionLabel Action = "label"
@@ -840,6 +873,8 @@ const (
 	CodeInvalidSyntax Code = "invalid-syntax"
 	// A file, or network data, in none of the formats that are read.
 	CodeUnknownFormat Code = "unknown-format"
+	// Input that describes more than one cluster, such as two whole documents or two inventories.
+	CodeSeveralClusters Code = "several-clusters"
 	// A field that the document does not have.
 	CodeUnknownField Code = "unknown-field"
 	// A value of the wrong kind, out of range, or with characters that its field does not allow.
@@ -850,6 +885,14 @@ const (
 	CodeLimitExceeded Code = "limit-exceeded"
 	// One of your own templates or rules that does not compile, fails, or gives YAML that does not parse.
 	CodeInvalidTemplate Code = "invalid-template"
+	// A template of yours that writes a password into a Kubernetes object other than a Secret.
+	CodeExposedSecret Code = "exposed-secret"
+	// A severity that has no effect, because another policy sets the same rule and wins.
+	CodeOverruledPolicy Code = "overruled-policy"
+	// A document that pins a revision of the output that this release does not render. For `check`, this is a note.
+	CodeRetiredRevision Code = "retired-revision"
+	// A `distribution` other than the one that `kubernetesVersion` belongs to.
+	CodeMismatchedDistribution Code = "mismatched-distribution"
 	// A backend with no static address on the load-balanced interface.
 	CodeMissingStaticAssignment Code = "missing-static-assignment"
 	// A load-balanced interface that a backend's network data does not have, or several that could be it.
@@ -870,7 +913,8 @@ const (
 	CodeUnusableAddress Code = "unusable-address"
 	// Network data in which a backend's network, bond, bridge or VLAN is built on a link that is not defined.
 	CodeDanglingLink Code = "dangling-link"
-	// A backend's static address in network data with no mask or prefix length.
+	// A backend's static address in network data with no mask or prefix length. Outside netplan's format, this is a
+	// warning.
 	CodeMissingPrefix Code = "missing-prefix"
 	// Network data with two networks under the load-balanced one's id.
 	CodeRepeatedNetworkID Code = "repeated-network-id"
@@ -883,12 +927,15 @@ const (
 	CodeSinglePointOfFailure Code = "single-point-of-failure"
 	// A removal that cannot repoint the nodes first, because no control-plane host with a usable address stays.
 	CodeStrandedClients Code = "stranded-clients"
-	// A name that clients dial and that `certSANs`, or a probed server's certificate, does not hold.
+	// A name that clients dial and that a probed server's certificate does not hold. One that only `certSANs` lacks is
+	// a warning, since the plan moves no node to a name that does not verify.
 	CodeMissingCertSAN Code = "missing-cert-san"
 	// An endpoint or a backend that did not complete a TLS handshake for `check --probe`.
 	CodeUnreachableServer Code = "unreachable-server"
 	// Two programs on one host, or two of a balancer's node ports, with the same port.
 	CodePortConflict Code = "port-conflict"
+	// An API server that is bound to one address, while the balancer needs it on another.
+	CodeUnboundAddress Code = "unbound-address"
 	// An endpoint address together with a node-local balancer.
 	CodeUnusedEndpointAddress Code = "unused-endpoint-address"
 	// A node-local balancer with no endpoint domain.
@@ -975,11 +1022,16 @@ const (
 	CodeBalancerGone Code = "balancer-gone"
 	// A balancer whose status is `errored`.
 	CodeErroredBalancer Code = "errored-balancer"
+	// A balancer that is yet to be made, while the input asks for something that it does not spell out: a kops file's
+	// list of clients or its own network, or no balancer at all.
+	CodeUnstatedSetting Code = "unstated-setting"
 	// A DigitalOcean balancer with no listing of the account.
 	CodeUncheckedAccount Code = "unchecked-account"
-	// An `endpoint.address` that DigitalOcean has not given to the balancer.
+	// An `endpoint.address` that DigitalOcean has not given to the balancer. If the balancer exists, this is a
+	// warning.
 	CodeStaleAddress Code = "stale-address"
-	// A list of allowed clients, while the balancer is public and lets everybody in.
+	// A list of allowed clients, while the balancer is public and lets everybody in. If the plan closes it, this is a
+	// warning.
 	CodeUnfilteredBalancer Code = "unfiltered-balancer"
 	// Another balancer whose name or tag contains this one's.
 	CodeOverlappingName Code = "overlapping-name"
@@ -1023,8 +1075,8 @@ const (
 	CodeForeignHost Code = "foreign-host"
 	// A chosen BareMetalHost that lacks its role's topology label, or shares its value with another.
 	CodeUnspreadHost Code = "unspread-host"
-	// A chosen BareMetalHost that Cluster API would pass over: in use, paused, unhealthy, failed or not yet available.
-	// It is chosen only for want of others.
+	// A chosen BareMetalHost that Cluster API would pass over: paused, unhealthy, failed or not yet available. It is
+	// chosen only for want of others.
 	CodeUnavailableHost Code = "unavailable-host"
 	// A SIPCluster in one of the shapes that came before SIP's last, under the same API version.
 	CodeObsoleteSchema Code = "obsolete-schema"
@@ -1035,6 +1087,7 @@ const (
 	CodeUnfilteredAPI Code = "unfiltered-api"
 	// A change that makes clients dial a name, an address or a port that they did not before.
 	CodeEndpointChanged Code = "endpoint-changed"
-	// Something that the balancer in `observed.files` has, and that the new one would not.
+	// A VIP, a listener or Services' addresses that the balancer in `observed.files` has, and that the new one would
+	// not. Another image, setting or list of backends is a warning.
 	CodeLostOnTakeover Code = "lost-on-takeover"
 )

@@ -16,4 +16,6 @@ type Source struct {
 	Text string `json:"text"`
 	// FromFolder lets the engine pass over the file if it does not recognise it.
 	FromFolder bool `json:"fromFolder,omitempty"`
+	// Policy marks the administrator's policy. Nothing else in the input can lower or replace what it sets.
+	Policy bool `json:"policy,omitempty"`
 }

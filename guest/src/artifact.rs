@@ -5,6 +5,11 @@ use sha2::{Digest, Sha256};
 
 use crate::values::{HostSet, Mode, choice};
 
+/// The label by which fairlead knows its own Kubernetes objects. Its value is `fairlead`.
+pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+/// The first line of a file, by which a script knows one that reached its host in another way.
+pub const RENDERED_BY: &str = "# Rendered by fairlead. Change the cluster's document, not this file.";
+
 choice! {
     /// What an artifact is for.
     pub enum Kind {
@@ -66,10 +71,15 @@ impl Artifact {
         self.id.ends_with("-bootstrap-pod")
     }
 
+    pub fn executable(self) -> Self {
+        let secret = self.secret;
+        Self { mode: Some(Mode::EXECUTABLE), ..self }.secret_if(secret)
+    }
+
     /// Marks it as holding a password if it does; such a file is for root alone.
     pub fn secret_if(self, secret: bool) -> Self {
-        let mode = if secret { self.mode.and(Some(Mode::PRIVATE)) } else { self.mode };
-        Self { secret, mode, ..self }
+        let mode = self.mode.map(|mode| if secret { Mode(mode.0 & 0o700) } else { mode });
+        Self { secret: self.secret || secret, mode, ..self }
     }
 }
 

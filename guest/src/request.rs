@@ -56,6 +56,7 @@ record! {
         "text" text: Text<'a>,
         "fromFolder" from_folder: bool,
         "template" template: String,
+        "policy" policy: bool,
     }
 }
 
@@ -85,6 +86,8 @@ pub struct File<'a> {
     pub name: &'a str,
     pub text: &'a str,
     pub from_folder: bool,
+    /// Whether it is the administrator's policy, which wins over every other.
+    pub is_policy: bool,
     /// The template that its text replaces, if it is not a description.
     pub template: Option<&'a str>,
 }
@@ -141,6 +144,7 @@ impl<'a> Side<'a> {
             name: file.get("name").raw().unwrap_or("input"),
             text: file.get("text").raw().unwrap_or_default(),
             from_folder: file.get("fromFolder").is_true(),
+            is_policy: file.get("policy").is_true(),
             template: file.get("template").str(),
         });
         let mut set: Vec<_> = shared.iter().flat_map(|side| side.set.entries()).chain(self.set.entries()).collect();

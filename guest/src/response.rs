@@ -36,7 +36,7 @@ response_part! {
     pub struct Response {
         /// False if any diagnostic is an error. Then `artifacts` and `plan` are empty.
         ok: bool,
-        /// The revision of the output. Put it in `cluster.revision` to keep these bytes.
+        /// The revision of the output. With it in `cluster.revision`, no upgrade changes these bytes unannounced.
         revision: Revision,
         diagnostics: Vec<Diagnostic>,
         artifacts: Vec<Artifact>,

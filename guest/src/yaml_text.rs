@@ -1,5 +1,5 @@
-//! Writes YAML that means the same to 1.1 and 1.2 parsers. A library's choice of quotes could change under a
-//! pinned revision, so it is made here.
+//! Writes YAML that means the same to 1.1 and 1.2 parsers. A library's choice of quotes could change
+//! within a revision, so it is made here.
 
 use std::borrow::Cow;
 use std::fmt::Write;

@@ -96,6 +96,7 @@ hosts:
   - {name: node-1, roles: [worker], address: 192.0.2.21/24}
 ---
 cluster:
+  name: quay
   endpoint: {address: 203.0.113.10}
   interface: eth0
   balancer:

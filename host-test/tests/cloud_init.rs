@@ -179,9 +179,12 @@ fn the_owner_changes_only_once_the_partition_is_mounted_and_any_failure_shows() 
     let user_data = UserData::of(DISKS, "node-local")?;
     assert_eq!(
         user_data.mounts,
-        [["LABEL=node-local", "/mnt/disks/node-local-storage", "ext4", "defaults,nofail", "0", "2"]]
+        [
+            &["LABEL=node-local", "/mnt/disks/node-local-storage", "ext4", "defaults,nofail", "0", "2"][..],
+            &["ephemeral0"]
+        ]
     );
-    let chown = "chown nobody:nogroup /mnt/disks/node-local-storage\n";
+    let chown = "chown 65534:65534 /mnt/disks/node-local-storage\n";
     for (failing, expected) in [("", (true, chown)), ("mountpoint", (false, "")), ("netplan", (false, chown))] {
         let folder = tempdir()?;
         stand_in(folder.path(), "chown", r#"echo chown "$@""#)?;
@@ -210,12 +213,19 @@ impl Disk {
         let folder = tempdir()?;
         let image = folder.path().join(kernel_name);
         let mut bootcmd = UserData::of(DISKS, host)?.bootcmd.pop().context("no bootcmd")?;
-        let device = bootcmd.iter_mut().find(|word| word.starts_with("/dev/")).context("no device")?;
-        let stated = folder.path().join(Path::new(device).file_name().context("no name")?);
-        if stated != image {
-            symlink(&image, &stated)?;
+        if let Some(device) = bootcmd.iter_mut().find(|word| word.starts_with("/dev/")) {
+            let stated = folder.path().join(Path::new(device).file_name().context("no name")?);
+            if stated != image {
+                symlink(&image, &stated)?;
+            }
+            *device = stated.display().to_string();
         }
-        *device = stated.display().to_string();
+        // The kernel knows nothing of an image file, so these answer for a root on its first partition.
+        stand_in(folder.path(), "findmnt", &format!("echo /dev/{node_prefix}1"))?;
+        let root = format!("/dev/{node_prefix}1");
+        let lsblk =
+            format!("case $* in *'TYPE {root}') echo part ;; *'PKNAME {root}') echo {} ;; esac", image.display());
+        stand_in(folder.path(), "lsblk", &lsblk)?;
 
         let udev = format!(
             "partx -g -b -o NR,SIZE {kernel_name} | while read -r number size; do truncate -s $size {node_prefix}$number; done"
@@ -275,8 +285,9 @@ fn a_disk_with_only_a_root_is_not_touched() -> Result<()> {
 #[test]
 fn each_layout_is_made_exactly_and_a_reboot_changes_nothing() -> Result<()> {
     let both = [("node-local", 2, 3), ("ceph", 3, 6)];
-    let layouts: [(_, _, _, &[_]); 4] = [
+    let layouts: [(_, _, _, &[_]); 5] = [
         ("node-local", "vda", "vda", &[("node-local", 2, 6)]),
+        ("node-local", "nvme0n1", "nvme0n1p", &[("node-local", 2, 6)]),
         ("ceph", "xvda", "xvda", &[("ceph", 2, 6)]),
         ("both", "nvme0n1", "nvme0n1p", &both),
         ("by-path", "sdb", "sdb", &both),
@@ -296,6 +307,33 @@ fn each_layout_is_made_exactly_and_a_reboot_changes_nothing() -> Result<()> {
         assert!(disk.boot()?.0, "{host}");
         assert_eq!(disk.added_partitions()?, expected, "{host}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_root_that_is_no_partition_is_not_guessed_at() -> Result<()> {
+    let disk = Disk::new("node-local", "vda", "vda", 6)?;
+    stand_in(disk.folder.path(), "lsblk", "echo lvm")?;
+    let (ok, printed) = disk.boot()?;
+    assert!(!ok && printed.contains("state disk.device"), "{printed}");
+    assert_eq!(disk.added_partitions()?, []);
+    Ok(())
+}
+
+#[test]
+fn cloud_init_unpacks_a_compressed_script_into_the_plain_one() -> Result<()> {
+    let plain = UserData::of("cloud-init-keepalived", "balancer-2")?;
+    let packed =
+        artifacts_of("cloud-init-ec2", "balancer-2")?.into_iter().find(|artifact| artifact.kind == "cloud-init");
+    let packed = packed.context("no user data")?.content;
+    assert!(packed.len() <= 16_384 && packed.contains("gz+b64"));
+    let folder = tempdir()?;
+    fs::write(folder.path().join("user-data"), packed)?;
+    let unpack = "import sys, yaml; from cloudinit.config import cc_write_files as w; \
+        f = yaml.safe_load(open('user-data'))['write_files'][-1]; \
+        sys.stdout.buffer.write(w.extract_contents(f['content'], w.canonicalize_extraction(f['encoding'])))";
+    let (ok, script) = run(folder.path(), &["/usr/bin/python3", "-c", unpack])?;
+    assert!(ok && Some(&script) == plain.write_files.last().map(|file| &file.content), "{script}");
     Ok(())
 }
 

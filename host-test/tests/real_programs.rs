@@ -21,15 +21,42 @@ fn files(name: &str) -> Result<Vec<Artifact>> {
 #[test]
 fn haproxy_accepts_every_config_with_no_warning() -> Result<()> {
     let mut configs = files("/haproxy.cfg")?;
-    for mut config_map in cases::artifacts(|artifact| artifact.content.contains("kind: ConfigMap"))? {
-        let object: Value = serde_saphyr::from_str(&config_map.content)?;
-        config_map.content = object["data"]["haproxy.cfg"].as_str().context("no config in the ConfigMap")?.into();
-        configs.push(config_map);
+    for mut holder in cases::artifacts(|artifact| artifact.kind == "manifest" && artifact.id.ends_with("-config"))? {
+        let object: Value = serde_saphyr::from_str(&holder.content)?;
+        let data = object.get("data").unwrap_or(&object["stringData"]);
+        holder.content = data["haproxy.cfg"].as_str().context("no config in the object")?.into();
+        configs.push(holder);
     }
     for config in configs {
         // -dW makes a warning fatal.
         let printed = check(&config.content, "haproxy -c -dW -f rendered", &config)?;
         assert!(!printed.contains("WARNING"), "{}: {printed}", config.case);
+    }
+    Ok(())
+}
+
+#[test]
+fn haproxy_binds_a_low_port_with_its_pods_rights_and_serves_without_them() -> Result<()> {
+    let of_case = |id: &str| cases::artifacts(|artifact| artifact.case == "haproxy-low-port" && artifact.id == id);
+    let (config, pod) = (&of_case("haproxy-config")?[0], &of_case("haproxy-pod")?[0]);
+    let pod: Value = serde_saphyr::from_str(&pod.content)?;
+    let context = &pod["spec"]["containers"][0]["securityContext"];
+    let added = context["capabilities"]["add"].as_array().context("no capabilities")?.iter().filter_map(Value::as_str);
+    let capabilities: String = added.map(|name| format!(",+{}", name.to_lowercase())).collect();
+    // The image's entry point adds -W -db, and it is stopped by SIGUSR1.
+    let commands = format!(
+        "install -m 600 rendered own.cfg
+        setpriv --reuid {user} --no-new-privs --bounding-set=-all{capabilities} haproxy -W -db -f own.cfg >log 2>&1 &
+        trap 'kill -9 $! 2>/dev/null || :' EXIT
+        curl -sS --noproxy '*' --retry 20 --retry-delay 1 --retry-all-errors http://127.0.0.1:8081/healthz
+        ss -Hltn 'sport = :443'
+        grep -E '^(Uid|CapEff)' /proc/$(cut -d' ' -f1 /proc/$!/task/$!/children)/status
+        kill -USR1 $!; timeout 20 tail --pid $! -f /dev/null",
+        user = context["runAsUser"]
+    );
+    let printed = check(&config.content, &commands, config)?;
+    for wanted in ["config ", "127.0.0.1:443", "Uid:\t99\t99\t99", "CapEff:\t0000000000000000"] {
+        assert!(printed.contains(wanted), "{printed}");
     }
     Ok(())
 }

@@ -14,13 +14,16 @@ import (
 )
 
 // renderCAPI fails on any field that Cluster API's type lacks.
-func renderCAPI(sh shell, balancer string) (object controlplane.KubeadmControlPlane) {
+// A password puts its file into a Secret, which follows the object.
+func renderCAPI(sh shell, balancer string) (object controlplane.KubeadmControlPlane, secret string) {
 	sh.t.Helper()
 	port := map[string]string{"kube-vip": "6443", "keepalived": "8443"}[balancer]
 	printed := sh.fairlead(0, "render", "cluster.yaml", "-o", "capi", "--set", "cluster.balancer.type="+balancer,
-		"--set", "cluster.endpoint.address=192.0.2.10", "--set", "cluster.endpoint.port="+port, "--set", "cluster.interface=eth0")
-	check(sh.t, yaml.UnmarshalStrict([]byte(printed.stdout.text), &object))
-	return object
+		"--set", "cluster.endpoint.address=192.0.2.10", "--set", "cluster.endpoint.port="+port, "--set", "cluster.interface=eth0",
+		"--set", "cluster.balancer.authPass="+map[string]string{"keepalived": "sesame"}[balancer])
+	first, secret, _ := strings.Cut(printed.stdout.text, "\n---\n")
+	check(sh.t, yaml.UnmarshalStrict([]byte(first), &object))
+	return object, secret
 }
 
 // testCAPI has the server judge the output by Cluster API's own CRD, and Cluster API by its own checks.
@@ -32,7 +35,12 @@ func testCAPI(t *testing.T, server *apiserver.Server) {
 	sh.run(0, "kubectl", "wait", "--for", "condition=Established", "--timeout", "5m", "-f", crd)
 
 	for _, balancer := range []string{"kube-vip", "keepalived"} {
-		object := renderCAPI(sh, balancer)
+		object, secret := renderCAPI(sh, balancer)
+		if balancer == "keepalived" {
+			from := object.Spec.KubeadmConfigSpec.Files[2].ContentFrom.Secret
+			sh.withStdin(secret).run(0, "kubectl", "create", "--dry-run=server", "-f", "-", "-o",
+				`go-template={{.metadata.name}} {{index .data "`+from.Key+`" | base64decode}}`).stdout.has(from.Name+" ", "auth_pass sesame")
+		}
 		if len(object.Spec.KubeadmConfigSpec.Files) == 0 {
 			t.Errorf("%s has no files", balancer)
 		}
@@ -51,7 +59,8 @@ func testCAPI(t *testing.T, server *apiserver.Server) {
 // On the first machine, kube-vip needs super-admin.conf until `kubeadm init` has given admin.conf its rights.
 func TestRender_capiCommands(t *testing.T) {
 	sh := newShell(t, "etc/hosts", "")
-	spec := renderCAPI(sh, "kube-vip").Spec.KubeadmConfigSpec
+	object, _ := renderCAPI(sh, "kube-vip")
+	spec := object.Spec.KubeadmConfigSpec
 	inScratch := strings.NewReplacer("/etc/", sh.path("etc")+"/", "/run/", sh.path("run")+"/").Replace
 	const pod = "etc/kubernetes/manifests/kube-vip.yaml"
 	for _, file := range spec.Files {

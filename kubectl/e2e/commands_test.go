@@ -78,7 +78,7 @@ func TestCheck(t *testing.T) {
 
 func TestImport(t *testing.T) {
 	sh := newShell(t)
-	imported := sh.fairlead(0, "import", "cluster.yaml").stdout.has("revision: 1").text
+	imported := sh.fairlead(0, "import", "cluster.yaml").stdout.has("revision: 2").text
 	sh.withStdin(imported).fairlead(0, "render", "-").stdout.is(sh.fairlead(0, "render", "cluster.yaml").stdout.text)
 }
 

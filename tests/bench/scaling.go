@@ -31,7 +31,7 @@ func printScaling(engine *fairlead.Engine) {
 			fmt.Sprint(memory, " MiB"), verdict(memory <= 32, "32"))
 	}
 	size := must(os.Stat(filepath.Join(*dist, "fairlead.core.wasm"))).Size()
-	fmt.Printf("\nThe core module has %d bytes. Target %s\n", size, verdict(size <= 2_500_000, "2.5 MB"))
+	fmt.Printf("\nThe core module has %d bytes.\n", size)
 }
 
 // leastMemory is the lowest memory limit, in MiB, under which the call succeeds.

@@ -100,8 +100,9 @@ func TestPlan_createsWaitsAndSettles(t *testing.T) {
 	f.want("endpoint", *last.Endpoint, fairlead.Endpoint{
 		URL: "https://" + assignedAddress + ":443", Address: assignedAddress, CertSANs: []string{assignedAddress},
 	})
-	f.want("rules", f.newest().ForwardingRules, []godo.ForwardingRule{httpRule, apiRule})
-	f.want("check", *f.newest().HealthCheck, kopsCheck)
+	f.want("rules", f.newest().ForwardingRules, []godo.ForwardingRule{kopsRule, httpRule, apiRule})
+	f.want("check", *f.newest().HealthCheck,
+		godo.HealthCheck{Protocol: "tcp", Port: 443, CheckIntervalSeconds: 5, ResponseTimeoutSeconds: 3, UnhealthyThreshold: 2, HealthyThreshold: 2})
 	f.settle(f.engine.Render, document(map[string]any{"id": f.newest().ID}))
 }
 
@@ -111,7 +112,7 @@ func TestPlan_everySettingReachesTheAPIAndSettles(t *testing.T) {
 	_, last := f.settle(f.engine.Render, document(map[string]any{
 		"vpcId": vpc, "network": "internal", "networkStack": "dualstack", "sizeUnit": 2,
 		"allowedClients":  "[10.0.0.0/8, 'fd00::/8']",
-		"forwardingRules": "[{entryProtocol: tcp, entryPort: 443}]",
+		"forwardingRules": "[{entryProtocol: tcp, entryPort: 443}, {entryProtocol: tcp, entryPort: 3988}]",
 		"healthCheck":     "{protocol: https, path: /readyz}",
 	}), "POST")
 	made := f.newest()
@@ -122,7 +123,7 @@ func TestPlan_everySettingReachesTheAPIAndSettles(t *testing.T) {
 
 	f.settle(f.engine.Render, document(map[string]any{"allowedClients": "[0.0.0.0/0]"}), "PUT")
 	f.want("firewall", len(f.newest().Firewall.Allow), 0)
-	f.want("check", *f.newest().HealthCheck, kopsCheck)
+	f.want("the check, which is no longer stated", f.newest().HealthCheck.Path, "/readyz")
 }
 
 func TestPlan_adoptsAndKeepsWhatItDoesNotManage(t *testing.T) {
@@ -141,6 +142,8 @@ func TestPlan_adoptsAndKeepsWhatItDoesNotManage(t *testing.T) {
 	want, check := existing.LoadBalancer, kopsCheck
 	check.CheckIntervalSeconds = 5
 	want.HealthCheck = &check
+	// The stand-in turns the rules round whenever it saves them.
+	want.ForwardingRules = []godo.ForwardingRule{apiRule, httpRule, kopsRule}
 	f.want("balancer", f.newest().LoadBalancer, want)
 }
 

@@ -67,8 +67,17 @@ func TestClusterSteps(t *testing.T) {
 		sh.converges(label("null"))
 		equal(t, "labels", labels(), `{"k8s-app":"kube-proxy"}`)
 
-		sh.converges(steps("step d live delete_objects " + adminConf + " kube-system DaemonSet.v1.apps/kube-proxy" +
-			" kube-system ServiceAccount/absent '' ClusterRoleBinding.v1.rbac.authorization.k8s.io/kubeadm:node-proxier"))
+		const binding = "ClusterRoleBinding.v1.rbac.authorization.k8s.io/kubeadm:node-proxier"
+		const objects = " kube-system DaemonSet.v1.apps/kube-proxy kube-system ServiceAccount/absent '' " + binding
+		kubectl("label", "daemonset", "kube-proxy", "app.kubernetes.io/managed-by=fairlead")
+		areFree := steps("step c probe check_objects_free " + adminConf + " /etc/claimed" + objects)
+		sh.fails(areFree, binding+" exists, and is not fairlead's")
+		sh.exits(0, areFree, "--take-over="+binding)
+
+		remove := steps("step d live delete_objects " + adminConf + objects)
+		sh.converges(remove)
+		equal(t, "another's object", kubectl("get", "-o", "jsonpath={.kind}", binding), "ClusterRoleBinding")
+		sh.converges(remove, "--take-over="+binding)
 		equal(t, "left", kubectl("get", "--ignore-not-found", "-o", "name", "daemonset/kube-proxy", "configmap/kube-proxy",
 			"clusterrolebinding/kubeadm:node-proxier"), "configmap/kube-proxy\n")
 	})

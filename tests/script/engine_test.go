@@ -20,6 +20,7 @@ type artifact struct {
 
 type response struct {
 	Script    string
+	Output    struct{ Stdout string }
 	Artifacts []artifact
 	Plan      []struct {
 		Action, Phase, Artifact string

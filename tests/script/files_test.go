@@ -133,15 +133,84 @@ func TestKubeconfigServer(t *testing.T) {
 		sh.fails(script, "/etc/k.conf is missing")
 		write("/etc/k.conf", "# server: https://old:6443\n", 0o600)
 		sh.fails(script, "names no server")
+		const undecided = "clusters:\n- cluster: {server: https://a}\n  name: a\n- cluster: {server: https://b}\n  name: b\n"
+		write("/etc/k.conf", undecided, 0o600)
+		sh.fails(script, "no current-context")
+		equal(t, "content", read("/etc/k.conf"), undecided)
 		for _, form := range []string{
 			"- cluster:\n    server: URL\n    proxy-url: https://p\n    tls-server-name: old\n# server: https://old\n",
-			"- cluster: {server: 'URL', x: y}\n- cluster:\r\n    server: \"URL\" # why\r\n",
-			`{"clusters":[{"cluster":{"server":"URL"}},{"cluster":{"server":"URL"}}]}` + "\n",
+			"- cluster: {server: 'URL', x: y}\n",
+			"- cluster:\r\n    server: \"URL\" # why\r\n",
+			`{"clusters":[{"cluster":{"server":"https://keep"},"name":"a"},{"name":"b","cluster":{"server":"URL"}}],` +
+				`"contexts":[{"name":"a","context":{"cluster":"b"}}],"current-context":"a"}` + "\n",
+			"current-context: \"system:node:a@b\"\nclusters:\n  - name: staging\n    cluster: {server: https://keep}\n" +
+				"  - cluster:\n      extensions:\n      - name: staging\n      server: URL\n    name: b\n" +
+				"contexts:\n- {name: other, context: {cluster: staging}}\n- context:\n    cluster: b\n  name: system:node:a@b\n",
 		} {
 			write("/etc/k.conf", strings.ReplaceAll(form, "URL", "https://[::1]:64430"), 0o600)
 			sh.converges(script)
 			equal(t, "content", read("/etc/k.conf"), strings.ReplaceAll(form, "URL", "https://[::1]:6443"))
 		}
+	})
+}
+
+func TestKubeconfigServer_kubectlAgrees(t *testing.T) {
+	onShells(t, func(t *testing.T, sh *shell) {
+		config := func(args ...string) string {
+			return command(t, "kubectl", append([]string{"--kubeconfig", "/etc/k.conf", "config"}, args...)...)
+		}
+		for _, name := range []string{"a", "b", "c"} {
+			config("set-cluster", name, "--server", "https://"+name+".example")
+			config("set-context", "user@"+name, "--cluster", name)
+		}
+		config("use-context", "user@b")
+		for _, style := range []string{"yaml", "json"} {
+			write("/etc/k.conf", config("view", "-o", style), 0o600)
+			sh.converges(steps("step k set_kubeconfig_server /etc/k.conf https://" + style))
+			equal(t, style, config("view", "-o", "jsonpath={.clusters[*].cluster.server}"), "https://a.example https://"+style+" https://c.example")
+		}
+	})
+}
+
+func TestEdit_keepsTheACL(t *testing.T) {
+	onShells(t, func(t *testing.T, sh *shell) {
+		write("/etc/k.conf", "server: https://old\n", 0o600)
+		command(t, "setfacl", "-m", "u:1234:r", "/etc/k.conf")
+		before := command(t, "getfacl", "-pn", "/etc/k.conf")
+		repoint := func(url, verify string) string {
+			return steps("undo() { step k put_back; }", "recover=undo",
+				"step k undoable set_kubeconfig_server /etc/k.conf "+url, "step v "+verify, "verified k")
+		}
+		sh.exits(0, repoint("https://new", "true"))
+		equal(t, "after an edit", command(t, "getfacl", "-pn", "/etc/k.conf"), before)
+		sh.fails(repoint("https://bad", "false"), "put back")
+		equal(t, "after a rollback", command(t, "getfacl", "-pn", "/etc/k.conf"), before)
+		equal(t, "content", read("/etc/k.conf"), "server: https://new\n")
+	})
+}
+
+func TestRollback_fullDisk(t *testing.T) {
+	onShells(t, func(t *testing.T, sh *shell) {
+		check(os.Mkdir("/run/small", 0o755))
+		command(t, "mount", "-t", "tmpfs", "-o", "size=256k,nr_inodes=64", "small", "/run/small")
+		check(os.Mkdir("/run/small/etc", 0o755))
+		check(os.Mkdir("/run/old-etc", 0o755))
+		command(t, "mount", "--bind", "/etc", "/run/old-etc")
+		check(os.Symlink("/run/old-etc/alternatives", "/run/small/etc/alternatives"))
+		check(os.Mkdir("/run/small/lib", 0o755))
+		command(t, "mount", "--bind", "/run/small/etc", "/etc")
+		command(t, "mount", "--bind", "/run/small/lib", "/var/lib")
+		write("/etc/hosts", otherHosts, 0o644)
+		write("/etc/k.conf", "server: https://old\n", 0o600)
+		unit("kubelet", "cat /etc/hosts /etc/k.conf >/run/loaded")
+		const restart = "step r if-due live restart_service restart kubelet"
+		sh.fails(steps(
+			`fill() { cat /dev/zero >/etc/filler || :; n=0; while true >"/etc/filler$n"; do n=$((n + 1)); done; false; }`,
+			"undo() { step k marks=r put_back; step h marks=r put_back; "+restart+"; }", "recover=undo",
+			"step h undoable marks=r set_hosts_entry api 127.0.0.1",
+			"step k undoable marks=r set_kubeconfig_server /etc/k.conf https://api", restart, "step v fill",
+		), "v: failed")
+		equal(t, "what kubelet has read", read("/run/loaded"), otherHosts+"server: https://old\n")
 	})
 }
 
@@ -152,6 +221,9 @@ func TestAgentServer(t *testing.T) {
 		{units + "k3s.service": "#ExecStart=k3s --server https://keep\nEnvironment=\"K3S_ARGS=--server=@\"\n"},
 		{units + "k3s-agent.service": "ExecStart=/bin/k3s \\\n    agent \\\n\t'--server' \\\n\t'@' \\\n\n"},
 		{units + "k3s-agent.service.d/a.conf": "ExecStart=/bin/k3s agent -s @\nEnvironment=K3S_URL=@\n"},
+		{units + "k3s.service": "ExecStart=/bin/sh -c 'curl -s https://keep; exec k3s agent -t $(curl -s https://keep) -s @'\n"},
+		{units + "k3s.service": "ExecStart=/bin/sh -c 'k3s agent --server @ -t `x --server https://keep`; x -s https://keep'\n"},
+		{units + "k3s.service.env": "CURL_ARGS=\"-s https://keep\"\nK3S_ARGS=\"-s @\"\n"},
 		{units + "k3s-agent.service.env": "K3S_TOKEN='secret'\nK3S_URL='@'\nOLD_K3S_URL=https://keep\n"},
 		{"/usr/local/lib/systemd/system/k3s.service": "EnvironmentFile=-/etc/default/%N\n", "/etc/default/k3s": "K3S_URL=@\n"},
 		{config: "token: secret\nserver: @\nother:\n  server: https://keep\n", config + ".d/a.yaml": "\"server\": \"@\"\n"},

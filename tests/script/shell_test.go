@@ -11,7 +11,7 @@ import (
 )
 
 // baseTools is all that a script may assume: its PATH holds nothing else.
-var baseTools = strings.Fields(`awk base64 cat chmod chown date dd env grep id mkdir mv readlink rm sed sh sha256sum
+var baseTools = strings.Fields(`awk base64 cat chmod chown cp cut date dd env grep id ln md5sum mkdir mv readlink rm sed sh sha256sum
 	sleep sort stat sync tail test timeout tr truncate wc`)
 
 // A shell runs scripts the way `ssh HOST sh` does, on standard input.

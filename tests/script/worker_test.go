@@ -61,7 +61,7 @@ func TestWorker_killedAtEachCall(t *testing.T) {
 
 		afterKill := func() {
 			for path, got := range contents("/etc") {
-				if filepath.Base(path) != ".fairlead-new" && got != before[path] && got != after[path] {
+				if !strings.Contains(filepath.Base(path), ".fairlead-") && got != before[path] && got != after[path] {
 					t.Errorf("%s is neither old nor new: %s", path, got)
 				}
 			}

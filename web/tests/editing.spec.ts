@@ -66,7 +66,7 @@ test("completes fields and values from the schema", async ({ preview, page }) =>
   expect(await offered("cluster:\n  name: a\n  endpoint:\n    port: 1\n    |")).toEqual(["address", "domain"]);
   expect(await offered("cluster:\n  balancer: {type: k|}")).toEqual(["keepalived", "kube-vip"]);
   expect(await offered("hosts:\n- name: a\n  roles: [etcd, wor|]")).toEqual(["worker"]);
-  expect(await offered("hosts:\n- name: a\n- addr|")).toEqual(["address", "address6"]);
+  expect(await offered("hosts:\n- name: a\n- addr|")).toEqual(["address", "address6", "bindAddress"]);
   expect(await offered('{"cluster": {"distri|"}}')).toEqual(["distribution"]);
   const ownFields = await offered("cluster:\n  balancer: {type: keepalived, |}");
   expect(ownFields).toContain("routerId");

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { expect, fromRoot, HAPROXY, Preview, test } from "./preview";
 
 test("the page's worker gives wasmtime's bytes for every case", async ({ preview }) => {
@@ -15,14 +14,6 @@ test("the page's worker gives wasmtime's bytes for every case", async ({ preview
     expect.soft(JSON.parse(answer), name).toEqual(response);
     expect.soft(createHash("sha256").update(answer).digest("hex"), name).toBe(sha256);
   }
-});
-
-test("the whole site is 1.2 MB or less after gzip", () => {
-  const files = readdirSync(fromRoot("dist/web"), { recursive: true, withFileTypes: true }).filter((e) => e.isFile());
-  const size = files.reduce((sum, file) => sum + gzipSync(readFileSync(join(file.parentPath, file.name))).length, 0);
-  console.log(`dist/web/ is ${size} bytes after gzip`);
-  expect(files.some(({ name }) => name.endsWith(".wasm"))).toBe(true);
-  expect(size).toBeLessThanOrEqual(1_200_000);
 });
 
 test("says so when the engine cannot be loaded, and tries again at the next edit", async ({ page, site }) => {

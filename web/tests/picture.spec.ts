@@ -69,7 +69,8 @@ test("the switch tries other balancers, shows what it sets, and leaves the file 
   await field("cluster.balancer.name").fill("api");
   await field("cluster.balancer.region").fill("fra1");
   await field("cluster.balancer.dropletTag").fill("api");
-  await expect(preview.artifact).toContainText("fra1");
+  await expect(preview.problems).toContainText("unchecked-account");
+  await expect(page.getByText("Stale")).toHaveCount(0);
 
   await preview.button("Back to my files").click();
   await expect(preview.tab("haproxy.cfg")).toBeVisible();

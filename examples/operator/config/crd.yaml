@@ -89,7 +89,7 @@ spec:
               type: object
               properties:
                 revision:
-                  description: The revision of fairlead's output that is applied. A newer operator keeps to it.
+                  description: The revision of fairlead's output that is applied. A newer operator applies no other unasked.
                   type: integer
                 url:
                   description: Where clients reach the tenant's API.

@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::{Entry, Job};
-use crate::artifact::Artifact;
 use crate::model::{Cluster, names_of};
 use crate::plan::{Phase, Step};
 use crate::values::socket;
@@ -27,7 +26,7 @@ pub fn install(job: &mut Job) {
         ("tls-san-config", job.text("tls-san.yaml", json!({"certSANs": names})))
     };
     let servers = names_of(cluster.control_planes());
-    let artifact = Artifact::file(id, &servers, path(cluster), content);
+    let artifact = job.file(id, &servers, path(cluster), content);
     // With the other balancers, fairlead does not work on the hosts: whoever installs them takes this file.
     if cluster.balancer.entry().is_on_hosts() {
         let write = Step::write(Phase::Joined, &artifact, "The names that the API server's certificate needs.");

@@ -12,6 +12,8 @@ use crate::model::{Cluster, Host, names_of};
 use crate::ordering::Arrange;
 use crate::plan::teardown::{self, Extent};
 use crate::plan::{Plan, Step};
+use crate::rules::input::exposed_secret;
+use crate::syntax::passwords;
 use crate::templates::Templates;
 use crate::values::HostSet;
 
@@ -42,11 +44,13 @@ pub fn render(cluster: &Cluster, findings: &mut Findings) -> Rendering {
 
     let unwanted = cluster.hosts.iter().filter(|host| !cluster.balancer.stays_while(host.state));
     let unwanted = names_of(unwanted);
+    let leaving = names_of(cluster.hosts.iter().filter(|host| host.state == crate::model::State::Absent));
     if !unwanted.is_empty() {
         teardown::take_off(&mut job.plan, cluster, &unwanted, Extent::SomeHosts);
+        teardown::put_back(&mut job.plan, cluster, &leaving, Extent::SomeHosts);
     }
     cloud_init::install(&mut job);
-    let leaving = names_of(cluster.hosts.iter().filter(|host| host.state == crate::model::State::Absent));
+    exposed_secret::check(&job.artifacts, job.findings);
     Rendering { artifacts: job.artifacts, steps: job.plan.into_steps(), leaving }
 }
 
@@ -54,6 +58,18 @@ impl Job<'_> {
     /// Renders a template. If the user's version of it fails, that is reported and the text is empty.
     pub fn text(&mut self, template: &str, context: Json) -> String {
         self.templates.render(template, context, self.findings)
+    }
+
+    /// Whether the user's own text has put a password into what was rendered. The built-in text is not searched.
+    pub fn has_password(&self, text: &str) -> bool {
+        let path = self.cluster.balancer.tuning(self.cluster).and_then(|tuning| tuning.path);
+        (self.cluster.document.templates.is_some() || path.is_some()) && passwords::any_in(text)
+    }
+
+    /// A file of rendered text, which is secret if it holds a password.
+    pub fn file(&self, id: impl Into<String>, hosts: &HostSet, path: impl Into<String>, text: String) -> Artifact {
+        let is_secret = self.has_password(&text);
+        Artifact::file(id, hosts, path, text).secret_if(is_secret)
     }
 
     /// Keeps an artifact, unless it is a file for no hosts.

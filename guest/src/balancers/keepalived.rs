@@ -7,14 +7,14 @@ use serde_json::json;
 use super::proxy::config::{self, Route, Site};
 use super::proxy::{HealthCheck, Program, Timeouts, Tuning};
 use super::{Addressing, Balancer, Entry, Job, Listener, group_hosts};
-use crate::artifact::Artifact;
 use crate::document::record;
 use crate::model::{Cluster, Distribution, Host, Role, SUPERVISOR_PORT, State, names_of};
 use crate::plan::teardown::{Extent, Thing, Trace};
 use crate::plan::{Action, Phase, Step, clients};
-use crate::values::{HostSet, Mode, Port, Secret, Whole};
+use crate::values::{HostSet, Port, Secret, Whole};
 
-pub const DEFAULT_ROUTER_ID: u32 = 51;
+/// The router id in keepalived's sample, and so in most guides.
+pub const COMMON_ROUTER_ID: u32 = 51;
 /// keepalived ignores the rest.
 pub const AUTH_PASS_LENGTH: usize = 8;
 const HAPROXY_CONFIG: &str = "/etc/haproxy/haproxy.cfg";
@@ -24,7 +24,7 @@ const CHECK_SCRIPT: &str = "/etc/keepalived/fairlead-check.sh";
 record! {
     /// keepalived and haproxy as systemd services, on the `balancer` hosts or else on the control-plane hosts.
     pub struct Keepalived {
-        /// The VRRP virtual router id, which must be unique on the network segment. Default: 51.
+        /// The VRRP virtual router id, which must be unique on the network segment. Default: the VIP's last byte.
         "routerId" router_id: Whole<1, 255>,
         /// Send advertisements to each peer's address, for networks without multicast. Default: false.
         "unicast" unicast: bool,
@@ -32,7 +32,7 @@ record! {
         "authPass" auth_pass: Secret,
         /// The loopback port that tells whether haproxy runs, and with which config. Default: 8081.
         "healthPort" health_port: Port,
-        /// The most connections that haproxy holds. Default: 8000.
+        /// The most connections that haproxy holds. Default: 8000, doubled until each node has four.
         "maxConnections" max_connections: Whole<16, 1_000_000>,
         "timeouts" timeouts: Timeouts,
         "healthCheck" health_check: HealthCheck,
@@ -71,8 +71,8 @@ impl Balancer for Keepalived {
         listeners
     }
 
-    fn tuning(&self) -> Option<Tuning<'_>> {
-        Some(self.haproxy())
+    fn tuning(&self, cluster: &Cluster) -> Option<Tuning<'_>> {
+        Some(self.haproxy(cluster))
     }
 
     fn install(&self, job: &mut Job) {
@@ -124,13 +124,14 @@ impl Keepalived {
         self.health_port.unwrap_or(Whole(8081))
     }
 
-    fn haproxy(&self) -> Tuning<'_> {
-        let connections = self.max_connections.map_or(Tuning::SHARED_CONNECTIONS, |most| most.0);
+    fn haproxy(&self, cluster: &Cluster) -> Tuning<'_> {
+        let connections =
+            self.max_connections.map_or_else(|| Tuning::shared_connections(cluster.node_names().len()), |most| most.0);
         Tuning::new(Program::Haproxy, &self.timeouts, &self.health_check, connections)
     }
 
     fn haproxy_steps(&self, job: &mut Job, steps: &mut Vec<Step>) {
-        let (cluster, tuning) = (job.cluster, self.haproxy());
+        let (cluster, tuning) = (job.cluster, self.haproxy(job.cluster));
         for (suffix, hosts, has_supervisor) in
             group_hosts(cluster.placement(), |host| has_own_supervisor(cluster, host))
         {
@@ -138,7 +139,7 @@ impl Keepalived {
             routes.extend(Route::supervisor(cluster).filter(|_| !has_supervisor));
             let rendered = config::render(job, &tuning, Site::Service, &routes, self.health_port());
             let is_running = rendered.test(self.health_port());
-            let config = Artifact::file(format!("haproxy-config{suffix}"), &hosts, HAPROXY_CONFIG, rendered.text);
+            let config = job.file(format!("haproxy-config{suffix}"), &hosts, HAPROXY_CONFIG, rendered.text);
             let write = Step::write(Phase::Joined, &config, "Lists every control-plane host.");
             let written = [write.id.clone()];
             let why = "The new config must be the one that runs, or the old one comes back.";
@@ -158,16 +159,9 @@ impl Keepalived {
         {
             let context =
                 json!({"healthPort": self.health_port(), "supervisorPort": has_supervisor.then_some(SUPERVISOR_PORT)});
-            let script = Artifact::file(
-                format!("keepalived-check{suffix}"),
-                &hosts,
-                CHECK_SCRIPT,
-                job.text("keepalived-check.sh", context),
-            );
-            files.push((
-                Artifact { mode: Some(Mode::EXECUTABLE), ..script },
-                "A host that cannot serve gives the VIP up.",
-            ));
+            let text = job.text("keepalived-check.sh", context);
+            let script = job.file(format!("keepalived-check{suffix}"), &hosts, CHECK_SCRIPT, text);
+            files.push((script.executable(), "A host that cannot serve gives the VIP up."));
         }
 
         let own_address = |host: &Host| host.ip_in_family_of(vip);
@@ -180,7 +174,7 @@ impl Keepalived {
             let peers = cluster.placement().filter_map(own_address).filter(|&peer| is_unicast && Some(peer) != source);
             let context = json!({
                 "interface": interface,
-                "routerId": self.router_id.map_or(DEFAULT_ROUTER_ID, |id| id.0),
+                "routerId": self.router_id.map_or(router_id_of(vip), |id| id.0),
                 "priority": if is_draining { 50 } else { 100 },
                 "address": ipnet::IpNet::from(vip).to_string(),
                 "source": source,
@@ -188,12 +182,8 @@ impl Keepalived {
                 "authPass": password.map(|password| password.reveal().chars().take(AUTH_PASS_LENGTH).collect::<String>()),
                 "checkScript": CHECK_SCRIPT,
             });
-            let config = Artifact::file(
-                format!("keepalived-config{suffix}"),
-                &hosts,
-                KEEPALIVED_CONFIG,
-                job.text("keepalived.conf", context),
-            );
+            let text = job.text("keepalived.conf", context);
+            let config = job.file(format!("keepalived-config{suffix}"), &hosts, KEEPALIVED_CONFIG, text);
             files.push((config.secret_if(password.is_some()), "Elects the VIP's holder."));
         }
 
@@ -203,6 +193,15 @@ impl Keepalived {
         steps.extend(run_service("keepalived", "", &names_of(cluster.placement()), &written));
         files.into_iter().for_each(|(file, _)| job.keep(file));
     }
+}
+
+/// No two VIPs of a /24 have the same last byte. Its broadcast address is no VIP, so 255 is free to stand in.
+fn router_id_of(vip: IpAddr) -> u32 {
+    let last_byte = match vip {
+        IpAddr::V4(vip) => vip.octets()[3],
+        IpAddr::V6(vip) => vip.octets()[15],
+    };
+    Some(last_byte.into()).filter(|id| ![0, COMMON_ROUTER_ID].contains(id)).unwrap_or(255)
 }
 
 /// An RKE2 server's supervisor has port 9345 on every address, so there haproxy cannot: the VIP's holder answers itself.

@@ -16,6 +16,7 @@ pub use proxy::KUBEKEY_CONFIG_DIR;
 
 use std::net::IpAddr;
 
+use crate::document::Document;
 use crate::model::{Cluster, Host, State, names_of};
 use crate::plan::teardown::{Extent, Trace};
 use crate::plan::{Action, Phase, Step};
@@ -63,6 +64,14 @@ pub enum Addressing {
     FromNetworkData,
 }
 
+/// Where API servers listen unless they are told otherwise.
+const API_PORT: Port = Whole(6443);
+
+pub struct Ports {
+    pub api: Port,
+    pub endpoint: Port,
+}
+
 /// A port that a balancer opens on a host.
 pub struct Listener {
     pub what: &'static str,
@@ -82,12 +91,10 @@ pub struct Slowness {
 pub trait Balancer {
     fn entry(&self) -> Entry;
 
-    fn default_api_port(&self) -> Port {
-        Whole(6443)
-    }
-
-    fn default_port(&self, api_port: Port) -> Port {
-        api_port
+    /// The stated ports of the API servers and of the endpoint, with this balancer's defaults.
+    fn ports(&self, _: &Document, api: Option<Port>, endpoint: Option<Port>) -> Ports {
+        let api = api.unwrap_or(API_PORT);
+        Ports { api, endpoint: endpoint.unwrap_or(api) }
     }
 
     fn addressing(&self, _: &Cluster, host: &Host) -> Addressing {
@@ -109,12 +116,12 @@ pub trait Balancer {
     }
 
     /// The haproxy or nginx in it, if it has one.
-    fn tuning(&self) -> Option<proxy::Tuning<'_>> {
+    fn tuning(&self, _: &Cluster) -> Option<proxy::Tuning<'_>> {
         None
     }
 
-    fn slowness(&self, _: &Cluster) -> Option<Slowness> {
-        self.tuning()?.slowness()
+    fn slowness(&self, cluster: &Cluster) -> Option<Slowness> {
+        self.tuning(cluster)?.slowness()
     }
 
     /// The endpoint's address, if the user states it or a provider has assigned it.

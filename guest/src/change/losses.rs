@@ -5,15 +5,34 @@ use std::net::{IpAddr, SocketAddr};
 
 use super::takeover::{Files, old_pods};
 use crate::artifact::Artifact;
-use crate::findings::Findings;
+use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
 use crate::rules::changes::lost_on_takeover::RULE;
 use crate::syntax::{self, Budget, Node, Span, secrets};
 use crate::values::HostName;
 use crate::words::{names, quoted};
 
-/// One loss: the field that would keep the thing, what the thing is, and how to keep it.
-type Loss = (String, String, String);
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Loss {
+    /// The field that would keep the thing.
+    path: String,
+    what: String,
+    hint: String,
+    severity: Severity,
+}
+
+impl Loss {
+    /// Of something that the new balancer works without.
+    fn new(path: &str, what: String, hint: impl Into<String>) -> Self {
+        Self { path: path.into(), what, hint: hint.into(), severity: Severity::Warning }
+    }
+
+    /// Of something that clients dial.
+    fn cutting_off(self) -> Self {
+        let hint = format!("{} To give it up, add `--set policy.severity.{}=warning`.", self.hint, RULE.code);
+        Self { hint, severity: Severity::Error, ..self }
+    }
+}
 
 /// The first container of a pod or a DaemonSet.
 pub struct Pod {
@@ -79,7 +98,7 @@ pub fn report(
             found.for_each(|loss| losses.entry(loss).or_default().push(host));
         }
     }
-    for ((path, what, hint), mut hosts) in losses {
+    for (Loss { path, what, hint, severity }, mut hosts) in losses {
         hosts.dedup();
         findings.add(
             RULE.finding(
@@ -87,26 +106,28 @@ pub fn report(
                 format!("the balancer on {} now has {what}; the new one would not", names(&hosts)),
                 hint,
             )
+            .severity(severity)
             .host(hosts[0]),
         );
     }
 }
 
 fn of_pod(cluster: &Cluster, old: &Pod, new: Option<&Pod>) -> Vec<Loss> {
-    let keep = |field: &str, what: String| (field.into(), what, format!("To keep it, set `{field}` to that."));
+    let keep = |field: &str, what: String| Loss::new(field, what, format!("To keep it, set `{field}` to that."));
     let mut losses = Vec::new();
     let short = |image: &str| image.trim_start_matches("docker.io/").trim_start_matches("library/").to_owned();
     if new.is_some_and(|new| short(&new.image) != short(&old.image)) {
         losses.push(keep("cluster.balancer.image", format!("the image {}", quoted(&old.image))));
     }
     if let Some(vip) = old.vip().filter(|&vip| cluster.vip() != Some(vip)) {
-        losses.push(keep("cluster.endpoint.address", format!("the VIP {vip}")));
+        losses.push(keep("cluster.endpoint.address", format!("the VIP {vip}")).cutting_off());
     }
     let is_on = |name: &str| old.variables.get(name).is_some_and(|value| value.eq_ignore_ascii_case("true"));
     let Some(new) = new else {
         let hint = "Only `type: kube-vip` can keep them, with `svc_enable: \"true\"` in `cluster.balancer.env`.";
         losses.extend(
-            is_on("svc_enable").then(|| ("cluster.balancer.type".into(), "addresses for Services".into(), hint.into())),
+            is_on("svc_enable")
+                .then(|| Loss::new("cluster.balancer.type", "addresses for Services".into(), hint).cutting_off()),
         );
         return losses;
     };
@@ -139,10 +160,10 @@ fn of_pod(cluster: &Cluster, old: &Pod, new: Option<&Pod>) -> Vec<Loss> {
             _ if !crate::values::spelled_with(name, "_", 255) => continue,
             _ => format!("cluster.balancer.env.{name}"),
         };
-        losses.push(keep(
-            &field,
-            if name == "svc_enable" { format!("addresses for Services ({setting})") } else { setting },
-        ));
+        losses.push(match &**name {
+            "svc_enable" => keep(&field, format!("addresses for Services ({setting})")).cutting_off(),
+            _ => keep(&field, setting),
+        });
     }
     losses
 }
@@ -158,14 +179,14 @@ fn of_config(cluster: &Cluster, host: &HostName, config: &str, artifacts: &[Arti
                 let backend = words.find_map(|word| word.parse::<SocketAddr>().ok())?.ip();
                 let hint = "To keep it, add it to `hosts` with the role `control-plane`.";
                 (!cluster.control_planes().any(|server| server.owns(backend)))
-                    .then(|| ("hosts".into(), format!("the backend {backend}"), hint.into()))
+                    .then(|| Loss::new("hosts", format!("the backend {backend}"), hint))
             }
             "bind" | "listen" => {
                 let port: u16 = words.next()?.rsplit(':').next()?.parse().ok()?;
                 let hint =
                     "To keep it, set `endpoint.port` or `healthPort`, or add it to the `extra` block in `templates`.";
                 let is_lost = u32::from(port) != cluster.endpoint.port.0 && !is_kept(&format!(":{port}"));
-                is_lost.then(|| ("cluster.balancer".into(), format!("a listener on port {port}"), hint.into()))
+                is_lost.then(|| Loss::new("cluster.balancer", format!("a listener on port {port}"), hint).cutting_off())
             }
             _ => None,
         }

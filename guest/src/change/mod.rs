@@ -8,8 +8,10 @@ mod saved;
 mod takeover;
 mod transition;
 mod unified;
+mod versions;
 
 pub use before::Before;
 pub use differences::{changes, restarts};
 pub use takeover::take_over;
 pub use transition::transition;
+pub use versions::{allow_own, allow_shown};

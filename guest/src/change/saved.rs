@@ -6,7 +6,7 @@ use crate::balancers::{Entry, Type};
 use crate::ordering::Arrange;
 use crate::plan::teardown::{Thing, Trace};
 use crate::plan::{Action, ObjectRef, Target};
-use crate::syntax::{self, Budget, Node, Span};
+use crate::syntax::{self, Budget, Node, Span, passwords};
 use crate::values::{HostName, HostSet, Mode, Scalar};
 
 impl Before<'static> {
@@ -72,12 +72,14 @@ fn all_hosts<'s>(sets: impl Iterator<Item = &'s HostSet>) -> HostSet {
 }
 
 fn artifact(node: &Node) -> Option<Artifact> {
+    let content = node.get("content").raw()?;
     Some(Artifact {
         hosts: hosts(node),
         path: scalar(node.get("path")),
         mode: node.get("mode").str().and_then(|mode| u16::from_str_radix(mode, 8).ok()).map(Mode),
-        secret: node.get("secret").is_true(),
-        ..Artifact::new(node.get("id").str()?, scalar(node.get("kind"))?, node.get("content").raw()?.into())
+        // The release that saved it may have missed a password.
+        secret: node.get("secret").is_true() || passwords::any_in(content),
+        ..Artifact::new(node.get("id").str()?, scalar(node.get("kind"))?, content.into())
     })
 }
 

@@ -1,9 +1,11 @@
 //! The plan from one rendering to another.
 
+use std::net::Ipv4Addr;
+
 use super::Before;
 use super::narrow::narrow;
 use crate::artifact::Artifact;
-use crate::balancers::{Entry, Rendering, Type};
+use crate::balancers::{Entry, Rendering, Type, group_hosts};
 use crate::findings::Findings;
 use crate::model::{Cluster, Host, State, names_of};
 use crate::plan::teardown::{self, Extent, Thing, Trace, removal_steps};
@@ -124,19 +126,22 @@ impl Transition<'_> {
     fn verify_remaining_servers(&self, plan: &mut Plan) {
         let (cluster, active) = (self.cluster, names_of(self.cluster.active_control_planes()));
         if cluster.balancer.entry().is_on_hosts() && !active.covers(&self.before.active_servers) {
-            let own_server = Action::Wait(Condition::Api {
-                url: format!("{}/readyz", url("kubernetes", cluster.api_port)),
-                connect_to: Some(socket("127.0.0.1", cluster.api_port)),
-                kubeconfig: cluster.distribution.kubelet_kubeconfig(),
-            });
-            let why = "A server is taken out only while the others are ready.";
-            plan.add(Step::new(
-                "verify-remaining-servers",
-                Phase::Joined,
-                &active.without(&self.newcomers),
-                own_server,
-                why,
-            ));
+            let remaining = cluster.active_control_planes().filter(|host| self.is_survivor(host));
+            for (suffix, hosts, bound) in group_hosts(remaining, Host::bind_address) {
+                let own_server = Action::Wait(Condition::Api {
+                    url: format!("{}/readyz", url("kubernetes", cluster.api_port)),
+                    connect_to: Some(socket(bound.unwrap_or(Ipv4Addr::LOCALHOST.into()), cluster.api_port)),
+                    kubeconfig: cluster.distribution.kubelet_kubeconfig(),
+                });
+                let why = "A server is taken out only while the others are ready.";
+                plan.add(Step::new(
+                    format!("verify-remaining-servers{suffix}"),
+                    Phase::Joined,
+                    &hosts,
+                    own_server,
+                    why,
+                ));
+            }
         }
     }
 

@@ -4,6 +4,9 @@ use super::Disk;
 
 pub const MOUNT_POINT: &str = "/mnt/disks/node-local-storage";
 
+/// Has the script find the disk that holds the root, whose name depends on the platform and the machine's type.
+const ROOT_DISK: &str = "root";
+
 /// A disk that has a partition besides the root. Sizes are in GiB.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Layout<'a> {
@@ -22,7 +25,7 @@ impl Disk {
 
 impl<'a> Layout<'a> {
     pub fn of(disk: &'a Disk) -> Option<Self> {
-        let (device, [node_local, ceph]) = (disk.device.as_deref().unwrap_or("/dev/vda"), disk.extra_gib());
+        let (device, [node_local, ceph]) = (disk.device.as_deref().unwrap_or(ROOT_DISK), disk.extra_gib());
         (node_local + ceph > 0).then_some(Self { device, root: disk.root_gib?.0, node_local, ceph })
     }
 

@@ -10,7 +10,11 @@ mod tests;
 pub use settings::{CloudInit, Disk, Platform};
 
 use std::collections::BTreeMap;
+use std::io::Write;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use serde_json::{Value as Json, json};
 
 use self::disk::{Layout, MOUNT_POINT};
@@ -21,9 +25,12 @@ use crate::plan::{Action, Phase, Plan, Step};
 use crate::rules::cloud::user_data_too_large;
 use crate::rules::input::limit_exceeded;
 use crate::script::script;
+use crate::syntax::passwords;
 use crate::values::Mode;
 
 const NETPLAN_FILE: &str = "/etc/netplan/60-fairlead.yaml";
+/// By number, since the group is `nogroup` on Debian and `nobody` on RHEL.
+const NOBODY: &str = "65534:65534";
 const PREPARE_SCRIPT: &str = "/etc/fairlead/prepare.sh";
 /// Hosts that all differ could otherwise multiply a long input past the engine's memory.
 const MOST_BYTES_IN_ALL: usize = 32 << 20;
@@ -54,20 +61,22 @@ pub fn install(job: &mut Job) {
         layout: host.stated.disk.as_ref().and_then(Layout::of),
     });
 
+    let has_secret_key = settings.ssh_authorized_keys.iter().flatten().any(|key| passwords::any_in(key));
     let (mut scripts, mut user_data, mut bytes) = (BTreeMap::new(), Vec::new(), 0);
     for (suffix, hosts, share) in &groups {
         let (script, secret) = scripts
             .entry(&share.steps)
             .or_insert_with(|| prepare_script(job, &share.steps.iter().map(|&at| &steps[at]).collect::<Vec<_>>()));
-        let content = job.text("user-data.yaml", context(settings, share, script.as_deref()));
+        let content = user_data_of(job, settings, share, script.as_deref());
         bytes += content.len();
         if bytes > MOST_BYTES_IN_ALL {
             let message = format!("the hosts' different user data comes to more than {} MiB", MOST_BYTES_IN_ALL >> 20);
             let hint = "Give more hosts the same `disk`, or render fewer at a time.";
             return job.findings.add(limit_exceeded::RULE.finding("cluster.cloudInit", message, hint));
         }
+        let is_secret = *secret || has_secret_key || job.has_password(&content);
         let artifact = Artifact::new(format!("user-data{suffix}"), Kind::CloudInit, content);
-        user_data.push(Artifact { hosts: hosts.clone(), ..artifact }.secret_if(*secret));
+        user_data.push(Artifact { hosts: hosts.clone(), ..artifact }.secret_if(is_secret));
     }
     user_data_too_large::check(settings, &user_data, job.findings);
     job.artifacts.extend(user_data);
@@ -83,21 +92,41 @@ fn prepare_script(job: &Job, steps: &[&Step]) -> (Option<String>, bool) {
     ((!steps.is_empty()).then(|| script(steps, &job.artifacts, Some(&joined_file))), secret)
 }
 
-fn context(settings: &CloudInit, share: &Share, prepare_script: Option<&str>) -> Json {
+/// Plain text can be reviewed, so the script is compressed only where the platform has no room for it.
+fn user_data_of(job: &mut Job, settings: &CloudInit, share: &Share, script: Option<&str>) -> String {
+    const ENCODING: &str = "gz+b64";
+    let plain = job.text("user-data.yaml", context(settings, share, script.map(|script| (script, None))));
+    let Some(script) = script.filter(|_| user_data_too_large::room(settings).is_some_and(|room| plain.len() > room))
+    else {
+        return plain;
+    };
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
+    let packed = gzip.write_all(script.as_bytes()).and_then(|()| gzip.finish()).expect("a vector takes any bytes");
+    let packed = BASE64_STANDARD.encode(packed);
+    let compressed = job.text("user-data.yaml", context(settings, share, Some((&packed, Some(ENCODING)))));
+    // A template of the user's may not pass the encoding on.
+    if compressed.contains(ENCODING) { compressed } else { plain }
+}
+
+/// `prepare_script` comes with its encoding.
+fn context(settings: &CloudInit, share: &Share, prepare_script: Option<(&str, Option<&str>)>) -> Json {
     let (mut files, mut commands) = (Vec::new(), Vec::new());
-    let mut add_file =
-        |path, content: &str| files.push(json!({"path": path, "permissions": Mode::PRIVATE, "content": content}));
+    let mut add_file = |path, content: &str, encoding: Option<&str>| {
+        files.push(json!({"path": path, "permissions": Mode::PRIVATE, "content": content, "encoding": encoding}));
+    };
     if let Some(netplan) = network::netplan(settings, share.has_elastic_ip) {
-        add_file(NETPLAN_FILE, &netplan);
+        add_file(NETPLAN_FILE, &netplan, None);
         commands.push("netplan apply".into());
     }
-    let mounts: Vec<_> = share.layout.iter().filter_map(Layout::mount).collect();
+    let mut mounts: Vec<_> = share.layout.iter().filter_map(Layout::mount).map(|mount| json!(mount)).collect();
     if !mounts.is_empty() {
+        // cloud-init would mount an ephemeral disk at /mnt, over the partition. With no mount point it does not.
+        mounts.push(json!(["ephemeral0"]));
         // Without its mount, the folder stays root's, so that pods cannot fill the root partition through it.
-        commands.push(format!("mountpoint {MOUNT_POINT} && chown nobody:nogroup {MOUNT_POINT}"));
+        commands.push(format!("mountpoint {MOUNT_POINT} && chown {NOBODY} {MOUNT_POINT}"));
     }
-    if let Some(script) = prepare_script {
-        add_file(PREPARE_SCRIPT, script);
+    if let Some((script, encoding)) = prepare_script {
+        add_file(PREPARE_SCRIPT, script, encoding);
         commands.push(format!("sh {PREPARE_SCRIPT} prepare"));
     }
     let partition =

@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # Divides the boot disk. Arguments: DEVICE ROOT_GIB TOTAL_GIB, then a `mkpart NAME ...` command of parted's for each
-# partition. User data holds this without its comments.
+# partition. The DEVICE `root` is the disk that holds the root file system. User data holds this without its comments.
 #
 # It runs as a bootcmd, before growpart, so the new partitions fence the root in. That is at every boot: the partition
 # table says whether the work is done, since cloud-init-per would record a failure as done too. Only a partition that
@@ -24,6 +24,11 @@ number_of() {
   echo "$table" | awk -F: -v name="$1" '$1 ~ /^[0-9]+$/ && $6 == name { print $1 }'
 }
 
+if [ "$device" = root ]; then
+  source=$(findmnt --noheadings --nofsroot --output SOURCE /) || fail "cannot find the root file system"
+  [ "$(lsblk --noheadings --nodeps --output TYPE "$source")" = part ] || fail "$source is not a partition; state disk.device"
+  device=$(lsblk --noheadings --nodeps --paths --output PKNAME "$source")
+fi
 disk=$(readlink -e "$device") || fail "no such disk"
 read_table
 made=0

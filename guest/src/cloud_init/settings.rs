@@ -25,7 +25,7 @@ record! {
 record! {
     /// How user data divides the boot disk. The last partition runs to the disk's end.
     pub struct Disk {
-        /// The whole disk. Default: `/dev/vda`.
+        /// The whole disk. Default: the one that holds the root file system, which is found at boot.
         "device" device: Device,
         /// Where the root partition ends. Required if there is another.
         "rootGiB" root_gib: Whole<1, PEBIBYTE>,

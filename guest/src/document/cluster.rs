@@ -7,22 +7,23 @@ use crate::values::{
     CertName, ClusterName, Domain, HostName, Identifier, Port, Registry, Subnet, Version, Whole, choice,
 };
 
-pub const LATEST_REVISION: u32 = 1;
+pub const LATEST_REVISION: u32 = 2;
 
 record! {
     /// What holds for the whole cluster.
     pub struct Cluster {
-        /// Names the objects that fairlead makes. Default: `kubernetes`.
+        /// Names the objects that fairlead makes. Default: the object's `metadata.name`, else `kubernetes`.
+        /// A `hosted` balancer requires a name.
         "name" name: ClusterName,
         "distribution" distribution: Distribution,
         /// Such as `v1.33.4`. Decides kubeadm's API version and how kube-vip starts.
         "kubernetesVersion" kubernetes_version: Version,
-        /// Pins the output: no later fairlead changes a byte of it. Default: the newest.
+        /// The revision of the output that you have reviewed. A release that renders another refuses. Default: the newest.
         "revision" revision: Whole<1, LATEST_REVISION>,
         /// Only while the cluster does not exist yet: the control-plane host that will create it.
         "initHost" init_host: HostName,
         "endpoint" endpoint: Endpoint,
-        /// The port that the API servers listen on. Default: 6443, or 443 on DigitalOcean.
+        /// The port that the API servers listen on. Default: 6443, or 443 for a kops cluster.
         "apiServerPort" api_server_port: Port,
         /// Whether the API servers answer `/readyz` without credentials. Default: true on kubeadm, false otherwise.
         "anonymousAuth" anonymous_auth: bool,
@@ -66,7 +67,7 @@ record! {
 }
 
 choice! {
-    /// How Kubernetes is installed. Default: `kubeadm`.
+    /// How Kubernetes is installed. Default: the one that `kubernetesVersion` names, else `kubeadm`.
     pub enum Distribution {
         Kubeadm = "kubeadm",
         K3s = "k3s",

@@ -8,7 +8,7 @@ use crate::findings::{Finding, Findings};
 use crate::ordering::Gather;
 use crate::rules::input::{invalid_value, missing_field, unknown_field};
 use crate::syntax::path::Path;
-use crate::syntax::{Entry, Node, Span, Value, secrets};
+use crate::syntax::{Entry, Node, Span, Value, passwords, secrets};
 use crate::values::{Scalar, Secret, nearest, suggest};
 use crate::words::quoted;
 
@@ -82,6 +82,22 @@ fn report_invalid(text: &str, hint: fn(&str) -> String, node: &Node, path: Path,
     findings.add(invalid(node, path, format!("{} is not valid for `{path}`", quoted(text)), hint(text)));
 }
 
+/// What `import` wrote in a password's place must not reach a config.
+fn refuse_placeholder(text: &str, node: &Node, path: Path, findings: &mut Findings) -> Option<()> {
+    if !Secret::has_placeholder(text) {
+        return Some(());
+    }
+    let hint = format!("Put the secret in its place, or give the whole value with `--set '{path}=...'`.");
+    let finding = missing_field::RULE.finding(path, format!("`{path}` still holds a placeholder for a secret"), hint);
+    findings.add(finding.span(node.span).spoils(path));
+    None
+}
+
+fn without_passwords(text: &str, path: Path) -> Json {
+    // The quotes of a path such as `templates["haproxy.cfg"]` could end the string that the password stood in.
+    passwords::replace(text, &Secret::placeholder(path).replace('"', "")).into()
+}
+
 /// A tree without the fields that may hold secrets.
 pub fn without_secrets(node: &Node) -> Json {
     match &node.value {
@@ -90,7 +106,9 @@ pub fn without_secrets(node: &Node) -> Json {
             let public = entries.iter().filter(|entry| !secrets::is_secret_key(&entry.key));
             public.map(|entry| (&*entry.key, without_secrets(&entry.node))).collect()
         }
-        Value::Plain(text) | Value::Quoted(text) if secrets::scrub(text).contains(secrets::MASK) => {
+        Value::Plain(text) | Value::Quoted(text)
+            if secrets::scrub(text).contains(secrets::MASK) || passwords::any_in(text) =>
+        {
             secrets::MASK.into()
         }
         _ => node.to_json(),
@@ -100,12 +118,23 @@ pub fn without_secrets(node: &Node) -> Json {
 impl<'a, T: Scalar> Decode<'a> for T {
     fn decode(node: &Node, path: Path, findings: &mut Findings) -> Option<Self> {
         expect(!node.is_map() && !node.is_list(), "a single value", node, path, findings)?;
-        parse(node.str().unwrap_or_default(), node, path, findings)
+        let text = node.str().unwrap_or_default();
+        if T::MAY_HOLD_PASSWORD {
+            refuse_placeholder(text, node, path, findings)?;
+        }
+        parse(text, node, path, findings)
     }
 
-    fn tidy(node: &Node, _: Path) -> Json {
-        let parsed = node.str().filter(|text| !secrets::is_private_key(text)).and_then(T::parse);
-        parsed.map_or_else(|| without_secrets(node), |value| value.to_json())
+    fn tidy(node: &Node, path: Path) -> Json {
+        let is_named_as_secret = matches!(path, Path::Key(_, key) if secrets::is_secret_key(key));
+        match node.str().filter(|text| !secrets::is_private_key(text)).map(|text| (text, T::parse(text))) {
+            Some((text, _)) if T::MAY_HOLD_PASSWORD && Secret::has_placeholder(text) => text.into(),
+            // Only a label can have such a name, and templates see it masked too.
+            Some(_) if T::MAY_HOLD_PASSWORD && is_named_as_secret => secrets::MASK.into(),
+            Some((text, Some(_))) if T::MAY_HOLD_PASSWORD => without_passwords(text, path),
+            Some((_, Some(value))) => value.to_json(),
+            _ => without_secrets(node),
+        }
     }
 }
 
@@ -148,12 +177,7 @@ impl<'a> Decode<'a> for Secret {
     fn decode(node: &Node, path: Path, findings: &mut Findings) -> Option<Self> {
         expect(!node.is_map() && !node.is_list(), "a single value", node, path, findings)?;
         let text = node.raw().unwrap_or_default();
-        if Secret::is_placeholder(text) {
-            let hint = format!("Put the secret in its place, or pass `--set '{path}=...'`.");
-            findings
-                .add(missing_field::RULE.finding(path, format!("`{path}` is still a placeholder"), hint).spoils(path));
-            return None;
-        }
+        refuse_placeholder(text, node, path, findings)?;
         Some(Secret::new(text))
     }
 
@@ -178,6 +202,14 @@ impl<'a> Decode<'a> for MaybeSecret {
     }
 }
 
+fn is_in_document(path: Path) -> bool {
+    match path {
+        Path::Key(Path::Root, key) => matches!(key, "templates" | "policy"),
+        Path::Key(parent, _) | Path::Index(parent, _) => is_in_document(*parent),
+        Path::Root => false,
+    }
+}
+
 /// Text that keeps its spaces and line ends.
 #[derive(Clone, Copy)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline, with = "String"))]
@@ -186,11 +218,16 @@ pub struct Text<'a>(pub &'a str, pub Span);
 impl<'a> Decode<'a> for Text<'a> {
     fn decode(node: &'a Node<'a>, path: Path, findings: &mut Findings) -> Option<Self> {
         expect(!node.is_map() && !node.is_list(), "text", node, path, findings)?;
-        Some(Self(node.raw().unwrap_or_default(), node.span))
+        let text = node.raw().unwrap_or_default();
+        // A file's text is not a field: the document in it may hold placeholders of its own.
+        if is_in_document(path) {
+            refuse_placeholder(text, node, path, findings)?;
+        }
+        Some(Self(text, node.span))
     }
 
-    fn tidy(node: &Node, _: Path) -> Json {
-        node.raw().unwrap_or_default().into()
+    fn tidy(node: &Node, path: Path) -> Json {
+        without_passwords(node.raw().unwrap_or_default(), path)
     }
 }
 

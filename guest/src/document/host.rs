@@ -1,5 +1,5 @@
 use std::collections::BTreeMap;
-use std::net::Ipv4Addr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use super::{Foreign, record};
 use crate::cloud_init::Disk;
@@ -16,6 +16,8 @@ record! {
         "address" address: HostAddress,
         /// The second family's address, on a dual-stack host.
         "address6" address6: HostAddress,
+        /// The API server's `--bind-address`, if it listens on one address only, and so not on loopback.
+        "bindAddress" bind_address: IpAddr,
         /// Overrides `cluster.interface` for this host.
         "interface" interface: Identifier,
         /// OpenStack `network_data.json`, cloud-init network config v1 or v2, or netplan: an object or its text.

@@ -1,12 +1,17 @@
 //! Where each distribution keeps things.
 
 use crate::document::Distribution;
-use crate::values::{Port, Whole};
+use crate::values::{Port, Version, Whole};
 
 /// Where RKE2 nodes register. k3s serves that on its API port.
 pub const SUPERVISOR_PORT: Port = Whole(9345);
 
 impl Distribution {
+    /// The one that a version such as `v1.34.3+rke2r1` belongs to, if it tells.
+    pub fn of(version: &Version) -> Option<Self> {
+        [Self::K3s, Self::Rke2].into_iter().find(|distribution| version.suffix().contains(distribution.word()))
+    }
+
     pub fn static_pod_dir(self) -> String {
         match self {
             Self::Kubeadm => "/etc/kubernetes/manifests".into(),

@@ -72,6 +72,11 @@ impl Host<'_> {
         self.address.map(|address| address.ip)
     }
 
+    /// The only address that its API server listens on.
+    pub fn bind_address(&self) -> Option<IpAddr> {
+        self.stated.bind_address.filter(|address| self.is_control_plane() && !address.is_unspecified())
+    }
+
     /// The path of one of its fields, or of the host itself for `""`.
     pub fn path(&self, field: &str) -> String {
         format!("hosts[{}]{}{field}", self.index, if field.is_empty() { "" } else { "." })

@@ -23,7 +23,6 @@ pub struct Cluster<'a> {
     pub stated: &'a document::Cluster,
     pub name: &'a str,
     pub distribution: Distribution,
-    pub revision: u32,
     pub endpoint: Endpoint<'a>,
     pub api_port: Port,
     pub kube_proxy: KubeProxy,

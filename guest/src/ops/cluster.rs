@@ -7,8 +7,7 @@ use crate::read::read;
 use crate::request::{Input, Options};
 use crate::resolve::resolve;
 use crate::rules::hosts::undefined_host;
-use crate::rules::input::missing_field;
-
+use crate::rules::input::{missing_field, retired_revision};
 use crate::syntax::path::{Path, span_of};
 use crate::syntax::{Node, Sources};
 use crate::{balancers, rules, words};
@@ -64,6 +63,11 @@ fn settle(cluster: &Cluster, options: &Options, findings: &mut Findings) {
             true
         });
     }
+}
+
+pub fn require_renderable(cluster: &Cluster, findings: &mut Findings) {
+    require_balancer(cluster, findings);
+    retired_revision::finding(cluster).into_iter().for_each(|finding| findings.add(finding));
 }
 
 pub fn require_balancer(cluster: &Cluster, findings: &mut Findings) {

@@ -1,6 +1,6 @@
 //! `diff`: what changes between two inputs, and the plan that gets there.
 
-use super::cluster::{check, require_balancer, with_tree};
+use super::cluster::{check, require_renderable, with_tree};
 use super::render::about_cluster;
 use crate::balancers::{self, Rendering, Type};
 use crate::change::{self, Before};
@@ -80,7 +80,7 @@ fn saved_response<'a>(input: &Input<'a>) -> Option<Node<'a>> {
 }
 
 fn render<'c>(cluster: &'c Cluster<'c>, options: &Options, findings: &mut Findings) -> Option<(Type, Rendering)> {
-    require_balancer(cluster, findings);
+    require_renderable(cluster, findings);
     let rendering = check(cluster, options, findings).then(|| balancers::render(cluster, findings))?;
     Some((cluster.settings()?.kind(), rendering))
 }
@@ -99,6 +99,7 @@ fn compare(
     }
     let mut changes = change::changes(&before.artifacts, &wanted.artifacts);
     let mut rendering = change::transition(before, cluster, kind, wanted, findings);
+    change::allow_own(&mut rendering.steps, &before.artifacts);
     let mut restarts = change::restarts(&rendering.steps, before, &rendering.artifacts);
     let is_needed = |id: &str| {
         changes.iter().any(|change| change.artifact == id)

@@ -30,8 +30,8 @@ pub fn run(input: Input, options: &Options) -> Response {
         describing.map(|item| format!("{}\n---\n", yaml_text::document(&item.to_json()))).collect();
     let config = yaml_text::document(&config.to_json());
     let files = vec![
-        File { name: "items", text: &describing, from_folder: true, template: None },
-        File { name: "functionConfig", text: &config, from_folder: false, template: None },
+        File { name: "items", text: &describing, from_folder: true, is_policy: false, template: None },
+        File { name: "functionConfig", text: &config, from_folder: false, is_policy: false, template: None },
     ];
 
     let mut inner_sources = Sources::default();

@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use super::cluster::{check, with_cluster};
-use crate::document::{Decode, Document};
+use crate::document::{Decode, Document, LATEST_REVISION};
 use crate::findings::Findings;
 use crate::report::Outcome;
 use crate::request::{Input, Options};
-use crate::response::{Response, Revision};
+use crate::response::Response;
 use crate::syntax::Sources;
 use crate::syntax::path::Path;
 
@@ -20,14 +20,14 @@ pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -
             if !fields.contains_key("cluster") {
                 fields.shift_insert(0, "cluster".into(), json!({}));
             }
-            fields["cluster"]["revision"] = cluster.revision.into();
+            fields["cluster"]["revision"] = LATEST_REVISION.into();
             // Only what a provider holds is needed to render the same bytes, and the rest may hold secrets.
             let listing = fields
                 .shift_remove("observed")
                 .and_then(|mut observed| observed.as_object_mut()?.remove("digitalocean"));
             fields.extend(listing.map(|listing| ("observed".into(), json!({"digitalocean": listing}))));
         }
-        Response { revision: Revision(cluster.revision), document: Some(document), ..Response::default() }
+        Response { document: Some(document), ..Response::default() }
     });
     Outcome { findings, response: response.unwrap_or_default(), work: None }
 }

@@ -1,17 +1,19 @@
 //! `remove`: the plan that takes a balancer away. It checks only what it uses, so that a broken cluster can be
 //! taken down.
 
-use super::cluster::{chosen_host, require_balancer, with_cluster};
-use crate::balancers::Rendering;
+use super::cluster::{check, chosen_host, require_balancer, with_cluster};
+use crate::balancers::{self, Rendering};
+use crate::change::allow_own;
 use crate::findings::Findings;
 use crate::model::{Cluster, names_of};
 use crate::plan::Plan;
-use crate::plan::teardown::{Extent, take_off};
+use crate::plan::teardown::{Extent, put_back, take_off};
 use crate::report::{Outcome, Work};
 use crate::request::{Input, Options};
-use crate::response::{Response, Revision};
+use crate::response::Response;
 use crate::rules;
 use crate::syntax::Sources;
+use crate::values::HostSet;
 
 /// The fields that say what there is to remove, and where.
 const USED: &[&str] = &[
@@ -29,6 +31,7 @@ const USED: &[&str] = &[
     "cluster.balancer.id",
     "cluster.balancer.dropletTag",
     "observed.digitalocean",
+    "observed.files",
 ];
 const USED_OF_HOSTS: &[&str] = &["]", "].name", "].roles", "].namespace"];
 
@@ -43,25 +46,36 @@ fn is_used(path: &str) -> bool {
 pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
     let mut findings = Findings::default();
     let result = with_cluster(input, options, sources, &mut findings, |_, cluster, findings| {
+        let is_whole = !findings.has_errors();
         findings.retain(|finding| finding.spoils.as_deref().is_some_and(is_used) || finding.path == "set");
         require_balancer(cluster, findings);
+        rules::hosted::require_name(cluster, findings);
         let departing = chosen_host(cluster, options, findings);
         if options.host.is_none() {
             rules::check_for_removal(cluster, findings);
         }
-        let work = (!findings.has_errors()).then(|| plan(cluster, departing.map(|host| names_of([host])), findings));
-        (Response { revision: Revision(cluster.revision), ..Response::default() }, work)
+        let work =
+            (!findings.has_errors()).then(|| plan(cluster, departing.map(|host| names_of([host])), is_whole, findings));
+        (Response::default(), work)
     });
     let (response, work) = result.unwrap_or_default();
     Outcome { findings, response, work }
 }
 
-fn plan(cluster: &Cluster, departing: Option<crate::values::HostSet>, findings: &mut Findings) -> Work {
+/// `is_whole` tells whether even the fields that a removal does not use could be read.
+fn plan(cluster: &Cluster, departing: Option<HostSet>, is_whole: bool, findings: &mut Findings) -> Work {
     let extent = if departing.is_some() { Extent::SomeHosts } else { Extent::Everywhere };
     let (hosts, mut plan) = (departing.unwrap_or_else(|| names_of(&cluster.hosts)), Plan::default());
     if !take_off(&mut plan, cluster, &hosts, extent) {
         findings.add(rules::hosts::stranded_clients::finding());
     }
-    let rendering = Rendering { artifacts: Vec::new(), steps: plan.into_steps(), leaving: names_of(&cluster.hosts) };
+    put_back(&mut plan, cluster, &hosts, extent);
+    let mut steps = plan.into_steps();
+    // A file from a template of the user's need not say that it is fairlead's, so its bytes must.
+    let mut unused = Findings::default();
+    if cluster.document.templates.is_some() && is_whole && check(cluster, &Options::default(), &mut unused) {
+        allow_own(&mut steps, &balancers::render(cluster, &mut unused).artifacts);
+    }
+    let rendering = Rendering { artifacts: Vec::new(), steps, leaving: names_of(&cluster.hosts) };
     Work::new(cluster, rendering)
 }

@@ -1,22 +1,25 @@
 //! `check`, `render` and `script`.
 
-use super::cluster::{check, chosen_host, require_balancer, with_cluster};
+use super::cluster::{check, chosen_host, require_renderable, with_cluster};
 use super::topology::{probe_targets, topology};
 use crate::balancers::{self, Rendering};
 use crate::change::take_over;
-use crate::findings::Findings;
+use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
 use crate::report::{Outcome, Work, kubeadm_control_plane, objects_to_apply};
 use crate::request::{Format, Input, Op, Options};
-use crate::response::{Endpoint, Response, Revision};
+use crate::response::{Endpoint, Response};
+use crate::rules::input::retired_revision;
 use crate::syntax::Sources;
 
 pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
     let mut findings = Findings::default();
     let result = with_cluster(input, options, sources, &mut findings, |_, cluster, findings| {
         let only_checks = options.op == Some(Op::Check);
-        if !only_checks {
-            require_balancer(cluster, findings);
+        if only_checks {
+            retired_revision::finding(cluster).into_iter().for_each(|note| findings.add(note.severity(Severity::Note)));
+        } else {
+            require_renderable(cluster, findings);
             chosen_host(cluster, options, findings);
         }
         // Some faults show only in rendering, so `check` renders too if the input has anything that could cause one.
@@ -52,5 +55,5 @@ pub fn about_cluster(cluster: &Cluster) -> Response {
     let endpoint =
         Endpoint { url: cluster.url(), address: cluster.balancer.address(cluster), cert_sans: cluster.cert_names() };
     let balancer = cluster.settings().map(|settings| settings.kind().word());
-    Response { revision: Revision(cluster.revision), balancer, endpoint: Some(endpoint), ..Response::default() }
+    Response { balancer, endpoint: Some(endpoint), ..Response::default() }
 }

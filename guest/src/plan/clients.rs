@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use super::{Action, Condition, Phase, Plan, Step, Target, When};
+use crate::balancers::Entry;
 use crate::model::{Cluster, Distribution, Host, KubeProxy, SUPERVISOR_PORT, names_of};
 use crate::values::{HostSet, Port, socket, url};
 
@@ -27,7 +28,11 @@ impl Route {
 
     /// Straight to one API server, by the address that its certificate is sure to name.
     pub fn direct(cluster: &Cluster, server: &Host) -> Option<Self> {
-        Some(Self { host: server.ip()?.to_string(), port: cluster.api_port, address: server.ip(), is_direct: true })
+        Some(Self::at(cluster, server.bind_address().or(server.ip())?))
+    }
+
+    fn at(cluster: &Cluster, address: IpAddr) -> Self {
+        Self { host: address.to_string(), port: cluster.api_port, address: Some(address), is_direct: true }
     }
 
     fn id(&self, name: &str) -> String {
@@ -65,7 +70,9 @@ pub fn map_domain_for_joining(plan: &mut Plan, cluster: &Cluster, address: IpAdd
 pub fn repoint(plan: &mut Plan, cluster: &Cluster, phase: Phase, hosts: &HostSet, route: &Route) {
     // A bypass also runs on hosts that may have been reset already.
     let when = if route.is_direct { When::joined(cluster) } else { When::Always };
-    let step = |name, hosts, action, why: &str| Step::new(route.id(name), phase, hosts, action, why).when(when.clone());
+    let step = |name, hosts: &HostSet, action, why: &str| {
+        Step::new(route.id(name), phase, hosts, action, why).when(when.clone())
+    };
     let start = plan.steps.len();
 
     if route.address.is_some() {
@@ -89,7 +96,7 @@ pub fn repoint(plan: &mut Plan, cluster: &Cluster, phase: Phase, hosts: &HostSet
             }
         });
     }
-    let changes = [route.id("hosts-entry"), route.id("client-server")];
+    let mut changes = vec![route.id("hosts-entry"), route.id("client-server")];
     // A k3s or RKE2 server's kubelet always talks to its own process.
     let agents = if cluster.is_kubeadm() {
         hosts.clone()
@@ -97,7 +104,19 @@ pub fn repoint(plan: &mut Plan, cluster: &Cluster, phase: Phase, hosts: &HostSet
         hosts.without(&names_of(cluster.hosts.iter().filter(|host| host.is_control_plane())))
     };
     let (set_server, restart) = node_agent(cluster, route);
-    plan.add(step("client-server", &agents, set_server, "Point the node at the API."));
+    // Behind a local proxy, a server's kubelet uses its own API server, wherever that listens.
+    let uses_own_server = !route.is_direct && cluster.balancer.entry() == Entry::LocalProxy;
+    let bound = cluster.control_planes().filter(|host| uses_own_server && agents.has(host.name));
+    let bound: Vec<_> = bound.filter_map(|host| Some((host, Route::at(cluster, host.bind_address()?)))).collect();
+    let others = agents.without(&names_of(bound.iter().map(|(host, _)| *host)));
+    plan.add(step("client-server", &others, set_server, "Point the node at the API."));
+    for (host, own) in bound {
+        let (id, host) = (format!("client-server-{}", host.name), HostSet::one(host.name));
+        let why = "Its API server listens only on this address.";
+        plan.add(Step::new(format!("wait-for-{id}"), phase, &host, own.test(cluster), why));
+        plan.add(Step::new(&id, phase, &host, node_agent(cluster, &own).0, why));
+        changes.push(id);
+    }
     plan.add(
         step("restart-client", &agents, restart, "It reads its server only when it starts.")
             .if_changed(&changes)

@@ -57,6 +57,8 @@ impl Step {
             retries,
             timeout_seconds,
             on_failure: OnFailure::Stop,
+            shown_versions: Vec::new(),
+            own_versions: Vec::new(),
             why: why.into(),
         }
     }
@@ -120,7 +122,9 @@ impl Action {
     /// Its tries, and the seconds that each may take.
     fn patience(&self) -> (Option<u32>, Option<u32>) {
         match self {
-            Self::MakeDir { .. } | Self::WriteFile { .. } | Self::RemoveFile { .. } => (None, None),
+            Self::MakeDir { .. } | Self::WriteFile { .. } | Self::RemoveFile { .. } | Self::PutBack { .. } => {
+                (None, None)
+            }
             Self::Wait(Condition::RenderAgain { .. }) => (None, None),
             Self::Wait(_) => (None, Some(120)),
             Self::CheckAddressFree { .. } => (None, Some(30)),
@@ -142,9 +146,14 @@ impl Action {
         }
     }
 
+    /// The file that it replaces or deletes as a whole.
+    pub fn whole_file(&self) -> Option<&str> {
+        if let Self::WriteFile { path, .. } | Self::RemoveFile { path } = self { Some(path) } else { None }
+    }
+
     /// Whether it only looks.
     pub fn is_test(&self) -> bool {
-        matches!(self, Self::Wait(_) | Self::CheckAddressFree { .. })
+        matches!(self, Self::Wait(_) | Self::CheckAddressFree { .. } | Self::CheckObjectsFree { .. })
     }
 }
 

@@ -38,6 +38,13 @@ pub struct Step {
     pub timeout_seconds: Option<u32>,
     #[serde(flatten)]
     pub on_failure: OnFailure,
+    /// For a step that writes or removes a file: the SHA-256 of each version of it that the input showed. It may
+    /// replace those, though fairlead did not write them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shown_versions: Vec<String>,
+    /// The same for the versions that the old input of a `diff` rendered, which count as fairlead's own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub own_versions: Vec<String>,
     /// The reason for the step, for people.
     pub why: String,
 }
@@ -118,10 +125,16 @@ pub enum OnFailure {
 pub enum Action {
     /// Make a folder with this mode. Missing parents get 0755.
     MakeDir { path: String, mode: Mode },
-    /// Write an artifact by rename, with this mode. Missing parents get 0755.
+    /// Write an artifact by rename, with this mode. Missing parents get 0755. A file that is not fairlead's
+    /// own, and was not shown, is a failure.
     WriteFile { artifact: String, path: String, mode: Mode },
-    /// Remove a file, if it is there.
+    /// Remove a file, if it is there. One that is not fairlead's own, and was not shown, is a failure.
     RemoveFile { path: String },
+    /// Put back the files that fairlead once took over on this host and has now removed.
+    PutBack {
+        /// Also put back pods' manifests, and start the services that ran before.
+        resume: bool,
+    },
     /// Pull an image into the node's container runtime, unless it is there.
     PullImage { image: String },
     /// Install each package whose program of the same name is missing.
@@ -136,7 +149,10 @@ pub enum Action {
         holders: Vec<IpAddr>,
         claimed_file: String,
     },
-    /// Set every `server:` of the kubeconfig at `path`. A missing file is a failure.
+    /// Fail if one of `objects` exists without the label `app.kubernetes.io/managed-by: fairlead`. Skipped where
+    /// `claimedFile` exists.
+    CheckObjectsFree { objects: Vec<ObjectRef>, claimed_file: String, kubeconfig: String },
+    /// Set the `server:` of the cluster in use in the kubeconfig at `path`. A missing file is a failure.
     SetKubeconfigServer { path: String, server: String },
     /// Set the server of a k3s or RKE2 agent wherever it is stated: the `--server` flag in the unit of one of
     /// `services`, `variable` in that unit's environment file, or `server:` in `configFile` and its drop-ins.
@@ -165,9 +181,10 @@ pub enum Action {
     RestartContainer { container: String },
     /// Delete exactly this address from whichever link holds it, if one does.
     RemoveAddress { address: IpAddr },
-    /// Apply the objects of an artifact on the server side, as the field manager `fairlead`.
+    /// Apply the objects of an artifact on the server side, as the field manager `fairlead`. One that exists without
+    /// the label `app.kubernetes.io/managed-by: fairlead` is a failure.
     Apply { artifact: String },
-    /// Delete those of `objects` that exist.
+    /// Delete those of `objects` that exist and have the label `app.kubernetes.io/managed-by: fairlead`.
     Delete {
         objects: Vec<ObjectRef>,
         /// The credentials on the step's host, for a `cluster` step.

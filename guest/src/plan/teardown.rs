@@ -199,6 +199,16 @@ pub fn take_off(plan: &mut Plan, cluster: &Cluster, hosts: &HostSet, extent: Ext
     moved
 }
 
+/// Ends the removal from `hosts` by putting back what the balancer replaced there.
+pub fn put_back(plan: &mut Plan, cluster: &Cluster, hosts: &HostSet, extent: Extent) {
+    let emptied = plan.steps.iter().filter(|step| matches!(step.action, Action::RemoveFile { .. }));
+    let emptied = emptied.fold(HostSet::default(), |all, step| all.union(&step.hosts));
+    // An old balancer that ran again on one host would fight the others for the VIP.
+    let resume = extent == Extent::Everywhere || cluster.balancer.entry() != Entry::Vip;
+    let why = "What fairlead replaced here is the host's own.";
+    plan.add(Step::new("put-back", Phase::Joined, &hosts.intersection(&emptied), Action::PutBack { resume }, why));
+}
+
 /// Points `clients` straight at a control-plane host that `stays`. Tells whether there is one.
 pub fn bypass(
     plan: &mut Plan,

@@ -2,32 +2,26 @@
 
 use std::collections::HashMap;
 
+use super::layer::Layer;
 use crate::findings::Findings;
 use crate::limits;
 use crate::syntax::{Entry, Node, Value};
 
 /// Each layer may cost as much as all the others hold.
-pub fn is_too_costly(layers: &[Node]) -> bool {
+pub fn is_too_costly(layers: &[Layer]) -> bool {
     const ALWAYS_CHEAP: usize = 16;
     fn size(node: &Node) -> usize {
         1 + node.items().iter().chain(node.entries().iter().map(|entry| &entry.node)).map(size).sum::<usize>()
     }
-    layers.len() > ALWAYS_CHEAP && layers.iter().map(size).sum::<usize>() > ALWAYS_CHEAP * limits::VALUES / layers.len()
+    layers.len() > ALWAYS_CHEAP
+        && layers.iter().map(|layer| size(&layer.tree)).sum::<usize>() > ALWAYS_CHEAP * limits::VALUES / layers.len()
 }
 
-/// Mappings merge, hosts merge by name, rules add up, and any other value replaces the earlier one.
+/// Mappings merge, hosts merge by name, and any other value replaces the earlier one.
 pub fn layer<'a>(tree: &mut Node<'a>, mut layer: Node<'a>, findings: &mut Findings) {
     forget_other_balancer(tree, layer.at("cluster.balancer.type"), findings);
     if tree.get("hosts").is_list() && layer.get("hosts").is_list() {
         hosts(tree.field_mut("hosts"), layer.take("hosts"));
-    }
-    if tree.at("policy.rules").is_list() && layer.at("policy.rules").is_list() {
-        let added = layer.field_mut("policy").take("rules");
-        if let (Value::List(rules), Value::List(added)) =
-            (&mut tree.field_mut("policy").field_mut("rules").value, added.value)
-        {
-            rules.extend(added);
-        }
     }
     overlay(tree, layer);
 }

@@ -3,7 +3,7 @@
 use super::doubts::Doubts;
 use super::slips::with_slip;
 use crate::findings::{Finding, Findings};
-use crate::rules::input::{invalid_syntax, invalid_value, unknown_format};
+use crate::rules::input::{invalid_syntax, several_clusters, unknown_format};
 use crate::syntax::{self, Budget, Node, Source, SyntaxError, Value};
 
 type Documents<'a> = Result<Vec<Node<'a>>, SyntaxError>;
@@ -100,9 +100,8 @@ impl<'a> Pile<'a> {
     /// Refuses more than one of a kind of document that describes a whole cluster.
     pub fn refuse_rivals(&mut self, documents: &[(Source, Node)], kind: &str) {
         if let Some((_, second)) = documents.get(1) {
-            let finding =
-                invalid_value::RULE.finding("", format!("there is more than one {kind}"), "Give one at a time.");
-            self.refuse(finding.span(second.at("metadata.name").span.or(second.span)));
+            let span = second.at("metadata.name").span.or(second.span);
+            self.refuse(several_clusters::finding(format!("there is more than one {kind}"), span));
         }
     }
 

@@ -1,9 +1,9 @@
 //! The part of a Cluster API `KubeadmControlPlane` that gives its machines the balancer.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Value as Json, json};
+use serde_json::{Map, Value as Json, json};
 
-use crate::artifact::{Artifact, Kind};
+use crate::artifact::{Artifact, Kind, MANAGED_BY};
 use crate::balancers::{Entry, Rendering};
 use crate::findings::{Finding, Findings};
 use crate::model::{Cluster, names_of};
@@ -15,20 +15,35 @@ use crate::yaml_text;
 const LONGEST_FILE: usize = 10_240;
 
 pub fn kubeadm_control_plane(cluster: &Cluster, rendering: &Rendering, findings: &mut Findings) -> Option<String> {
-    let spec = config_spec(cluster, rendering).map_err(|finding| findings.add(*finding)).ok()?;
-    Some(yaml_text::document(&json!({
+    // An object's name has no capitals and no underscores.
+    let name = format!("{}-fairlead", cluster.name.to_lowercase().replace('_', "-"));
+    let mut secret = Secret { name, data: Map::new() };
+    let spec = config_spec(cluster, rendering, &mut secret).map_err(|finding| findings.add(*finding)).ok()?;
+    let control_plane = yaml_text::document(&json!({
         "apiVersion": "controlplane.cluster.x-k8s.io/v1beta2",
         "kind": "KubeadmControlPlane",
         "metadata": {"name": cluster.name},
         "spec": {"kubeadmConfigSpec": spec},
-    })))
+    }));
+    if secret.data.is_empty() {
+        return Some(control_plane);
+    }
+    let metadata = json!({"name": secret.name, "labels": {MANAGED_BY: "fairlead"}});
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": secret.data});
+    Some(format!("{control_plane}---\n{}", yaml_text::document(&secret)))
+}
+
+/// Holds the files that have a password in them.
+struct Secret {
+    name: String,
+    data: Map<String, Json>,
 }
 
 fn refusal(path: &str, message: String, hint: &str) -> Box<Finding> {
     invalid_value::RULE.finding(path, message, hint).into()
 }
 
-fn config_spec(cluster: &Cluster, rendering: &Rendering) -> Result<Json, Box<Finding>> {
+fn config_spec(cluster: &Cluster, rendering: &Rendering, secret: &mut Secret) -> Result<Json, Box<Finding>> {
     if !cluster.is_kubeadm() {
         return Err(refusal(
             "cluster.distribution",
@@ -52,7 +67,8 @@ fn config_spec(cluster: &Cluster, rendering: &Rendering) -> Result<Json, Box<Fin
             && file.hosts.overlaps(&servers)
     };
     let own_files: Vec<_> = rendering.artifacts.iter().filter(is_own).collect();
-    let files = own_files.iter().map(|file| entry(file, file.hosts.covers(&servers))).collect::<Result<Vec<_>, _>>()?;
+    let files =
+        own_files.iter().map(|file| entry(file, file.hosts.covers(&servers), secret)).collect::<Result<Vec<_>, _>>()?;
 
     let (mut before, mut after) = (Vec::new(), Vec::new());
     if let Some((domain, vip)) = cluster.endpoint.domain.zip(cluster.vip()) {
@@ -88,7 +104,7 @@ fn config_spec(cluster: &Cluster, rendering: &Rendering) -> Result<Json, Box<Fin
     Ok(spec)
 }
 
-fn entry(file: &Artifact, is_shared: bool) -> Result<Json, Box<Finding>> {
+fn entry(file: &Artifact, is_shared: bool, secret: &mut Secret) -> Result<Json, Box<Finding>> {
     let path = file.path.as_deref().unwrap_or_default();
     if !is_shared {
         let message =
@@ -101,7 +117,12 @@ fn entry(file: &Artifact, is_shared: bool) -> Result<Json, Box<Finding>> {
         entry["content"] = BASE64_STANDARD.encode(&file.content).into();
         entry["encoding"] = "base64".into();
     }
-    if entry["content"].as_str().is_some_and(|content| content.len() > LONGEST_FILE) {
+    if let Some(content) = entry.as_object_mut().filter(|_| file.secret).and_then(|entry| entry.shift_remove("content"))
+    {
+        let key = path.rsplit('/').next().unwrap_or(path);
+        secret.data.insert(key.into(), content);
+        entry["contentFrom"] = json!({"secret": {"name": secret.name, "key": key}});
+    } else if entry["content"].as_str().is_some_and(|content| content.len() > LONGEST_FILE) {
         return Err(refusal(
             "cluster.balancer",
             format!("{path} is longer than the {LONGEST_FILE} characters that Cluster API allows"),

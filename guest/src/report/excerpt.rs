@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use crate::findings::Severity;
 use crate::response::Diagnostic;
-use crate::syntax::{self, Budget, Source, Sources, Span, secrets};
+use crate::syntax::{self, Budget, Source, Sources, Span, passwords, secrets};
 use crate::words::count;
 
 /// Later diagnostics name their place without showing it.
@@ -87,6 +87,13 @@ fn masked_line(source: &Source, range: Range<usize>, known: Option<&[Span]>) -> 
     let line = source.text[start..].lines().next().filter(|line| line.len() <= LONGEST_LINE)?;
     let mut hidden = secrets::in_line(line, known.is_some());
     let before = &source.text[source.text.floor_char_boundary(start.saturating_sub(LOOK_BACK))..start];
+    // A variable's name may be on the line before its value.
+    let from = source.text[..start.saturating_sub(1)].rfind('\n').map_or(0, |at| at + 1);
+    let from = if start - from <= LONGEST_LINE { from } else { start };
+    let by_content = passwords::find(&unescaped(&source.text[from..start + line.len()])).into_iter();
+    hidden.extend(
+        by_content.map(|found| (from + found.start).saturating_sub(start)..(from + found.end).saturating_sub(start)),
+    );
     if follows_secret_name(before) {
         return None;
     }
@@ -110,6 +117,11 @@ fn masked_line(source: &Source, range: Range<usize>, known: Option<&[Span]>) -> 
         |at: usize| masked.chars().take(line[..(at - start).min(line.len())].chars().count()).map(char::len_utf8).sum();
     let range = moved(range.start)..moved(range.end);
     Some((masked, range))
+}
+
+/// Undoes the escapes of a quoted string, as far as that keeps every other byte in its place.
+fn unescaped(text: &str) -> String {
+    text.replace("\\n", " \n").replace("\\t", "  ").replace("\\\"", " \"")
 }
 
 /// Whether the last word of a text is a secret's name, so that its value may come next.

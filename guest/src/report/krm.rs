@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::artifact::Artifact;
+use crate::artifact::{Artifact, MANAGED_BY};
 use crate::findings::Severity;
 use crate::response::{Diagnostic, Response};
 use crate::syntax::{self, Budget, Node, Source, Span};
@@ -12,21 +12,19 @@ use crate::yaml_text;
 pub fn resource_list(source: &Source, list: &Node, response: &Response) -> String {
     let config = list.get("functionConfig");
     let generated: Vec<_> = response.artifacts.iter().map(|artifact| objects(artifact, config)).collect();
-    let generated: Vec<_> = generated.iter().flat_map(|text| text.split("\n---\n")).collect();
-    let identity = |object: &Node| {
-        ["kind", "metadata.name", "metadata.namespace"].map(|keys| object.at(keys).str().map(str::to_owned))
-    };
-    let replaced: Vec<_> = generated
-        .iter()
-        .filter_map(|text| syntax::parse(text, Span::NONE, &mut Budget::default()).ok()?.first().map(identity))
-        .collect();
+    let mut generated: Vec<_> = generated.iter().flat_map(|text| text.split("\n---\n")).map(Generated::new).collect();
 
-    let items = list.get("items").items();
     let mut listed = String::new();
-    for (at, item) in items.iter().enumerate().filter(|(_, item)| !replaced.contains(&identity(item))) {
-        listed += &as_written(source, list, at).unwrap_or_else(|| as_item(&yaml_text::document(&item.to_json())));
+    for (at, item) in list.get("items").items().iter().enumerate() {
+        match generated.iter_mut().find(|new| new.replaces(item)) {
+            Some(new) => new.keep_metadata_of(item),
+            None => {
+                listed +=
+                    &as_written(source, list, at).unwrap_or_else(|| as_item(&yaml_text::document(&item.to_json())))
+            }
+        }
     }
-    listed.extend(generated.into_iter().map(as_item));
+    listed.extend(generated.iter().map(|new| as_item(&new.text)));
 
     let mut text = format!(
         "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:{}{listed}",
@@ -38,6 +36,44 @@ pub fn resource_list(source: &Source, list: &Node, response: &Response) -> Strin
         );
     }
     text
+}
+
+struct Generated {
+    text: String,
+    object: Json,
+}
+
+impl Generated {
+    fn new(text: &str) -> Self {
+        let documents = syntax::parse(text, Span::NONE, &mut Budget::default()).unwrap_or_default();
+        Self { text: text.into(), object: documents.first().map(Node::to_json).unwrap_or_default() }
+    }
+
+    fn replaces(&self, item: &Node) -> bool {
+        let own = |pointer| self.object.pointer(pointer).and_then(Json::as_str);
+        let group = |version: Option<&str>| version?.rsplit_once('/').map(|(group, _)| group.to_owned());
+        // fairlead's ConfigMap becomes a Secret when its file gains a password, and the old one must not stay.
+        let is_own = item.at("metadata.labels").get(MANAGED_BY).is("fairlead");
+        let holds_files = |kind| matches!(kind, Some("ConfigMap" | "Secret"));
+        let kind = item.get("kind").str();
+        own("/metadata/name") == item.at("metadata.name").str()
+            && own("/metadata/namespace") == item.at("metadata.namespace").str()
+            && group(own("/apiVersion")) == group(item.get("apiVersion").str())
+            && (own("/kind") == kind || (is_own && holds_files(kind) && holds_files(own("/kind"))))
+    }
+
+    /// Annotations tell kustomize and kpt which file an item is from, and both kinds may be the user's own.
+    fn keep_metadata_of(&mut self, item: &Node) {
+        for part in ["labels", "annotations"] {
+            for entry in item.get("metadata").get(part).entries() {
+                let Some(metadata) = self.object.get_mut("metadata").and_then(Json::as_object_mut) else { return };
+                if let Some(kept) = metadata.entry(part).or_insert(json!({})).as_object_mut() {
+                    kept.entry(&*entry.key).or_insert(entry.node.raw().unwrap_or_default().into());
+                }
+            }
+        }
+        self.text = yaml_text::document(&self.object);
+    }
 }
 
 fn as_item(object: &str) -> String {
@@ -90,7 +126,7 @@ fn objects(artifact: &Artifact, config: &Node) -> String {
         return artifact.content.clone();
     }
     let name = format!("{}-{}", config.at("metadata.name").str().unwrap_or("fairlead"), artifact.id.to_lowercase());
-    let mut metadata = json!({"name": name, "labels": {"app.kubernetes.io/managed-by": "fairlead"}});
+    let mut metadata = json!({"name": name, "labels": {MANAGED_BY: "fairlead"}});
     if let Some(namespace) = config.at("metadata.namespace").str() {
         metadata["namespace"] = namespace.into();
     }

@@ -2,6 +2,7 @@
 
 use crate::artifact::Artifact;
 use crate::balancers::Rendering;
+use crate::change::allow_shown;
 use crate::model::Cluster;
 use crate::plan::{Plan, Step};
 use crate::script::script;
@@ -17,7 +18,8 @@ pub struct Work {
 }
 
 impl Work {
-    pub fn new(cluster: &Cluster, Rendering { artifacts, steps, leaving }: Rendering) -> Self {
+    pub fn new(cluster: &Cluster, Rendering { artifacts, mut steps, leaving }: Rendering) -> Self {
+        allow_shown(&mut steps, cluster);
         Self { artifacts, steps, leaving, printed: None, joined_file: cluster.distribution.kubelet_kubeconfig() }
     }
 

@@ -4,7 +4,7 @@ mod assignment;
 mod network;
 
 use crate::balancers::{Balancer, Settings, Unstated};
-use crate::document::{self, Document, LATEST_REVISION};
+use crate::document::{self, Document};
 use crate::findings::Findings;
 use crate::model::{Assignment, Cluster, Distribution, Endpoint, Host, KubeProxy, Role, State};
 use crate::ordering::{Arrange, text_rank};
@@ -22,21 +22,21 @@ pub fn resolve<'a>(document: &'a Document<'a>, sources: &'a Sources<'a>, finding
     hosts.extend(stated_hosts.filter_map(|(index, item)| host(index, item, stated, sources, findings)));
     hosts.arrange_by_rank(|host| text_rank(host.name), |left, right| left.name.cmp(right.name));
 
-    let api_port = stated.api_server_port.unwrap_or(balancer.default_api_port());
     let endpoint = stated.endpoint.as_ref();
+    let ports = balancer.ports(document, stated.api_server_port, endpoint.and_then(|endpoint| endpoint.port));
+    let by_version = stated.kubernetes_version.as_ref().and_then(Distribution::of);
     Cluster {
         document,
         sources,
         stated,
         name: stated.name.as_deref().unwrap_or("kubernetes"),
-        distribution: stated.distribution.unwrap_or(Distribution::Kubeadm),
-        revision: stated.revision.map_or(LATEST_REVISION, |revision| revision.0),
+        distribution: stated.distribution.or(by_version).unwrap_or(Distribution::Kubeadm),
         endpoint: Endpoint {
             domain: endpoint.and_then(|endpoint| endpoint.domain.as_ref()),
             address: endpoint.and_then(|endpoint| endpoint.address),
-            port: endpoint.and_then(|endpoint| endpoint.port).unwrap_or(balancer.default_port(api_port)),
+            port: ports.endpoint,
         },
-        api_port,
+        api_port: ports.api,
         kube_proxy: stated.kube_proxy.unwrap_or(KubeProxy::Iptables),
         balancer,
         has_balancer_hosts: hosts.iter().any(|host| host.roles.has(Role::Balancer) && host.state != State::Absent),

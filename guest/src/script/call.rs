@@ -41,6 +41,13 @@ impl<'a> Call<'a> {
                 ..Self::new(Files, "write_file", [path, &octal(*mode)])
             },
             Action::RemoveFile { path } => Self::new(Files, "remove_file", [path]),
+            Action::PutBack { resume } => {
+                Self::new(Files, "put_back_originals", [if *resume { "resume" } else { "rest" }])
+            }
+            Action::CheckObjectsFree { objects, claimed_file, kubeconfig } => {
+                Self::new(Probe, "check_objects_free", [kubeconfig, claimed_file])
+                    .and(objects.iter().flat_map(kubectl_words))
+            }
             Action::PullImage { image } => {
                 Self::new(Live, "pull_image", [image]).and(files_naming(image, steps, artifacts))
             }

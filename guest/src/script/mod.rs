@@ -14,7 +14,7 @@ use crate::plan::{Action, OnFailure, Phase, Step, When};
 /// a file's text, SC2034 options that no included function reads, and SC2317 or SC2329 functions passed by name.
 const HEAD: &str = "\
 #!/bin/sh
-# Written by fairlead. Usage: sh SCRIPT [--check] [--skip=STEP] [prepare|joined|finish]
+# Written by fairlead. Usage: sh SCRIPT [--check] [--skip=STEP] [--take-over=PATH] [prepare|joined|finish]
 # shellcheck disable=SC2016,SC2034,SC2317,SC2329
 {
 ";
@@ -48,18 +48,12 @@ impl Writer<'_> {
     fn phase(&mut self, phase: Phase) -> String {
         let (recovery, recovery_name) = (self.recovery(phase), format!("recover_{}", phase.name()));
         let mut lines = Vec::from_iter((!recovery.is_empty()).then(|| format!("recover={recovery_name}")));
+        lines.splice(..0, self.preamble(phase));
         for (index, step) in self.steps.iter().enumerate().filter(|(_, step)| step.phase == phase) {
             if !step.why.is_empty() {
                 lines.push(format!("# {}", quote::comment(&step.why)));
             }
-            let command = self.command(index);
-            lines.push(match &step.when {
-                When::Joined { joined_file } => format!("if exists {}; then {command}; fi", quote::word(joined_file)),
-                When::NotJoined { joined_file } => {
-                    format!("if ! exists {}; then {command}; fi", quote::word(joined_file))
-                }
-                When::Always | When::Changed { .. } => command,
-            });
+            lines.push(only_when(&step.when, self.command(index)));
             let verified = names(self.steps.iter().filter(|done| self.last_verifier(done) == Some(index)));
             if !verified.is_empty() {
                 self.used.insert("verified");
@@ -68,6 +62,33 @@ impl Writer<'_> {
         }
         let recovery = if recovery.is_empty() { String::new() } else { function(&recovery_name, &recovery) };
         function(&format!("phase_{}", phase.name()), &lines) + &recovery
+    }
+
+    /// Stops the run before its first change if this phase, or a later one, would meet a file of somebody else's.
+    fn preamble(&mut self, phase: Phase) -> Vec<String> {
+        if self.steps.iter().all(|step| step.phase != phase) {
+            return Vec::new();
+        }
+        let mut lines = Vec::new();
+        let is_put_back = |step: &&Step| step.phase == phase && matches!(step.action, Action::PutBack { .. });
+        if let Some(index) = self.steps.iter().position(is_put_back) {
+            self.used.insert("is_given_back");
+            lines.push(format!("if is_given_back; then {}; return; fi", self.command(index)));
+        }
+        let start = lines.len();
+        for step in self.steps.iter().filter(|step| step.phase >= phase) {
+            let Some(path) = step.action.whole_file() else { continue };
+            let wanted = self.artifacts.iter().filter(|artifact| step.action.artifact() == Some(&artifact.id));
+            let own: Vec<_> =
+                wanted.map(|artifact| &*artifact.sha256).chain(step.own_versions.iter().map(|sum| &**sum)).collect();
+            let words = [quote::step_name(&step.id), path.into(), own.join(" "), step.shown_versions.join(" ")];
+            lines.push(only_when(&step.when, format!("claim {}", words.map(|word| quote::word(&word)).join(" "))));
+        }
+        if lines.len() > start {
+            self.used.extend(["claim", "stop_if_refused"]);
+            lines.push("stop_if_refused".into());
+        }
+        lines
     }
 
     /// Undoes every change that is still unverified, whichever step failed: this run will not reach the verification,
@@ -96,6 +117,7 @@ impl Writer<'_> {
         let marks = names(self.steps[index + 1..].iter().filter(is_owed));
         let options = [
             matches!(step.when, When::Changed { .. }).then(|| "if-due".to_owned()),
+            matches!(step.action, Action::StopService { .. }).then(|| "if-claimed".to_owned()),
             (call.reach == Reach::Live).then(|| "live".to_owned()),
             (call.reach == Reach::Probe).then(|| "probe".to_owned()),
             self.last_verifier(step).map(|_| "undoable".to_owned()),
@@ -119,6 +141,14 @@ impl Writer<'_> {
     /// The index of the last step whose failure restores what `step` changed.
     fn last_verifier(&self, step: &Step) -> Option<usize> {
         self.steps.iter().rposition(|other| restores(other, step))
+    }
+}
+
+fn only_when(when: &When, command: String) -> String {
+    match when {
+        When::Joined { joined_file } => format!("if exists {}; then {command}; fi", quote::word(joined_file)),
+        When::NotJoined { joined_file } => format!("if ! exists {}; then {command}; fi", quote::word(joined_file)),
+        When::Always | When::Changed { .. } => command,
     }
 }
 

@@ -4,10 +4,14 @@ use crate::ordering::Gather;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-const FILES: [&str; 9] = [
+const FILES: [&str; 13] = [
     include_str!("runtime/steps.sh"),
     include_str!("runtime/files.sh"),
+    include_str!("runtime/undo.sh"),
+    include_str!("runtime/ownership.sh"),
     include_str!("runtime/hosts.sh"),
+    include_str!("runtime/kubeconfig.sh"),
+    include_str!("runtime/agents.sh"),
     include_str!("runtime/servers.sh"),
     include_str!("runtime/services.sh"),
     include_str!("runtime/containers.sh"),

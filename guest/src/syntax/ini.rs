@@ -9,6 +9,7 @@ pub enum Kind {
     Variables,
 }
 
+#[derive(Clone)]
 pub struct Section<'a> {
     pub group: Node<'a>,
     pub kind: Kind,

@@ -3,6 +3,7 @@
 pub mod hcl;
 pub mod ini;
 mod json;
+pub mod passwords;
 pub mod path;
 pub mod secrets;
 mod sources;

@@ -1,9 +1,9 @@
-//! Recognises passwords and keys, so that no message, excerpt or imported document shows one.
+//! Recognises passwords and keys by the names of their fields, so that no message, excerpt or imported document shows one.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Node, Span};
+use super::{Node, Span, passwords};
 
 pub const MASK: &str = "***";
 
@@ -92,10 +92,14 @@ pub fn scrub(text: &str) -> Cow<'_, str> {
         return MASK.into();
     }
     let line = text.lines().next().unwrap_or_default();
+    // A password may begin in the part that is shown, and be known only by what follows it.
+    let hidden = passwords::find(&line[..line.floor_char_boundary(50 * LONGEST)]).into_iter().next();
     let line = &line[..line.floor_char_boundary(LONGEST)];
     let login = line.find('@').filter(|at| line[..*at].contains(':'));
-    match (in_line(line, true).first(), login) {
-        (Some(secret), _) => format!("{}{MASK}", &line[..secret.start]).into(),
+    let hidden =
+        in_line(line, true).into_iter().chain(hidden).map(|secret| secret.start).filter(|at| *at <= line.len());
+    match (hidden.min(), login) {
+        (Some(start), _) => format!("{}{MASK}", &line[..start]).into(),
         (None, Some(at)) => format!("{MASK}{}", &line[at..]).into(),
         (None, None) if line.len() < text.trim_end().len() => format!("{line}...").into(),
         (None, None) => line.into(),

@@ -187,6 +187,16 @@ impl<'a> Node<'a> {
         &mut entries[at].node
     }
 
+    /// Sets the field under keys joined by dots, if it is left out. A malformed value on the way stays, to be reported.
+    pub fn fill(&mut self, keys: &str, value: Node<'a>) {
+        let (key, rest) = keys.split_once('.').unwrap_or((keys, ""));
+        if keys.is_empty() && self.is_blank() {
+            *self = value;
+        } else if !keys.is_empty() && !value.is_blank() && (self.is_map() || self.is_blank()) {
+            self.field_mut(key.to_owned()).fill(rest, value);
+        }
+    }
+
     /// Every entry, at any depth, whose key its mapping already has.
     pub fn repeated_keys<'n>(&'n self, found: &mut Vec<&'n Entry<'a>>) {
         const FASTER_TO_SCAN: usize = 16;

@@ -9,7 +9,7 @@ use super::fault::{Fault, one_line, start_of_line};
 use super::overrides::Overrides;
 use super::sandbox::{GIVEN_NAMES, Outline, Role};
 use crate::findings::Finding;
-use crate::syntax::{self, Budget, Span, secrets};
+use crate::syntax::{self, Budget, Span, passwords, secrets};
 use crate::values::{nearest, suggest};
 use crate::words::quoted;
 
@@ -76,6 +76,7 @@ fn holds_secret(context: &Value) -> bool {
     let mut found = false;
     walk(context, &mut |key, value| {
         let name = if key.as_str() == Some("name") { value } else { key };
+        found |= value.as_str().is_some_and(passwords::any_in);
         found |= value.is_true() && name.as_str().is_some_and(|name| name == "content" || secrets::is_secret_key(name));
     });
     found
@@ -99,7 +100,11 @@ pub fn of_yaml(result: &str, context: &Value) -> Option<Fault> {
     let before = &result[..result.floor_char_boundary(offset)];
     let (number, start) = (1 + before.matches('\n').count(), before.rfind('\n').map_or(0, |at| at + 1));
     let line = result[start..].lines().next().unwrap_or_default().trim();
-    let shown = if line.is_empty() || holds_secret(context) { String::new() } else { format!(", {}", quoted(line)) };
+    let shown = if line.is_empty() || holds_secret(context) || passwords::any_in(result) {
+        String::new()
+    } else {
+        format!(", {}", quoted(line))
+    };
     let hint = "Indent it as the built-in template does, and put no quotes around `{{ }}`: values come quoted.";
     Some(Fault::new(format!("in line {number} of the result{shown}: {}", one_line(&cause)), hint))
 }

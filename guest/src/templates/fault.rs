@@ -8,7 +8,7 @@ use super::sandbox::is_over_limit;
 use crate::document::Text;
 use crate::findings::Finding;
 use crate::rules::input::{invalid_template, limit_exceeded};
-use crate::syntax::Sources;
+use crate::syntax::{Sources, passwords, secrets};
 
 pub struct Fault {
     cause: String,
@@ -79,7 +79,7 @@ pub fn start_of_line(text: &str, line: usize) -> usize {
 /// Text that the user had a hand in, made fit for a message.
 pub fn one_line(text: &str) -> String {
     const LONGEST: usize = 500;
-    let text = text.trim();
+    let text = passwords::replace(text.trim(), secrets::MASK);
     let kept = &text[..text.floor_char_boundary(LONGEST)];
     let line = kept.split_whitespace().collect::<Vec<_>>().join(" ").replace(char::is_control, "\u{fffd}");
     if kept.len() < text.len() { line + "..." } else { line }

@@ -24,6 +24,9 @@ use serde_json::Value as Json;
 
 /// A value that is written as one word or number.
 pub trait Scalar: Sized {
+    /// Whether its alphabet leaves room for a password, as in a URL.
+    const MAY_HOLD_PASSWORD: bool = false;
+
     /// What to write instead of a text that is not one, as a sentence.
     fn hint(text: &str) -> String;
 
@@ -35,6 +38,8 @@ pub trait Scalar: Sized {
 
 /// Free text.
 impl Scalar for String {
+    const MAY_HOLD_PASSWORD: bool = true;
+
     fn hint(_: &str) -> String {
         "Write it as text.".into()
     }

@@ -4,12 +4,14 @@ use std::net::IpAddr;
 
 /// Declares a text that has passed `$valid`.
 macro_rules! checked_text {
-    ($(#[$meta:meta])* $name:ident, $hint:literal, $valid:expr) => {
+    ($(#[$meta:meta])* $name:ident, $hint:literal, $valid:expr $(, may_hold_password: $free:literal)?) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
         pub struct $name(std::rc::Rc<str>);
 
         impl $crate::values::Scalar for $name {
+            $(const MAY_HOLD_PASSWORD: bool = $free;)?
+
             fn hint(_: &str) -> String {
                 $hint.into()
             }
@@ -115,9 +117,11 @@ checked_text!(
 );
 checked_text!(UrlPath, "Write a path such as `/readyz`, with no spaces.", |text| {
     text.starts_with('/') && spelled_with(text, "/-_.?=&", 255)
-});
+}, may_hold_password: true);
 checked_text!(Image, "Write an image such as `registry.example.org/library/haproxy:3.2`.", |text| {
-    is_word(text, "-_./:@", 512) && !text.contains("//")
+    // Anything but a digest after the `@` would make what is before it a login.
+    let is_digest = |text: &str| ["sha256:", "sha512:"].iter().any(|hash| text.starts_with(hash));
+    is_word(text, "-_./:@", 512) && !text.contains("//") && text.split('@').skip(1).all(is_digest)
 });
 checked_text!(
     Registry,

@@ -12,6 +12,13 @@ use super::{Scalar, schema_type, written_as_text};
 pub struct Whole<const MIN: u32, const MAX: u32>(pub u32);
 
 pub type Port = Whole<1, 65535>;
+
+impl Port {
+    /// Whether only root may bind it.
+    pub fn is_privileged(self) -> bool {
+        self.0 < 1024
+    }
+}
 pub type AsNumber = Whole<1, { u32::MAX }>;
 
 impl<const MIN: u32, const MAX: u32> Scalar for Whole<MIN, MAX> {

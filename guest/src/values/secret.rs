@@ -20,8 +20,8 @@ impl Secret {
         format!("{}{name}>", Self::PLACEHOLDER_START)
     }
 
-    pub fn is_placeholder(text: &str) -> bool {
-        text.starts_with(Self::PLACEHOLDER_START)
+    pub fn has_placeholder(text: &str) -> bool {
+        text.contains(Self::PLACEHOLDER_START)
     }
 }
 schema_type!(Secret, "string");

@@ -15,6 +15,11 @@ impl Version {
     pub fn is_at_least(&self, major: u32, minor: u32) -> bool {
         (self.major, self.minor) >= (major, minor)
     }
+
+    /// What follows the numbers, such as `+k3s1`.
+    pub fn suffix(&self) -> &str {
+        self.text.find(['-', '+']).map_or("", |at| &self.text[at..])
+    }
 }
 
 impl Scalar for Version {

@@ -59,6 +59,7 @@ fn a_folders_other_files_do_no_harm() {
         ("i/group_vars/all/empty.yml", "---\n"),
         ("i/group_vars/all/vault.yml", "$ANSIBLE_VAULT;1.1;AES256\n3030\n"),
         ("i/group_vars/all/twice.yml", "kube_apiserver_port: 1\nkube_apiserver_port: 8443\n"),
+        ("i/group_vars/all/type.yml", "loadbalancer_apiserver_type: nginx\n"),
     ]);
     assert_eq!(of_hosts(&response, "worker", "name"), ["worker-1"]);
     assert_eq!(response["document"]["cluster"]["apiServerPort"], 8443);

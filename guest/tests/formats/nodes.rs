@@ -36,7 +36,7 @@ fn observed_nodes_stand_in_for_hosts() {
     let response =
         call(&json!({"op": "import", "observed": {"nodes": nodes}, "set": {"hosts[w-1].state": "draining"}}));
     let expected = json!({
-        "cluster": {"distribution": "rke2", "kubernetesVersion": "v1.33.4+rke2r1", "revision": 1},
+        "cluster": {"distribution": "rke2", "kubernetesVersion": "v1.33.4+rke2r1", "revision": 2},
         "hosts": [
             {"name": "cp-1", "roles": ["control-plane"], "address": "192.0.2.11"},
             {"name": "w-1", "roles": ["worker"], "address": "2001:db8::21", "state": "draining"},

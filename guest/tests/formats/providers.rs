@@ -5,15 +5,11 @@ use serde_json::json;
 use crate::support::*;
 
 #[test]
-fn kops_names_its_balancer_and_forwards_its_controller() {
+fn kops_names_its_balancer_and_its_tag() {
     let response = import(&example("kops.yaml"));
     let balancer = &response["document"]["cluster"]["balancer"];
     assert_eq!(balancer["name"], "api-prod-example-org");
     assert_eq!(balancer["dropletTag"], "KubernetesCluster-Master:prod-example-org");
-    assert_eq!(
-        list(&balancer["forwardingRules"]).iter().map(|rule| &rule["entryPort"]).collect::<Vec<_>>(),
-        [443, 80, 3988]
-    );
     assert_eq!(response["document"]["observed"]["digitalocean"]["meta"]["total"], 0);
 
     let newer = edited(&example("kops.yaml"), "cloudProvider: digitalocean", "cloudProvider: {do: {}}");
@@ -63,6 +59,7 @@ fn machines_merge_with_the_inventory_that_terraform_wrote() {
 
 #[test]
 fn kubekey_4_takes_both_spellings_of_kube_vip_and_a_private_registrys_tag() {
+    let switches = json!({"svc_enable": "true", "lb_enable": "true"});
     for kind in ["kube_vip", "kube-vip"] {
         let settings = format!(
             "type: {kind}\n      port: '{{{{ .kubernetes.apiserver.port }}}}'\n      kube_vip: {{address: 192.0.2.10, mode: ARP}}"
@@ -72,7 +69,7 @@ fn kubekey_4_takes_both_spellings_of_kube_vip_and_a_private_registrys_tag() {
             ["cluster"];
         assert_eq!(
             cluster["balancer"],
-            json!({"type": "kube-vip", "image": "hub.example.org/plndr/kube-vip:v0.7.2", "mode": "arp"})
+            json!({"type": "kube-vip", "image": "hub.example.org/plndr/kube-vip:v0.7.2", "mode": "arp", "env": switches})
         );
         assert_eq!(cluster["endpoint"], json!({"domain": "api.prod.example", "address": "192.0.2.10", "port": 6443}));
     }

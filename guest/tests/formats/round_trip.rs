@@ -9,12 +9,12 @@ const AWKWARD_SECRETS: [&str; 2] = ["a+b/c=*&-too-long", "pa$$ word"];
 
 /// Stands for the user who fills in a placeholder: the secret is whichever word of the input makes the same bytes.
 fn renders_the_same(document: &str, original: &Value, words: &[&str]) -> bool {
-    let Some((before, after)) = document.split_once("\"<secret:") else {
+    let Some((before, after)) = document.split_once("<secret:") else {
         let rendered = call(&request("render", &[("imported.yaml", document)]));
         return ["artifacts", "plan", "endpoint"].iter().all(|part| rendered[part] == original[part]);
     };
-    let (_, after) = after.split_once(">\"").unwrap();
-    words.iter().any(|word| renders_the_same(&format!("{before}{}{after}", json!(word)), original, words))
+    let (_, after) = after.split_once('>').unwrap();
+    words.iter().any(|word| renders_the_same(&format!("{before}{word}{after}"), original, words))
 }
 
 #[test]

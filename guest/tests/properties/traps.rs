@@ -12,6 +12,7 @@ const OPS: &[&str] = &["render", "render", "render", "check", "import", "remove"
 const FORMATS: &[&str] = &["text", "text", "text", "json", "yaml", "sarif", "github", "script", "manifests", "capi"];
 
 const OWN_TEXTS: &str = r#"policy:
+  severity: {mine: note}
   rules:
     - code: mine
       for: host
@@ -66,7 +67,7 @@ proptest! {
     #[test]
     fn on_damaged_rules_and_templates((_, mut sample) in damaged(vec![Sample::of("own.yaml", OWN_TEXTS)])) {
         sample.files.extend(samples::clusters().remove(0).files);
-        assert_sound(&with(&sample.input(), json!({"op": "render", "format": "text", "policy": {"severity": {"mine": "note"}}})));
+        assert_sound(&with(&sample.input(), json!({"op": "render", "format": "text"})));
     }
 
     #[test]
@@ -94,6 +95,6 @@ fn requests() -> Vec<Sample> {
 fn the_undamaged_rules_and_templates_render() {
     let mut sample = samples::clusters().remove(0);
     sample.files.push(("own.yaml".into(), OWN_TEXTS.into()));
-    let response = call(&with(&sample.input(), json!({"op": "render", "policy": {"severity": {"mine": "note"}}})));
+    let response = call(&with(&sample.input(), json!({"op": "render"})));
     assert!(response.ok, "{}", response.to_json());
 }

@@ -38,11 +38,18 @@ func newReader(cmd *cobra.Command) *input.Reader {
 // request reads paths, and whatever the flags name, into a request for the operation that cmd is named after.
 func (in *inputs) request(cmd *cobra.Command, reader *input.Reader, paths []string) (r request, err error) {
 	r = request{Op: cmd.Name(), Set: in.set, Strict: in.strict, Host: in.host}
-	if in.policy != "" {
-		paths = append(paths[:len(paths):len(paths)], in.policy)
-	}
 	if r.Sources, err = reader.Sources(paths...); err != nil {
 		return r, err
+	}
+	if in.policy != "" {
+		policy, err := reader.Sources(in.policy)
+		if err != nil {
+			return r, err
+		}
+		for _, source := range policy {
+			source.Policy = true
+			r.Sources = append(r.Sources, source)
+		}
 	}
 	if in.templates != "" {
 		if r.Templates, err = reader.Templates(in.templates); err != nil {

@@ -55,7 +55,7 @@ func TestReader_Sources_encodings(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			encoded, _ := saved.NewEncoder().String(text)
 			sources, err := NewReader(strings.NewReader(encoded), io.Discard).Sources(Stdin)
-			want(t, sources, err, "[{<stdin> "+text+" false}]")
+			want(t, sources, err, "[{<stdin> "+text+" false false}]")
 		})
 	}
 }
@@ -76,7 +76,7 @@ func TestReader_Sources_folder(t *testing.T) {
 		"inv/out/.fairlead-output": "{}", "inv/out/pod.yaml": "x", "extra.yaml": "e",
 	})
 	sources, err := NewReader(nil, io.Discard).Sources("inv/", "extra.yaml")
-	want(t, sources, err, "[{inv/group_vars/all.yml g true} {inv/host_vars/a.yml a true} {inv/hosts.ini h true} {extra.yaml e false}]")
+	want(t, sources, err, "[{inv/group_vars/all.yml g true false} {inv/host_vars/a.yml a true} {inv/hosts.ini h true} {extra.yaml e false}]")
 }
 
 func TestReader_Sources_errors(t *testing.T) {

@@ -9,13 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
 // recordName is the file in which a folder remembers what was written to it.
 const recordName = ".fairlead-output"
 
-// record maps each written path to the digests that it may have: one, or two while a write is under way.
+// record maps each written path to the digests that it may have.
 type record map[string][]string
 
 // IsOutput reports whether [Write] has written to dir.
@@ -43,16 +42,6 @@ func readRecord(root *os.Root) (record, error) {
 func (r record) file() entry {
 	data, _ := json.MarshalIndent(r, "", "  ")
 	return entry{path: recordName, mode: 0o600, content: append(data, '\n')}
-}
-
-func (r record) union(other record) record {
-	both := record{}
-	for _, each := range []record{r, other} {
-		for path, digests := range each {
-			both[path] = slices.Compact(append(both[path], digests...))
-		}
-	}
-	return both
 }
 
 func digest(content []byte) string {

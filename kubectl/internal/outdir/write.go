@@ -6,13 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 )
 
 // File is one item of a response's `files`.
@@ -39,7 +41,7 @@ type entry struct {
 }
 
 // Write makes files the output in dir, in place of any earlier one. It neither replaces nor removes a file that it did
-// not write. If it fails, or ctx ends, dir is as it was.
+// not write, or that was edited since. If it refuses, or ctx ends, dir is as it was. Runs on one folder take turns.
 func Write(ctx context.Context, dir string, files []File) (summary Summary, err error) {
 	entries, wanted, err := expand(files)
 	if err != nil {
@@ -61,7 +63,26 @@ func Write(ctx context.Context, dir string, files []File) (summary Summary, err 
 		return summary, err
 	}
 	defer root.Close()
-	return replaceOutput(ctx, root, entries, wanted)
+	held, err := lock(ctx, dir)
+	if err != nil {
+		return summary, err
+	}
+	defer held.Close()
+	return replaceOutput(ctx, root, entries, wanted, root.Rename)
+}
+
+// lock waits until no other run writes to dir.
+func lock(ctx context.Context, dir string) (io.Closer, error) {
+	for {
+		if held, err := tryLock(dir); held != nil || err != nil {
+			return held, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
 }
 
 func expand(files []File) ([]entry, record, error) {
@@ -75,7 +96,7 @@ func expand(files []File) ([]entry, record, error) {
 		content := []byte(file.Content)
 		digests := []string{digest(content)}
 		for _, name := range file.Paths {
-			if _, err := filepath.Localize(name); err != nil || name == "." || name == recordName {
+			if _, err := filepath.Localize(name); err != nil || name == "." || strings.HasPrefix(name, ".fairlead-") {
 				return nil, nil, fmt.Errorf("%q cannot be a file inside the folder", name)
 			}
 			if wanted[name] != nil {
@@ -97,7 +118,10 @@ func missingFolders(dir string) []string {
 	return append([]string{dir}, missingFolders(filepath.Dir(dir))...)
 }
 
-func replaceOutput(ctx context.Context, root *os.Root, entries []entry, wanted record) (Summary, error) {
+func replaceOutput(ctx context.Context, root *os.Root, entries []entry, wanted record, rename func(from, to string) error) (Summary, error) {
+	if err := finishEarlierRun(root); err != nil {
+		return Summary{}, err
+	}
 	earlier, err := readRecord(root)
 	if err != nil {
 		return Summary{}, err
@@ -108,31 +132,23 @@ func replaceOutput(ctx context.Context, root *os.Root, entries []entry, wanted r
 	}
 	stale, edited := staleFiles(root, earlier, wanted)
 
-	change, err := begin(root)
-	if err != nil {
-		return Summary{}, err
+	if !maps.EqualFunc(earlier, wanted, slices.Equal) || earlier == nil {
+		changed = append(changed, wanted.file())
 	}
-	apply := func() error {
-		// Both outputs go on record first, so that the run after a kill knows every file as its own.
-		for _, file := range append([]entry{earlier.union(wanted).file()}, changed...) {
-			if err := errors.Join(context.Cause(ctx), change.put(file)); err != nil {
-				return err
-			}
-		}
-		for _, name := range stale {
-			if err := change.remove(name); err != nil {
-				return err
-			}
-		}
-		return change.put(wanted.file())
+	summary := Summary{Files: len(entries), Removed: len(stale), Kept: edited}
+	if len(changed) == 0 {
+		return summary, nil
 	}
-	if err := change.finish(apply()); err != nil {
-		return Summary{}, err
+	if err := stage(ctx, root, changed, stale); err != nil {
+		return Summary{}, errors.Join(err, removeScratch(root))
 	}
-	for _, name := range stale {
-		removeEmptyFolders(root, path.Dir(name))
+	if err := root.Rename(stagingDir, readyDir); err != nil {
+		return Summary{}, errors.Join(err, removeScratch(root))
 	}
-	return Summary{Files: len(entries), Removed: len(stale), Kept: edited}, nil
+	if err := swap(root, rename); err != nil {
+		return Summary{}, fmt.Errorf("%w; run this again, which completes the output", err)
+	}
+	return summary, removeScratch(root)
 }
 
 // changedEntries leaves out the files that are already right, and fails if anybody else's is in the way.
@@ -149,6 +165,8 @@ func changedEntries(root *os.Root, entries []entry, earlier record) ([]entry, er
 			continue
 		case !same && earlier[file.path] == nil:
 			return nil, fmt.Errorf("%s is in the way, and fairlead did not write it: move it, or use another folder", file.path)
+		case !same && !slices.Contains(earlier[file.path], digest(content)):
+			return nil, fmt.Errorf("%s was edited since fairlead wrote it: move it or delete it, or use another folder", file.path)
 		}
 		changed = append(changed, file)
 	}
@@ -181,12 +199,4 @@ func readRegular(root *os.Root, name string) ([]byte, fs.FileMode, error) {
 	}
 	content, err := root.ReadFile(name)
 	return content, info.Mode().Perm(), err
-}
-
-func removeEmptyFolders(root *os.Root, dir string) {
-	for ; dir != "."; dir = path.Dir(dir) {
-		if info, err := root.Lstat(dir); err != nil || !info.IsDir() || root.Remove(dir) != nil {
-			return
-		}
-	}
 }

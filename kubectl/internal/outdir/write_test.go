@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -70,15 +71,15 @@ func TestWrite_modesAndSharedContent(t *testing.T) {
 
 func TestWrite_replacesOnlyItsOwnOutput(t *testing.T) {
 	dir := t.TempDir()
-	mustWrite(t, dir, file("1", "stays", "gone/deep/f", "shared/gone", "edited", "tampered"))
-	for _, name := range []string{"shared/notes", "edited", "tampered"} {
+	mustWrite(t, dir, file("1", "stays", "gone/deep/f", "shared/gone", "edited"))
+	for _, name := range []string{"shared/notes", "edited"} {
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte("mine"), 0o600))
 		check(t, os.Chmod(filepath.Join(dir, name), 0o600))
 	}
 
-	summary := mustWrite(t, dir, file("2", "stays", "tampered"))
+	summary := mustWrite(t, dir, file("2", "stays"))
 	wantOutput(t, dir, map[string]string{
-		"stays": "644 2", "tampered": "644 2", "shared": "", "shared/notes": "600 mine", "edited": "600 mine",
+		"stays": "644 2", "shared": "", "shared/notes": "600 mine", "edited": "600 mine",
 	})
 	if summary.Removed != 2 || fmt.Sprint(summary.Kept) != "[edited]" {
 		t.Errorf("summary is %+v", summary)
@@ -106,15 +107,17 @@ func TestWrite_failureChangesNothing(t *testing.T) {
 		"one path twice":         {file("x", "old"), "two files"},
 		"setuid":                 {File{Paths: []string{"x"}, Mode: "4755"}, "not a file mode"},
 		"another's file":         {file("x", "mine"), "did not write it"},
+		"an edited file":         {file("x", "edited"), "edited was edited"},
 		"link to outside folder": {file("x", "link/escaped"), "escapes"},
 		"link in a file's place": {file("x", "link"), "not a regular file"},
-		// This one shows only after other files have been moved in.
-		"file as folder": {file("x", "fresh/f/below"), "not a directory"},
+		// This one shows only after other files have been staged.
+		"file as folder": {file("x", "fresh/f/below"), "fresh/f"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			top := t.TempDir()
 			dir := filepath.Join(top, "out")
-			mustWrite(t, dir, file("1", "old", "stale"))
+			mustWrite(t, dir, file("1", "old", "stale", "edited"))
+			check(t, os.WriteFile(filepath.Join(dir, "edited"), []byte("mine"), 0o644))
 			check(t, os.WriteFile(filepath.Join(dir, "mine"), []byte("mine"), 0o600))
 			check(t, os.Symlink("..", filepath.Join(dir, "link")))
 			before := snapshot(t, top)
@@ -152,14 +155,62 @@ func TestWrite_recordCannotReachOutside(t *testing.T) {
 	}
 }
 
-func TestWrite_afterKill(t *testing.T) {
-	dir := t.TempDir()
-	mustWrite(t, dir, file("1", "old"), file("2", "new"))
-	// The kill came after "new" was moved in, and before "old" was moved out.
-	both := record{"old": {digest([]byte("1"))}}.union(record{"new": {digest([]byte("2"))}})
-	check(t, os.WriteFile(filepath.Join(dir, recordName), both.file().content, 0o600))
-	check(t, os.MkdirAll(filepath.Join(dir, scratchPrefix+"KILLED", "1"), 0o700))
+func TestWrite_killedAtEachRename(t *testing.T) {
+	paths := []string{"RUN.md", "hosts/a/f", "plan.json", "scripts/a.sh", "scripts/b.sh"}
+	for survived := 0; ; survived++ {
+		dir := t.TempDir()
+		mustWrite(t, dir, file("old", append(paths, "bootstrap/f")...))
+		check(t, os.WriteFile(filepath.Join(dir, "hosts/notes"), []byte("mine"), 0o600))
+		root, err := os.OpenRoot(dir)
+		check(t, err)
+		defer root.Close()
+		entries, wanted, err := expand([]File{file("new", paths...)})
+		check(t, err)
+		renames := 0
+		_, err = replaceOutput(t.Context(), root, entries, wanted, func(from, to string) error {
+			if renames++; renames > survived {
+				return errors.New("killed")
+			}
+			return root.Rename(from, to)
+		})
 
-	mustWrite(t, dir, file("3", "third"))
-	wantOutput(t, dir, map[string]string{"third": "644 3"})
+		left := snapshot(t, dir)
+		found := map[string]int{}
+		for _, name := range paths {
+			found[left[name]]++
+		}
+		if found["644 old"] > 0 && found["644 new"] > 0 || left["scripts/a.sh"] != "" && found[""] > 0 {
+			t.Errorf("a kill after %d renames left %q", survived, left)
+		}
+		mustWrite(t, dir, file("third", "RUN.md"))
+		wantOutput(t, dir, map[string]string{"RUN.md": "644 third", "hosts": "", "hosts/notes": "600 mine"})
+		if err == nil {
+			if survived < len(paths) {
+				t.Errorf("only %d kills were tried", survived)
+			}
+			return
+		}
+	}
+}
+
+func TestWrite_runsTakeTurns(t *testing.T) {
+	dir := t.TempDir()
+	var paths []string
+	for host := range 50 {
+		paths = append(paths, fmt.Sprintf("scripts/%d.sh", host))
+	}
+	var runs sync.WaitGroup
+	for run := range 8 {
+		runs.Go(func() {
+			if _, err := Write(t.Context(), dir, []File{file(fmt.Sprint(run), paths...)}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	runs.Wait()
+	want := map[string]string{"scripts": ""}
+	for _, name := range paths {
+		want[name] = snapshot(t, dir)[paths[0]]
+	}
+	wantOutput(t, dir, want)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::settings::Id;
-use crate::model::Cluster;
+use crate::document::Document;
 use crate::ordering::Gather;
 use crate::syntax::Node;
 use crate::values::Scalar;
@@ -22,8 +22,8 @@ pub struct Listing<'a> {
 pub struct Listed<'a>(pub &'a Node<'a>);
 
 impl<'a> Listing<'a> {
-    pub fn of(cluster: &Cluster<'a>) -> Option<Self> {
-        let pages = cluster.document.observed.as_ref()?.digitalocean?.0.one_or_more();
+    pub fn of(document: &Document<'a>) -> Option<Self> {
+        let pages = document.observed.as_ref()?.digitalocean?.0.one_or_more();
         let items =
             pages.iter().flat_map(|page| page.get("load_balancers").or(page.get("load_balancer")).one_or_more());
         let (readable, unreadable): (Vec<_>, Vec<_>) =

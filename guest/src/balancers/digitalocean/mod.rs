@@ -8,7 +8,8 @@ mod settings;
 mod tests;
 pub mod wanted;
 
-pub use settings::{CheckProtocol, DigitalOcean, Network, Protocol};
+pub use settings::{CheckProtocol, DigitalOcean, Network, Protocol, Requirement};
+pub use wanted::KOPS_TAG_PREFIX;
 
 use std::net::IpAddr;
 
@@ -16,15 +17,16 @@ use serde_json::Value as Json;
 
 use self::listing::Listed;
 use self::ownership::Standing;
-use super::{Addressing, Balancer, Entry, Job, Slowness};
+use super::{Addressing, Balancer, Entry, Job, Ports, Slowness};
 use crate::artifact::{Artifact, Kind};
+use crate::document::Document;
 use crate::model::{Cluster, Host};
 use crate::plan::teardown::{Extent, Trace};
 use crate::plan::{Action, Condition, Phase, Step, Target};
-use crate::values::{HostSet, Port, Whole};
+use crate::syntax::passwords;
+use crate::values::{HostSet, Port};
 
 const API: &str = "https://api.digitalocean.com/v2/load_balancers";
-const HTTPS: Port = Whole(443);
 const POLL_SECONDS: u32 = 10;
 const LIST: &str = "list-balancers";
 const WHY_LIST: &str = "Only the account's listing tells whether the balancer is there, and whose it is.";
@@ -34,12 +36,8 @@ impl Balancer for DigitalOcean {
         Entry::Provider
     }
 
-    fn default_api_port(&self) -> Port {
-        HTTPS
-    }
-
-    fn default_port(&self, _: Port) -> Port {
-        HTTPS
+    fn ports(&self, document: &Document, api: Option<Port>, endpoint: Option<Port>) -> Ports {
+        self.wanted_ports(self.ours_in(document), api, endpoint)
     }
 
     fn addressing(&self, _: &Cluster, _: &Host) -> Addressing {
@@ -66,8 +64,8 @@ impl Balancer for DigitalOcean {
     fn install(&self, job: &mut Job) {
         let cluster = job.cluster;
         let why = match self.standing(cluster) {
-            Standing::Unobserved if self.id.is_some() => return job.plan.add(step(LIST, render_again(0), WHY_LIST)),
-            Standing::Unobserved | Standing::Absent => {
+            Standing::Unobserved => return job.plan.add(step(LIST, render_again(0), WHY_LIST)),
+            Standing::Absent => {
                 let body = request::create(self, cluster);
                 send(job, "create-balancer", "POST", API.into(), &body, "No balancer of this name is known.".into());
                 "The API servers' certificates need the address that DigitalOcean will assign."
@@ -116,7 +114,8 @@ fn step(id: &str, action: Action, why: impl Into<String>) -> Step {
 }
 
 fn send(job: &mut Job, id: &str, method: &str, url: String, body: &Json, why: String) {
-    let artifact = Artifact::new(id, Kind::Request, format!("{body:#}\n"));
+    let is_secret = body["health_check"]["path"].as_str().is_some_and(passwords::any_in);
+    let artifact = Artifact::new(id, Kind::Request, format!("{body:#}\n")).secret_if(is_secret);
     job.plan.add(step(id, Action::HttpRequest { method: method.into(), url, artifact: Some(id.into()) }, why));
     job.keep(artifact);
 }

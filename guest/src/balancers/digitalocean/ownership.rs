@@ -2,6 +2,7 @@
 
 use super::DigitalOcean;
 use super::listing::{Listed, Listing};
+use crate::document::Document;
 use crate::model::Cluster;
 
 pub enum Standing<'a> {
@@ -27,10 +28,14 @@ pub enum Standing<'a> {
 
 impl DigitalOcean {
     pub fn standing<'a>(&self, cluster: &Cluster<'a>) -> Standing<'a> {
+        self.standing_in(cluster.document)
+    }
+
+    fn standing_in<'a>(&self, document: &Document<'a>) -> Standing<'a> {
         let (Some(name), Some(tag)) = (self.name.as_deref(), self.droplet_tag.as_deref()) else {
             return Standing::Unidentified;
         };
-        let Some(Listing { balancers, gap }) = Listing::of(cluster) else { return Standing::Unobserved };
+        let Some(Listing { balancers, gap }) = Listing::of(document) else { return Standing::Unobserved };
         let has_id = |listed: &Listed| self.id.as_ref().is_some_and(|id| id.eq_ignore_ascii_case(listed.id()));
         let mut matches: Vec<_> = balancers.iter().copied().filter(has_id).collect();
         if matches.is_empty() {
@@ -57,6 +62,10 @@ impl DigitalOcean {
     }
 
     pub fn ours<'a>(&self, cluster: &Cluster<'a>) -> Option<Listed<'a>> {
-        if let Standing::Ours(ours) = self.standing(cluster) { Some(ours) } else { None }
+        self.ours_in(cluster.document)
+    }
+
+    pub fn ours_in<'a>(&self, document: &Document<'a>) -> Option<Listed<'a>> {
+        if let Standing::Ours(ours) = self.standing_in(document) { Some(ours) } else { None }
     }
 }

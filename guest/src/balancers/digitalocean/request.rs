@@ -34,14 +34,19 @@ pub fn update(wanted: &DigitalOcean, cluster: &Cluster, ours: Listed) -> Json {
 
 /// The document's fields that the balancer does not match.
 pub fn drift(wanted: &DigitalOcean, cluster: &Cluster, ours: Listed) -> Vec<&'static str> {
-    let forwards: BTreeSet<_> = wanted.forwards(cluster).into_iter().map(Some).gather();
+    let has_its_rules = match wanted.forwarding_rules {
+        Some(_) => {
+            wanted.forwards(cluster).into_iter().map(Some).gather::<BTreeSet<_>>() == Forward::all_of(ours).gather()
+        }
+        None => wanted.missing_forwards(cluster).is_empty(),
+    };
     let is_probed_so = |(key, value): (&String, &Json)| {
         ours.0.get("health_check").get(key).str() == Some(&value.as_str().map_or_else(|| value.to_string(), Into::into))
     };
     let allowed: BTreeSet<_> = ours.allowed_clients().map(subnet_of).gather();
     let fields = [
-        ("forwardingRules", forwards == Forward::all_of(ours).gather()),
-        ("healthCheck", health_check(&wanted.probe(cluster)).iter().all(is_probed_so)),
+        ("forwardingRules", has_its_rules),
+        ("healthCheck", wanted.health_check.is_none() || health_check(&wanted.probe(cluster)).iter().all(is_probed_so)),
         ("sizeUnit", wanted.size_unit.is_none_or(|nodes| nodes.0 == nodes_of(ours).unwrap_or(1))),
         ("allowedClients", wanted.allow_list().is_none_or(|list| list.into_iter().map(Some).eq(allowed))),
     ];
@@ -54,11 +59,17 @@ fn with_managed_fields(
     cluster: &Cluster,
     default_nodes: Option<u32>,
 ) -> Map<String, Json> {
+    let rules = match (&wanted.forwarding_rules, body.get("forwarding_rules").and_then(Json::as_array)) {
+        (None, Some(live)) => {
+            live.iter().cloned().chain(wanted.missing_forwards(cluster).iter().map(forwarding_rule)).collect()
+        }
+        _ => wanted.forwards(cluster).iter().map(forwarding_rule).collect(),
+    };
     let mut set = |key: &str, value| body.insert(key.into(), value);
     set("name", json!(wanted.name));
     set("region", json!(wanted.region));
     set("tag", json!(wanted.droplet_tag));
-    set("forwarding_rules", wanted.forwards(cluster).iter().map(forwarding_rule).collect());
+    set("forwarding_rules", rules);
 
     edit_part(&mut body, "health_check", |check| {
         check.shift_remove("path");

@@ -24,9 +24,11 @@ record! {
         "sizeUnit" size_unit: Whole<1, 200>,
         /// The only subnets that may connect, the nodes' own included. Default: the firewall is left as it is.
         "allowedClients" allowed_clients: Vec<Subnet>,
-        /// Replaces the default rules: the API with TLS passthrough, and HTTP from 80 to 80.
+        /// All of its rules. Default: those that it has; for a new one, the API with TLS passthrough.
         "forwardingRules" forwarding_rules: Vec<ForwardingRule>,
         "healthCheck" health_check: DropletCheck,
+        /// Fields without which no balancer is made. `import` lists what a kops file asks for and cannot tell.
+        "requiredToCreate" required_to_create: Vec<Requirement>,
     }
 }
 
@@ -49,21 +51,31 @@ record! {
 }
 
 record! {
-    /// How each droplet is probed.
+    /// How each droplet is probed. What is left out stays as the balancer has it; the defaults are for a new one.
     pub struct DropletCheck {
         "protocol" protocol: CheckProtocol,
         /// Default: the API servers' port.
         "port" port: Port,
         /// What `http` and `https` probes ask for, such as `/readyz`.
         "path" path: UrlPath,
-        /// The time between probes, from `3s` to `300s`. Default: `60s`.
+        /// The time between probes, from `3s` to `300s`. Default: `5s`.
         "interval" interval: Seconds,
-        /// How long a droplet may take to answer, from `3s` to `300s`. Default: `5s`.
+        /// How long a droplet may take to answer, from `3s` to `300s`. Default: `3s`.
         "timeout" timeout: Seconds,
-        /// How many failures in a row take a droplet out. Default: 3.
+        /// How many failures in a row take a droplet out. Default: 2.
         "fall" fall: Whole<2, 10>,
-        /// How many successes in a row bring it back. Default: 5.
+        /// How many successes in a row bring it back. Default: 2.
         "rise" rise: Whole<2, 10>,
+    }
+}
+
+choice! {
+    /// A field that has no safe default for this cluster.
+    pub enum Requirement {
+        AllowedClients = "allowedClients",
+        VpcId = "vpcId",
+        /// Only a balancer that exists may be used.
+        Id = "id",
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-/// A balancer that matches the defaults, with `changes`.
+/// A balancer as kops once made them, with `changes`.
 fn listed(changes: Json) -> Json {
     let mut balancer = json!({
         "id": "id-1", "name": "api", "tag": "prod", "region": {"slug": "fra1"}, "status": "active", "ip": "203.0.113.9",
@@ -61,7 +61,7 @@ fn each_state_of_the_account_has_its_decision() {
     let counted = json!({"load_balancers": [other], "meta": {"total": 2}});
     let clients = json!({"allowedClients": ["192.0.2.1/32", "198.51.100.0/24"]});
     let table = [
-        (&plain, Json::Null, CREATE, WAIT),
+        (&plain, Json::Null, WAIT, WAIT),
         (&with_id, Json::Null, WAIT, WAIT),
         (&plain, account(&[]), CREATE, ""),
         (&plain, json!({"load_balancers": null}), CREATE, ""),

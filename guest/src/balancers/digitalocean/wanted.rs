@@ -1,11 +1,12 @@
-//! The settings with their defaults, which are kops's.
+//! What the balancer is to be: what is stated, else what it has, else the default.
 
 use std::collections::BTreeSet;
 
 use ipnet::IpNet;
 
 use super::listing::Listed;
-use super::settings::{CheckProtocol, DigitalOcean, ForwardingRule, Protocol};
+use super::settings::{CheckProtocol, DigitalOcean, ForwardingRule, Protocol, Seconds};
+use crate::balancers::{API_PORT, Ports};
 use crate::model::Cluster;
 use crate::ordering::Gather;
 use crate::syntax::Node;
@@ -13,7 +14,9 @@ use crate::values::{Port, Scalar, Whole};
 
 /// kops-controller's, through which kops's nodes bootstrap.
 pub const KOPS_PORT: Port = Whole(3988);
+pub const KOPS_TAG_PREFIX: &str = "KubernetesCluster-Master:";
 const HTTP: Port = Whole(80);
+const HTTPS: Port = Whole(443);
 
 /// The sizes that the oldest regions offer, by their number of nodes.
 pub const NAMED_SIZES: [(u32, &str); 3] = [(1, "lb-small"), (3, "lb-medium"), (6, "lb-large")];
@@ -93,28 +96,63 @@ impl<'a> Forward<'a> {
 }
 
 impl DigitalOcean {
+    pub(super) fn wanted_ports(&self, ours: Option<Listed>, api: Option<Port>, endpoint: Option<Port>) -> Ports {
+        let rules: Vec<_> = match &self.forwarding_rules {
+            Some(rules) => rules.iter().filter_map(Forward::stated).collect(),
+            None => ours.into_iter().flat_map(Forward::all_of).flatten().collect(),
+        };
+        let rules =
+            || rules.iter().filter(|rule| !rule.is_udp() && endpoint.is_none_or(|port| port == rule.entry_port));
+        let usual = if self.is_for_kops() { HTTPS } else { API_PORT };
+        // A balancer probes the port that its droplets serve, and a stated endpoint has only one rule.
+        let probed = ours.and_then(|ours| ours.0.at("health_check.port").parsed::<Port>());
+        let candidates = [Some(usual), Some(HTTPS), probed, endpoint.and(rules().next().map(|rule| rule.target_port))];
+        let is_reached = |port: &Port| rules().any(|rule| rule.target_port == *port);
+        let api = api.or_else(|| candidates.into_iter().flatten().find(is_reached)).unwrap_or(usual);
+        let entries = rules().filter(|rule| rule.target_port == api).map(|rule| rule.entry_port);
+        Ports { api, endpoint: endpoint.or(entries.min_by_key(|port| *port != HTTPS)).unwrap_or(HTTPS) }
+    }
+
     pub fn forwards<'s, 'a: 's>(&'s self, cluster: &Cluster<'a>) -> Vec<Forward<'s>> {
         if let Some(rules) = &self.forwarding_rules {
             return rules.iter().filter_map(Forward::stated).collect();
         }
-        let api = Forward::new(Protocol::Https, cluster.endpoint.port, cluster.api_port);
-        // Adopting a balancer that kops made must not cut its nodes off.
         let listed = self.ours(cluster).into_iter().flat_map(Forward::all_of).flatten();
-        let kops = listed.filter(|rule| rule.entry_port == KOPS_PORT && self.is_for_kops());
-        let others = [Forward::new(Protocol::Http, HTTP, HTTP)].into_iter().chain(kops);
-        [api].into_iter().chain(others.filter(|rule| rule.entry_port != api.entry_port)).collect()
+        listed.chain(self.missing_forwards(cluster)).collect()
     }
 
-    pub fn probe(&self, cluster: &Cluster) -> Probe<'_> {
+    /// With no rules stated, those that the cluster needs and whose ports the balancer does not use.
+    pub fn missing_forwards(&self, cluster: &Cluster) -> Vec<Forward<'static>> {
+        let ours = self.ours(cluster);
+        let mut needed = vec![Forward::new(Protocol::Https, cluster.endpoint.port, cluster.api_port)];
+        if self.is_for_kops() {
+            needed.extend(ours.is_none().then(|| Forward::new(Protocol::Http, HTTP, HTTP)));
+            needed.push(Forward::new(Protocol::Https, KOPS_PORT, KOPS_PORT));
+        }
+        let listed = ours.into_iter().flat_map(|ours| ours.0.get("forwarding_rules").items());
+        let mut taken: BTreeSet<Port> = listed.filter_map(|rule| rule.get("entry_port").parsed::<Port>()).gather();
+        needed.retain(|rule| taken.insert(rule.entry_port));
+        needed
+    }
+
+    pub fn probe<'s, 'a: 's>(&'s self, cluster: &Cluster<'a>) -> Probe<'s> {
         let check = self.health_check.as_ref();
+        let live = self.ours(cluster).map(|ours| ours.0.get("health_check"));
+        let number = |key| live.and_then(|live| live.get(key).str()?.parse().ok()).filter(|number| *number > 0);
+        let seconds =
+            |stated: Option<Seconds>, key, default| stated.map(|time| time.0).or(number(key)).unwrap_or(default);
+        let count = |stated: Option<Whole<2, 10>>, key| stated.map(|count| count.0).or(number(key)).unwrap_or(2);
+        let protocol = check.and_then(|check| check.protocol).or(live.and_then(|live| live.get("protocol").parsed()));
+        let protocol = protocol.unwrap_or(CheckProtocol::Tcp);
+        let live_path = live.and_then(|live| live.get("path").str()).filter(|_| protocol != CheckProtocol::Tcp);
         Probe {
-            protocol: check.and_then(|check| check.protocol).unwrap_or(CheckProtocol::Tcp),
-            port: check.and_then(|check| check.port).unwrap_or(cluster.api_port),
-            path: check.and_then(|check| check.path.as_deref()),
-            interval: check.and_then(|check| check.interval).map_or(60, |seconds| seconds.0),
-            timeout: check.and_then(|check| check.timeout).map_or(5, |seconds| seconds.0),
-            fall: check.and_then(|check| check.fall).map_or(3, |count| count.0),
-            rise: check.and_then(|check| check.rise).map_or(5, |count| count.0),
+            protocol,
+            port: check.and_then(|check| check.port).or(number("port").map(Whole)).unwrap_or(cluster.api_port),
+            path: check.and_then(|check| check.path.as_deref()).or(live_path),
+            interval: seconds(check.and_then(|check| check.interval), "check_interval_seconds", 5),
+            timeout: seconds(check.and_then(|check| check.timeout), "response_timeout_seconds", 3),
+            fall: count(check.and_then(|check| check.fall), "unhealthy_threshold"),
+            rise: count(check.and_then(|check| check.rise), "healthy_threshold"),
         }
     }
 
@@ -128,7 +166,7 @@ impl DigitalOcean {
     }
 
     pub fn is_for_kops(&self) -> bool {
-        self.droplet_tag.as_ref().is_some_and(|tag| tag.starts_with("KubernetesCluster-Master:"))
+        self.droplet_tag.as_ref().is_some_and(|tag| tag.starts_with(KOPS_TAG_PREFIX))
     }
 
     pub fn needs_named_size(&self) -> bool {

@@ -5,15 +5,17 @@ mod settings;
 
 pub use settings::Hosted;
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::proxy::Tuning;
 use super::proxy::config::{self, Route, Site};
-use super::{Addressing, Balancer, Entry, Job};
+use super::{API_PORT, Addressing, Balancer, Entry, Job, Ports};
 use crate::artifact::{Artifact, Kind, sha256};
+use crate::document::Document;
 use crate::model::{Cluster, Host, Role};
 use crate::plan::teardown::{Extent, Trace};
 use crate::plan::{Action, ObjectRef, Phase, Step, Target};
+use crate::syntax::passwords;
 use crate::values::{HostSet, Port, Whole};
 use settings::Workload;
 
@@ -27,8 +29,9 @@ impl Balancer for Hosted {
         Entry::NodePort
     }
 
-    fn default_port(&self, api_port: Port) -> Port {
-        self.node_port.unwrap_or(api_port)
+    fn ports(&self, _: &Document, api: Option<Port>, endpoint: Option<Port>) -> Ports {
+        let api = api.unwrap_or(API_PORT);
+        Ports { api, endpoint: endpoint.or(self.node_port).unwrap_or(api) }
     }
 
     fn addressing(&self, _: &Cluster, host: &Host) -> Addressing {
@@ -37,13 +40,13 @@ impl Balancer for Hosted {
         if is_backend { Addressing::FromNetworkData } else { Addressing::Nothing }
     }
 
-    fn tuning(&self) -> Option<Tuning<'_>> {
-        Some(self.haproxy())
+    fn tuning(&self, cluster: &Cluster) -> Option<Tuning<'_>> {
+        Some(self.haproxy(cluster))
     }
 
     fn install(&self, job: &mut Job) {
         let cluster = job.cluster;
-        let api = Route::api(cluster, &self.haproxy(), API_LISTEN_PORT);
+        let api = Route::api(cluster, &self.haproxy(cluster), API_LISTEN_PORT);
         let mut wanted =
             self.deploy(job, "api", API_PREFIX, &[api], &[self.node_port.unwrap_or(cluster.endpoint.port)]);
 
@@ -76,6 +79,13 @@ impl Balancer for Hosted {
     }
 }
 
+/// Templates of the user's may know only of the ConfigMap.
+fn can_use_secret(job: &mut Job, mut context: Json) -> bool {
+    context["configKind"] = "Secret".into();
+    job.text("hosted-config.yaml", context.clone()).contains("kind: Secret")
+        && job.text("hosted-workload.yaml", context).contains("secretName")
+}
+
 fn management_step(id: &str, action: Action, why: &str) -> Step {
     Step::new(id, Phase::Prepare, &HostSet::default(), action, why).target(Target::ManagementCluster)
 }
@@ -83,19 +93,21 @@ fn management_step(id: &str, action: Action, why: &str) -> Step {
 impl Hosted {
     /// Renders and applies one haproxy, and gives its objects.
     fn deploy(&self, job: &mut Job, part: &str, prefix: &str, routes: &[Route], node_ports: &[Port]) -> Vec<ObjectRef> {
-        let (cluster, tuning) = (job.cluster, self.haproxy());
+        let (cluster, tuning) = (job.cluster, self.haproxy(job.cluster));
         let name = format!("{prefix}{}", cluster.name);
         let health_port =
             (8081..).map(Whole).find(|port| routes.iter().all(|route| route.port != *port)).unwrap_or(Whole(8081));
         let config = config::render(job, &tuning, Site::Hosted, routes, health_port).text;
         let workload = self.workload.unwrap_or(Workload::DaemonSet);
         let port = |(route, node_port): (&Route, &Port)| json!({"name": route.name, "port": route.port, "nodePort": node_port});
-        let context = json!({
+        let has_password = job.has_password(&config);
+        let mut context = json!({
             "name": name,
             "namespace": self.namespace(),
             "component": part,
             "checksum": sha256(&config),
             "config": config,
+            "configKind": "ConfigMap",
             "image": self.image.as_ref().map_or_else(|| tuning.program.default_image(cluster), ToString::to_string),
             "replicas": self.replicas.map_or(2, |replicas| replicas.0),
             "workload": workload,
@@ -105,8 +117,10 @@ impl Hosted {
             "dualStack": cluster.has_ipv6(),
             "ports": routes.iter().zip(node_ports).map(port).collect::<Vec<_>>(),
         });
+        let config_kind = if has_password && can_use_secret(job, context.clone()) { "Secret" } else { "ConfigMap" };
+        context["configKind"] = config_kind.into();
         let kinds = [
-            ("config", "ConfigMap"),
+            ("config", config_kind),
             ("workload", workload.word()),
             ("budget", "PodDisruptionBudget"),
             ("service", "Service"),
@@ -116,7 +130,8 @@ impl Hosted {
             kinds.into_iter().filter(|(piece, _)| *piece != "budget" || workload == Workload::Deployment)
         {
             let manifest = job.text(&format!("hosted-{piece}.yaml"), context.clone());
-            let artifact = Artifact::new(format!("{part}-{piece}"), Kind::Manifest, manifest);
+            let is_secret = (piece == "config" && has_password) || job.has_password(&manifest);
+            let artifact = Artifact::new(format!("{part}-{piece}"), Kind::Manifest, manifest).secret_if(is_secret);
             let why = format!("The {kind} of the haproxy for the tenant's {part}.");
             job.plan.add(management_step(
                 &format!("apply-{}", artifact.id),
@@ -138,9 +153,19 @@ impl Hosted {
         ObjectRef::new(api_version, kind, Some(self.namespace()), name)
     }
 
+    fn is_given_password(&self, cluster: &Cluster) -> bool {
+        let templates = || cluster.document.templates.iter().flatten().map(|(_, text)| text.0);
+        let labels =
+            templates().take(1).flat_map(|_| &cluster.hosts).flat_map(|host| host.stated.labels.iter().flatten());
+        let path = self.haproxy(cluster).path.map(|path| &**path);
+        templates().chain(labels.map(|(_, text)| &**text)).chain(path).any(passwords::any_in)
+    }
+
     fn possible_objects(&self, cluster: &Cluster) -> Vec<ObjectRef> {
         let kinds = ["Service", "PodDisruptionBudget", "DaemonSet", "Deployment", "ConfigMap"];
-        let objects = |prefix| kinds.map(|kind| self.object(kind, &format!("{prefix}{}", cluster.name)));
+        // An executor that never meets a password needs no right to Secrets.
+        let kinds = kinds.into_iter().chain(self.is_given_password(cluster).then_some("Secret"));
+        let objects = |prefix| kinds.clone().map(move |kind| self.object(kind, &format!("{prefix}{}", cluster.name)));
         [API_PREFIX, WORKERS_PREFIX].into_iter().flat_map(objects).collect()
     }
 }

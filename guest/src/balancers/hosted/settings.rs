@@ -4,12 +4,13 @@ use serde_json::{Value as Json, json};
 
 use crate::balancers::proxy::{HealthCheck, Program, Timeouts, Tuning};
 use crate::document::record;
+use crate::model::Cluster;
 use crate::values::{DnsLabel, Image, LabelKey, LabelValue, Port, PortRange, Quantity, Whole, choice};
 
 record! {
     /// haproxy in a management cluster, behind a NodePort Service.
     pub struct Hosted {
-        /// Where its objects go in the management cluster. Default: `default`.
+        /// Where its objects go in the management cluster. Default: the object's `metadata.namespace`, else `default`.
         "namespace" namespace: DnsLabel,
         /// The node port of the tenant's API. Default: `endpoint.port`; one of the two is required.
         "nodePort" node_port: Port,
@@ -23,7 +24,7 @@ record! {
         /// How many pods a Deployment has. Default: 2.
         "replicas" replicas: Whole<1, 1000>,
         "resources" resources: Resources,
-        /// The most connections that one pod holds. Default: 8000.
+        /// The most connections that one pod holds. Default: 8000, doubled until each node has four.
         "maxConnections" max_connections: Whole<16, 1_000_000>,
         "timeouts" timeouts: Timeouts,
         "healthCheck" health_check: HealthCheck,
@@ -71,8 +72,9 @@ impl Hosted {
         self.workload == Some(Workload::Deployment) && self.replicas == Some(Whole(1))
     }
 
-    pub(super) fn haproxy(&self) -> Tuning<'_> {
-        let connections = self.max_connections.map_or(Tuning::SHARED_CONNECTIONS, |most| most.0);
+    pub(super) fn haproxy(&self, cluster: &Cluster) -> Tuning<'_> {
+        let connections =
+            self.max_connections.map_or_else(|| Tuning::shared_connections(cluster.node_names().len()), |most| most.0);
         Tuning::new(Program::Haproxy, &self.timeouts, &self.health_check, connections)
     }
 

@@ -7,34 +7,56 @@ use serde_json::{Value as Json, json};
 
 use super::environment::{self, Environment, Setting};
 use super::{Announcement, KubeVip};
-use crate::artifact::Artifact;
+use crate::artifact::{Artifact, MANAGED_BY, RENDERED_BY};
 use crate::balancers::{Job, group_hosts, vip_is_free};
 use crate::model::{Cluster, Host, names_of};
 use crate::plan::teardown::{Extent, Thing, Trace};
 use crate::plan::{Action, ObjectRef, Phase, Step, Target};
 use crate::values::{HostSet, Mode};
+use crate::yaml_text;
 
 /// Keeps the DaemonSet off a node, without a change that would restart it on the others.
 const EXCLUDED_LABEL: &str = "fairlead.dev/no-kube-vip";
 const RBAC_FILE: &str = "kube-vip-rbac.yaml";
+const SECRET_FILE: &str = "kube-vip-secret.yaml";
+const NAME_OF_SECRET: &str = "fairlead-kube-vip";
+const NAME_IN_KUBEKEY: &str = "kube-vip-ds";
 const DAEMON_SET_FILE: &str = "kube-vip.yaml";
 
 pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
     let cluster = job.cluster;
     let first = names_of(cluster.first_server());
     let rbac = job.text("kube-vip-rbac.yaml", json!({}));
-    let rbac = Artifact::file("kube-vip-rbac", &first, path(cluster, RBAC_FILE), rbac);
+    let rbac = job.file("kube-vip-rbac", &first, path(cluster, RBAC_FILE), rbac);
 
     let groups = daemon_sets(settings, cluster, vip);
+    let passwords = passwords(settings, &groups);
+    let secret = (!passwords.is_empty()).then(|| {
+        let metadata = json!({"name": NAME_OF_SECRET, "namespace": "kube-system", "labels": {MANAGED_BY: "fairlead"}});
+        let object = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": passwords});
+        let text = format!("{RENDERED_BY}\n{}", yaml_text::document(&object));
+        Artifact::file("kube-vip-secret", &first, path(cluster, SECRET_FILE), text).secret_if(true)
+    });
     let describe = |(name, hosts, environment): &(String, HostSet, Environment)| {
         // kubelet lower-cases a node's name.
         let nodes = (groups.len() > 1).then(|| hosts.iter().map(|host| host.to_lowercase()).collect::<Vec<_>>());
-        json!({"name": name, "nodes": nodes, "env": environment::context(environment)})
+        let mut variables = environment::context(environment);
+        for (variable, (name, _)) in variables.as_array_mut().into_iter().flatten().zip(environment) {
+            variable["secret"] = passwords.contains_key(&**name).then_some(NAME_OF_SECRET).into();
+        }
+        json!({"name": name, "nodes": nodes, "env": variables})
     };
-    let context = json!({"image": settings.image(cluster), "excludedLabel": EXCLUDED_LABEL, "daemonSets": groups.iter().map(describe).collect::<Json>()});
-    let manifest = job.text("kube-vip-daemonset.yaml", context);
-    let manifest = Artifact::file("kube-vip-daemonset", &first, path(cluster, DAEMON_SET_FILE), manifest);
-    let manifest = manifest.secret_if(settings.has_secrets());
+    let context = json!({
+        "image": settings.image(cluster),
+        "excludedLabel": EXCLUDED_LABEL,
+        // Short, so that it tells little about the passwords.
+        "secretChecksum": secret.as_ref().map(|secret| &secret.sha256[..6]),
+        "daemonSets": groups.iter().map(describe).collect::<Json>(),
+    });
+    let text = job.text("kube-vip-daemonset.yaml", context);
+    // A template of the user's may write each variable's value, where the built-in one refers to the Secret.
+    let has_values = secret.is_some() && !text.contains("secretKeyRef");
+    let manifest = job.file("kube-vip-daemonset", &first, path(cluster, DAEMON_SET_FILE), text).secret_if(has_values);
 
     let mut steps = Vec::new();
     if settings.mode() == Announcement::Arp {
@@ -44,10 +66,18 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
     steps.extend([
         Step::new("make-manifests-dir", Phase::Joined, &first, make_dir, "The server applies what it finds here."),
         Step::write(Phase::Joined, &rbac, "Lets kube-vip hold its lease."),
-        Step::write(Phase::Joined, &manifest, "Runs kube-vip on every server."),
     ]);
+    steps.extend(secret.iter().map(|secret| Step::write(Phase::Joined, secret, "Holds kube-vip's passwords.")));
+    steps.push(Step::write(Phase::Joined, &manifest, "Runs kube-vip on every server."));
     let founder = names_of(cluster.init_host());
     steps.iter().for_each(|step| job.plan.add(step.before_joining(cluster, &founder)));
+    let are_free = Action::CheckObjectsFree {
+        objects: objects(settings, cluster, vip),
+        claimed_file: path(cluster, DAEMON_SET_FILE),
+        kubeconfig: cluster.distribution.admin_kubeconfig(),
+    };
+    let why = "The server would overwrite somebody else's objects of these names.";
+    job.plan.steps.insert(0, Step::new("check-objects-are-free", Phase::Joined, &first, are_free, why));
     steps.into_iter().for_each(|step| job.plan.add(step));
     for host in cluster.placement() {
         let (id, why) = (format!("admit-kube-vip-{}", host.name), "The host may have been draining before.");
@@ -55,7 +85,31 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
         job.plan.add(step.target(Target::Cluster));
     }
     job.keep(rbac);
+    secret.into_iter().for_each(|secret| job.keep(secret));
     job.keep(manifest);
+}
+
+/// The variables that hold passwords, with their values. Those are the same on every host.
+fn passwords<'e>(settings: &KubeVip, groups: &'e [(String, HostSet, Environment)]) -> BTreeMap<&'e str, &'e str> {
+    let variables = groups.iter().take(1).flat_map(|(.., environment)| environment);
+    let secret = |(name, setting): &'e (String, Setting)| match setting {
+        Setting::Text(value) if settings.is_secret(name) => Some((&**name, &**value)),
+        _ => None,
+    };
+    variables.filter_map(secret).collect()
+}
+
+fn objects(settings: &KubeVip, cluster: &Cluster, vip: IpAddr) -> Vec<ObjectRef> {
+    const RBAC: &str = "rbac.authorization.k8s.io/v1";
+    let in_namespace = |version, kind, name: &str| ObjectRef::new(version, kind, Some("kube-system"), name);
+    let daemon_sets = daemon_sets(settings, cluster, vip).into_iter();
+    let account = [
+        ObjectRef::new(RBAC, "ClusterRoleBinding", None, "system:kube-vip-binding"),
+        ObjectRef::new(RBAC, "ClusterRole", None, "system:kube-vip-role"),
+        in_namespace("v1", "ServiceAccount", "kube-vip"),
+    ];
+    let secret = settings.has_secrets().then(|| in_namespace("v1", "Secret", NAME_OF_SECRET));
+    daemon_sets.map(|(name, ..)| in_namespace("apps/v1", "DaemonSet", &name)).chain(account).chain(secret).collect()
 }
 
 /// One DaemonSet for each set of servers that need the same variables.
@@ -88,27 +142,17 @@ fn exclusion(cluster: &Cluster, node: &str, is_excluded: bool) -> Action {
 }
 
 pub fn footprint(settings: &KubeVip, cluster: &Cluster, hosts: &HostSet, extent: Extent) -> Vec<Trace> {
-    let mut traces =
-        Vec::from([DAEMON_SET_FILE, RBAC_FILE].map(|file| Trace::new(hosts, Thing::File(path(cluster, file)))));
+    let files = [DAEMON_SET_FILE, RBAC_FILE].into_iter().chain(settings.has_secrets().then_some(SECRET_FILE));
+    let mut traces: Vec<_> = files.map(|file| Trace::new(hosts, Thing::File(path(cluster, file)))).collect();
     if extent == Extent::SomeHosts {
         traces.extend(hosts.iter().map(|host| {
             let (id, why) = (format!("exclude-kube-vip-{host}"), "Takes the DaemonSet's pod off this node alone.");
             Trace::undone_by(&id, Target::Cluster, &HostSet::one(host), exclusion(cluster, host, true), why)
         }));
     } else if let Some(vip) = cluster.vip() {
-        const RBAC: &str = "rbac.authorization.k8s.io/v1";
-        let names = daemon_sets(settings, cluster, vip).into_iter().map(|(name, ..)| name);
-        // The last name is KubeKey's.
-        let daemon_sets = names
-            .chain(["kube-vip-ds".into()])
-            .map(|name| ObjectRef::new("apps/v1", "DaemonSet", Some("kube-system"), &name));
-        let objects = daemon_sets.chain([
-            ObjectRef::new(RBAC, "ClusterRoleBinding", None, "system:kube-vip-binding"),
-            ObjectRef::new(RBAC, "ClusterRole", None, "system:kube-vip-role"),
-            ObjectRef::new("v1", "ServiceAccount", Some("kube-system"), "kube-vip"),
-        ]);
-        let action =
-            Action::Delete { objects: objects.collect(), kubeconfig: Some(cluster.distribution.admin_kubeconfig()) };
+        let mut objects = objects(settings, cluster, vip);
+        objects.push(ObjectRef::new("apps/v1", "DaemonSet", Some("kube-system"), NAME_IN_KUBEKEY));
+        let action = Action::Delete { objects, kubeconfig: Some(cluster.distribution.admin_kubeconfig()) };
         // Every server can do it, so it does not matter which of them goes first.
         traces.push(Trace::undone_by(
             "delete-kube-vip",

@@ -3,6 +3,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use crate::document::{MaybeSecret, record};
 use crate::model::{Cluster, Host};
+use crate::syntax::{passwords, secrets};
 use crate::values::{AsNumber, EnvName, Image, Port, Scalar, Secret, Version, Whole, choice};
 
 record! {
@@ -128,9 +129,18 @@ impl KubeVip {
     }
 
     pub fn has_secrets(&self) -> bool {
-        let is_secret = |name: &EnvName| crate::syntax::secrets::is_secret_key(name);
-        (self.mode() == Announcement::Bgp && self.peers().iter().any(|peer| peer.password.is_some()))
-            || self.env.iter().flatten().any(|(name, _)| is_secret(name))
+        self.is_secret("bgp_peers") || self.env.iter().flatten().any(|(name, _)| self.is_secret(name))
+    }
+
+    /// Whether the value that kube-vip gets for a variable holds a password.
+    pub fn is_secret(&self, name: &str) -> bool {
+        match self.variable(name) {
+            Some(value) => !value.is_empty() && (secrets::is_secret_key(name) || passwords::any_in(value)),
+            None if name == "bgp_peers" && self.mode() == Announcement::Bgp => {
+                self.peers().iter().any(|peer| peer.password.is_some())
+            }
+            None => false,
+        }
     }
 }
 

@@ -85,8 +85,8 @@ fn manifest(
         "kubeconfig": format!("/etc/kubernetes/{kubeconfig}"),
         "hostsFile": needs_hosts_file(cluster).then_some(HOSTS_FILE),
     });
-    Artifact::file(id, hosts, manifest_path(cluster), job.text("kube-vip.yaml", context))
-        .secret_if(settings.has_secrets())
+    let text = job.text("kube-vip.yaml", context);
+    job.file(id, hosts, manifest_path(cluster), text).secret_if(settings.has_secrets())
 }
 
 fn manifest_path(cluster: &Cluster) -> String {

@@ -103,9 +103,22 @@ pub struct Config {
     pub text: String,
     /// What the health endpoint says while this config runs. Empty if a user's template leaves that out.
     pub id: String,
+    /// Whether its static pod must start haproxy as root, which then gives its rights up.
+    pub starts_as_root: bool,
 }
 
 pub fn render(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], health_port: Port) -> Config {
+    let is_unprivileged = tuning.program == Program::Haproxy && matches!(site, Site::Loopback | Site::ControlPlanePod);
+    let has_low_port = routes.iter().map(|route| route.port).chain([health_port]).any(Port::is_privileged);
+    let config = render_as(job, tuning, site, routes, health_port, is_unprivileged && has_low_port);
+    // Only root can read a config that holds a password.
+    if is_unprivileged && !config.starts_as_root && job.has_password(&config.text) {
+        return render_as(job, tuning, site, routes, health_port, true);
+    }
+    config
+}
+
+fn render_as(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], health_port: Port, as_root: bool) -> Config {
     // A config cannot hold its own checksum, so the id is the checksum of the text with this in its place.
     const ID_MARK: &str = "fairlead-config-id-goes-here";
     let families = if job.cluster.has_ipv6() { 2 } else { 1 };
@@ -117,6 +130,7 @@ pub fn render(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], heal
     let context = json!({
         "configId": ID_MARK,
         "service": site == Site::Service,
+        "startsAsRoot": as_root,
         "maxConnections": tuning.max_connections,
         "timeouts": {"connect": tuning.connect, "idle": tuning.idle},
         "healthCheck": {
@@ -132,7 +146,7 @@ pub fn render(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], heal
     });
     let text = job.text(tuning.program.config_name(), context);
     let id = if text.contains(ID_MARK) { sha256(&text)[..16].to_owned() } else { String::new() };
-    Config { text: text.replace(ID_MARK, &id), id }
+    Config { text: text.replace(ID_MARK, &id), id, starts_as_root: as_root }
 }
 
 fn sockets(addresses: &[IpAddr], port: Port) -> Vec<String> {

@@ -6,12 +6,14 @@ use serde_json::json;
 
 use super::config::{self, Route, Site};
 use super::{HealthCheck, Program, Timeouts, Tuning};
-use crate::artifact::Artifact;
 use crate::balancers::{Balancer, Entry, Job, Listener};
 use crate::document::record;
+use crate::findings::Findings;
 use crate::model::{Cluster, Host, names_of};
 use crate::plan::teardown::{Extent, Thing, Trace};
 use crate::plan::{Action, Phase, Step, clients};
+use crate::rules::input::invalid_template;
+use crate::syntax::{self, Budget, Span};
 use crate::values::{AbsolutePath, HostSet, Image, Mode, Port, Whole, choice};
 
 pub const KUBEKEY_CONFIG_DIR: &str = "/etc/kubekey/haproxy";
@@ -87,9 +89,10 @@ impl<T: LocalProxy> Balancer for T {
         Entry::LocalProxy
     }
 
-    /// All nodes dial one loopback port. If it is not the API server's own, control-plane hosts need a proxy too.
+    /// All nodes dial one loopback port. A control-plane host needs a proxy too, unless its API server listens there.
     fn belongs_on(&self, cluster: &Cluster, host: &Host) -> bool {
-        host.is_pure_worker() || (host.is_control_plane() && cluster.endpoint.port != cluster.api_port)
+        let serves_itself = cluster.endpoint.port == cluster.api_port && host.bind_address().is_none();
+        host.is_pure_worker() || (host.is_control_plane() && !serves_itself)
     }
 
     fn listeners(&self, cluster: &Cluster, _: &Host) -> Vec<Listener> {
@@ -103,7 +106,7 @@ impl<T: LocalProxy> Balancer for T {
         ]
     }
 
-    fn tuning(&self) -> Option<Tuning<'_>> {
+    fn tuning(&self, _: &Cluster) -> Option<Tuning<'_>> {
         Some(self.settings().tuning)
     }
 
@@ -119,12 +122,10 @@ impl<T: LocalProxy> Balancer for T {
             clients::map_domain_for_joining(&mut job.plan, cluster, address, why);
         }
         let start = job.plan.steps.len();
-        local.install(
-            job,
-            &names_of(cluster.placement().filter(|host| host.is_control_plane())),
-            Site::ControlPlanePod,
-        );
-        local.install(job, &names_of(cluster.placement().filter(|host| !host.is_control_plane())), Site::Loopback);
+        // Nodes join through a control-plane host's proxy only if no API server has the endpoint's port.
+        let is_shared = |host: &&Host| host.is_control_plane() && cluster.endpoint.port != cluster.api_port;
+        local.install(job, &names_of(cluster.placement().filter(is_shared)), Site::ControlPlanePod);
+        local.install(job, &names_of(cluster.placement().filter(|host| !is_shared(host))), Site::Loopback);
         job.plan.roll_since(start, "proxy");
         clients::use_balancer(&mut job.plan, cluster, Some(Ipv4Addr::LOCALHOST.into()));
     }
@@ -157,13 +158,25 @@ impl Local<'_> {
         routes.extend(Route::supervisor(cluster).filter(|_| site == Site::Loopback));
         let rendered = config::render(job, &self.tuning, site, &routes, self.health_port);
         let is_running = rendered.test(self.health_port);
-        let config = Artifact::file(format!("{name}-config"), hosts, self.config_path(), rendered.text);
+        let starts_as_root = rendered.starts_as_root;
+        let config = job.file(format!("{name}-config"), hosts, self.config_path(), rendered.text);
 
         let image = self.image.map_or_else(|| self.tuning.program.default_image(cluster), Image::to_string);
-        let context = json!({"program": program, "mountPath": self.tuning.program.config_dir_in_image(), "image": image, "checksum": config.sha256, "configDir": self.config_dir(), "healthPort": self.health_port});
+        let context = json!({
+            "program": program,
+            "mountPath": self.tuning.program.config_dir_in_image(),
+            "image": image,
+            "checksum": config.sha256,
+            "configDir": self.config_dir(),
+            "healthPort": self.health_port,
+            "startsAsRoot": starts_as_root,
+        });
         let manifest = job.text(&format!("{program}.yaml"), context);
+        if starts_as_root && cluster.document.templates.is_some() {
+            require_root(&manifest, job.findings);
+        }
         let pod_path = format!("{}/{program}.yaml", cluster.distribution.static_pod_dir());
-        let pod = Artifact::file(format!("{name}-pod"), hosts, pod_path, manifest);
+        let pod = job.file(format!("{name}-pod"), hosts, pod_path, manifest);
 
         let step = |id: String, action, why| Step::new(id, Phase::Joined, hosts, action, why);
         let make_dir = Action::MakeDir { path: self.config_dir(), mode: Mode::EXECUTABLE };
@@ -177,7 +190,7 @@ impl Local<'_> {
             ),
         ];
         // `kubeadm init` dials the endpoint, so the first server needs its proxy from the start.
-        let first = names_of(cluster.init_host());
+        let first = names_of(cluster.init_host().filter(|_| site == Site::ControlPlanePod));
         files.iter().for_each(|step| job.plan.add(step.before_joining(cluster, &first)));
 
         let written = [files[1].id.clone(), files[2].id.clone()];
@@ -194,5 +207,19 @@ impl Local<'_> {
         }
         job.keep(config);
         job.keep(pod);
+    }
+}
+
+/// The image's own user could neither bind a low port nor read a secret config.
+fn require_root(manifest: &str, findings: &mut Findings) {
+    for pod in syntax::parse(manifest, Span::NONE, &mut Budget::default()).unwrap_or_default() {
+        let own = pod.at("spec.containers").items().first().map(|container| container.at("securityContext.runAsUser"));
+        let shared = pod.at("spec.securityContext.runAsUser");
+        if !own.unwrap_or(shared).or(shared).is("0") {
+            let message =
+                "haproxy must start as root, for a low port or a config with a password, and this pod does not";
+            let hint = "Keep the built-in `securityContext`: extend `haproxy.yaml`, and call `super()` in `container`.";
+            findings.add(invalid_template::RULE.finding("templates", message, hint));
+        }
     }
 }

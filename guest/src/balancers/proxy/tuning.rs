@@ -53,8 +53,14 @@ pub struct Tuning<'s> {
 impl<'s> Tuning<'s> {
     /// One node's clients.
     pub const LOCAL_CONNECTIONS: u32 = 4_000;
-    /// A whole cluster's clients. Twice this many descriptors fit under the limits that service managers set.
-    pub const SHARED_CONNECTIONS: u32 = 8_000;
+    /// kubelet, kube-proxy and the network plugin each keep one open.
+    pub const CONNECTIONS_OF_A_NODE: usize = 4;
+
+    /// A whole cluster's clients. It grows in steps, so that adding a worker hardly ever changes the balancer.
+    pub fn shared_connections(nodes: usize) -> u32 {
+        const STEP: usize = 8_000;
+        ((nodes * Self::CONNECTIONS_OF_A_NODE).div_ceil(STEP).next_power_of_two() * STEP) as u32
+    }
 
     pub fn new(
         program: Program,

@@ -2,23 +2,28 @@
 
 use crate::document::{Document, Policy, expect, invalid, report_unknown};
 use crate::findings::Findings;
+use crate::read::layer::{Layer, Origin};
 use crate::read::pile::Pile;
-use crate::syntax::Node;
 use crate::syntax::path::Path;
-use crate::values::nearest;
+use crate::syntax::{Entry, Node};
 use crate::words::quoted;
 
 const API_VERSION: &str = "fairlead.dev/v1";
 const KIND: &str = "ControlPlaneBalancer";
 
-pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
-    let documents = pile.take_documents(|source, node| {
-        is_object(node) || is_policy(node) || is_plain(node) || (!source.from_folder && is_mistyped(node))
-    });
-    let unwrap = |(_, node): (_, Node<'a>)| match node {
-        node if is_object(&node) => spec(node, findings),
-        node if is_policy(&node) => Some(Node::map([("policy", node)], Default::default())),
-        node => Some(node),
+pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Layer<'a>> {
+    let documents =
+        pile.take_documents(|_, node| is_object(node) || is_policy(node) || is_plain(node) || is_mistyped(node));
+    let unwrap = |(_, mut node): (_, Node<'a>)| {
+        let span = node.span;
+        Some(if is_object(&node) {
+            let metadata = node.take("metadata");
+            Layer { metadata, ..Layer::new(spec(node, findings)?, Origin::Document) }
+        } else if is_policy(&node) {
+            Layer::new(Node::map([("policy", node)], span), Origin::Document)
+        } else {
+            Layer::new(node, Origin::Document)
+        })
     };
     documents.into_iter().filter_map(unwrap).collect()
 }
@@ -28,16 +33,29 @@ fn is_object(node: &Node) -> bool {
 }
 
 fn is_policy(node: &Node) -> bool {
-    !node.entries().is_empty() && node.entries().iter().all(|entry| Policy::FIELDS.contains(&&*entry.key))
+    has_only_keys_near(node, Policy::FIELDS)
 }
 
 fn is_plain(node: &Node) -> bool {
     node.entry("kind").is_none() && Document::FIELDS.iter().any(|field| node.entry(field).is_some())
 }
 
+/// Passing over such a file could lose a host, so it is read, and its slip is reported.
 fn is_mistyped(node: &Node) -> bool {
-    let is_near_a_field = |key: &str| nearest(key, Document::FIELDS.iter().copied()).is_some();
-    !node.entries().is_empty() && node.entries().iter().all(|entry| is_near_a_field(&entry.key))
+    let is_host = |item: &Node| item.entry("name").is_some() && item.entry("roles").is_some();
+    let lists_hosts = |entry: &Entry| is_slip_for(&entry.key, &["hosts"]) && entry.node.items().iter().any(is_host);
+    has_only_keys_near(node, Document::FIELDS) || node.entries().iter().any(lists_hosts)
+}
+
+fn has_only_keys_near(node: &Node, fields: &[&str]) -> bool {
+    let mut keys = node.entries().iter().map(|entry| &*entry.key).filter(|key| !key.starts_with("x-")).peekable();
+    keys.peek().is_some() && keys.all(|key| is_slip_for(key, fields))
+}
+
+/// Another tool's `cluster_name` or `hosts_file` is no slip, though it has a field's name in it.
+fn is_slip_for(key: &str, fields: &[&str]) -> bool {
+    let edits = |field: &str| strsim::osa_distance(&key.to_lowercase(), field);
+    key.len() < 64 && fields.iter().any(|field| edits(field) <= field.len() / 3)
 }
 
 fn spec<'a>(mut object: Node<'a>, findings: &mut Findings) -> Option<Node<'a>> {

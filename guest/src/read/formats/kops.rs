@@ -3,19 +3,17 @@
 use std::net::IpAddr;
 
 use super::fields::{cert_sans, field, is_everyone, is_object, role_list, section, word};
+use crate::balancers::digitalocean::KOPS_TAG_PREFIX;
 use crate::document::Role;
 use crate::findings::{Finding, Findings};
 use crate::limits;
-use crate::read::doubts::Doubts;
+use crate::read::doubts::{Doubts, is_gap};
 use crate::read::pile::Pile;
 use crate::rules::imports::{ignored_setting, no_balancer_requested, unfiltered_api};
 use crate::rules::input::{invalid_value, limit_exceeded, missing_field, unknown_format};
-use crate::syntax::{Node, Span};
+use crate::syntax::Node;
 use crate::values::{Subnet, Whole};
 use crate::words::quoted;
-
-/// The API, plain HTTP, and kops-controller, through which nodes join.
-const FORWARDED: [(&str, &str); 3] = [("https", "443"), ("http", "80"), ("https", "3988")];
 
 pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let is_kops = |node: &Node, kind| is_object(node, "kops.k8s.io/", kind) || is_object(node, "kops/", kind);
@@ -85,6 +83,7 @@ fn settings<'a>(cluster: &Node<'a>, doubts: &mut Doubts, findings: &mut Findings
         ("name", cluster.at("metadata.name").clone()),
         ("kubernetesVersion", version.cloned().unwrap_or_default()),
         ("endpoint", section([("domain", domain.clone())], domain.span)),
+        ("apiServerPort", field(spec, "kubeAPIServer.securePort").clone()),
         ("kubeProxy", proxy),
         ("podSubnets", spec.first_of(&["networking.podCIDR", "podCIDR"]).clone()),
         ("serviceSubnets", spec.first_of(&["networking.serviceClusterIPRange", "serviceClusterIPRange"]).clone()),
@@ -112,16 +111,20 @@ fn balancer<'a>(cluster: &Node<'a>, doubts: &mut Doubts, findings: &mut Findings
     let named = |prefix| {
         name.str().map(|text| Node::text(format!("{prefix}{}", text.replace('.', "-")), name.span)).unwrap_or_default()
     };
-    let rule = |(protocol, port)| Node::map([("entryProtocol", word(protocol)), ("entryPort", word(port))], Span::NONE);
+    let (vpc, clients) = (vpc(spec, doubts, findings), allowed_clients(spec, doubts));
+    // kops's own VPC and its list of clients are gaps, until the user fills them.
+    let required = [("allowedClients", &clients), ("vpcId", &vpc)].into_iter().filter(|(_, value)| is_gap(value));
+    let required = required.map(|(field, value)| Node::text(field, value.span));
+    let required: Vec<_> = required.chain(wanted.is_none().then(|| Node::text("id", span))).collect();
     let fields = [
         ("type", word("digitalocean")),
         ("name", named("api-")),
         ("region", region(spec, doubts)),
-        ("dropletTag", named("KubernetesCluster-Master:")),
-        ("vpcId", vpc(spec, doubts, findings)),
+        ("dropletTag", named(KOPS_TAG_PREFIX)),
+        ("vpcId", vpc),
         ("network", if network.is("Public") { Node::default() } else { network.clone() }),
-        ("allowedClients", allowed_clients(spec, doubts)),
-        ("forwardingRules", Node::list(FORWARDED.map(rule), Span::NONE)),
+        ("allowedClients", clients),
+        ("requiredToCreate", if required.is_empty() { Node::default() } else { Node::list(required, span) }),
     ];
     Node::map(fields, span)
 }
@@ -184,7 +187,7 @@ fn vpc<'a>(spec: &Node<'a>, doubts: &mut Doubts, findings: &mut Findings) -> Nod
             invalid_value::RULE.finding("", "`networkID` and `networkCIDR` both name a VPC", hint).span(range.span),
         );
     }
-    let message = "kops makes a VPC for this range, but its id is not in the file, so a new balancer would go in the region's default VPC";
+    let message = "kops makes a VPC for this range, but its id is not in the file, so no balancer is made without it";
     let hint = "Set `cluster.balancer.vpcId` to the id of the VPC that kops named `vpc-` and the cluster's name.";
     doubts.gap(ignored_setting::RULE.finding("", message, hint).span(range.span))
 }

@@ -6,8 +6,9 @@ use crate::rules::input::unknown_format;
 use crate::syntax::Node;
 use crate::words::{quoted, some_of};
 
-const KINDS: [(&str, &[&str]); 4] = [
+const KINDS: [(&str, &[&str]); 5] = [
     ("airship.airshipit.org/", &["SIPCluster"]),
+    ("fairlead.dev/", &["ControlPlaneBalancer"]),
     ("kops", &["Cluster", "InstanceGroup"]),
     ("kubekey.", &["Cluster", "Inventory", "Config"]),
     ("metal3.io/", &["BareMetalHost"]),

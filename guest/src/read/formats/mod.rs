@@ -3,7 +3,7 @@
 mod digitalocean;
 mod exoscale;
 mod fairlead;
-mod fields;
+pub mod fields;
 mod kops;
 mod kubekey;
 mod kubespray;
@@ -11,6 +11,7 @@ mod mistyped;
 pub mod nodes;
 mod sip;
 
+use super::layer::{Layer, Origin};
 use super::pile::Pile;
 use crate::findings::Findings;
 use crate::ordering::Arrange;
@@ -33,9 +34,10 @@ const IMPORTED: &[Format] = &[
 ];
 
 /// Partial documents, weakest first: imported ones in the order of their files, then fairlead's own.
-pub fn read_all<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
-    let mut layers: Vec<_> = IMPORTED.iter().flat_map(|format| format(pile, findings)).collect();
-    layers.arrange_by_key(|layer| layer.span.start);
+pub fn read_all<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Layer<'a>> {
+    let trees = IMPORTED.iter().flat_map(|format| format(pile, findings));
+    let mut layers: Vec<_> = trees.map(|tree| Layer::new(tree, Origin::Imported)).collect();
+    layers.arrange_by_key(|layer| layer.tree.span.start);
     layers.extend(fairlead::read(pile, findings));
     layers
 }

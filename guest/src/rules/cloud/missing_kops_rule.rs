@@ -8,12 +8,15 @@ use crate::rules::examples::Example;
 
 pub static RULE: Rule = Rule {
     code: "missing-kops-rule",
-    severity: Severity::Warning,
+    severity: Severity::Error,
     finds: "A balancer with kops's droplet tag and no rule for port 3988.",
     breaks: "kops's nodes bootstrap through kops-controller on that port, so new ones cannot join.",
     example: Example::both(
         EMPTY_ACCOUNT,
-        &[("prod-control-plane\n", "KubernetesCluster-Master:prod\n")],
+        &[
+            ("prod-control-plane\n", "KubernetesCluster-Master:prod\n"),
+            ("fra1\n", "fra1\n    forwardingRules: [{entryProtocol: https, entryPort: 443}]\n"),
+        ],
         &[
             ("prod-control-plane\n", "KubernetesCluster-Master:prod\n"),
             (

@@ -17,6 +17,7 @@ super::rules![
     immutable_field,
     balancer_gone,
     errored_balancer,
+    unstated_setting,
     unchecked_account,
     stale_address,
     unfiltered_balancer,

@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(balancer) = digitalocean(cluster) else { return };
-    let Some(Listing { balancers, .. }) = Listing::of(cluster) else { return };
+    let Some(Listing { balancers, .. }) = Listing::of(cluster.document) else { return };
     let mut report = |key, what, own: Option<&str>, text_of: fn(Listed) -> &str| {
         let Some(own) = own else { return };
         let texts = balancers.iter().map(|other| text_of(*other));

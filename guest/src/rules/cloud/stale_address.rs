@@ -1,5 +1,5 @@
 use super::digitalocean;
-use super::examples::EXISTING;
+use super::examples::EMPTY_ACCOUNT;
 use crate::balancers::digitalocean::ownership::Standing;
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
@@ -8,29 +8,31 @@ use crate::rules::examples::Example;
 
 pub static RULE: Rule = Rule {
     code: "stale-address",
-    severity: Severity::Warning,
-    finds: "An `endpoint.address` that DigitalOcean has not given to the balancer.",
-    breaks: "fairlead goes by the assigned address. Whatever else uses the stated one does not reach the API.",
-    example: Example::both(
-        EXISTING,
-        &[("cluster:\n", "cluster:\n  endpoint: {address: 203.0.113.7}\n")],
-        &[("cluster:\n", "cluster:\n  endpoint: {address: 203.0.113.9}\n")],
-    ),
+    severity: Severity::Error,
+    finds: "An `endpoint.address` that DigitalOcean has not given to the balancer. If the balancer exists, this is a \
+        warning.",
+    breaks: "A new balancer would be made beside the one that has that address. Whatever uses the stated address does \
+        not reach the planned balancer.",
+    example: Example::breaking(EMPTY_ACCOUNT, &[("cluster:\n", "cluster:\n  endpoint: {address: 203.0.113.7}\n")]),
     check: Some(check),
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(balancer) = digitalocean(cluster) else { return };
     let Some(stated) = cluster.endpoint.address else { return };
-    let message = match balancer.standing(cluster) {
+    let (message, severity) = match balancer.standing(cluster) {
         Standing::Ours(ours) => match ours.ready_address() {
             Some(assigned) if assigned != stated && ours.text("ipv6").parse() != Ok(stated) => {
-                format!("the balancer's address is {assigned}, not {stated}")
+                (format!("the balancer's address is {assigned}, not {stated}"), Severity::Warning)
             }
             _ => return,
         },
-        Standing::Absent => format!("the balancer does not exist, and a new one will not get {stated}"),
+        Standing::Absent => {
+            (format!("the balancer does not exist, and a new one will not get {stated}"), Severity::Error)
+        }
         _ => return,
     };
-    findings.add(RULE.finding("cluster.endpoint.address", message, "Remove it: DigitalOcean assigns the address."));
+    let hint =
+        "Remove it: DigitalOcean assigns the address. If a balancer has it already, state that one's name and tag.";
+    findings.add(RULE.finding("cluster.endpoint.address", message, hint).severity(severity));
 }

@@ -22,14 +22,19 @@ pub static RULE: Rule = Rule {
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(balancer) = digitalocean(cluster) else { return };
-    for (index, rule) in balancer.forwarding_rules.iter().flatten().enumerate() {
-        let Some(forward) = Forward::stated(rule) else { continue };
+    let rules: Vec<_> = match &balancer.forwarding_rules {
+        Some(rules) => rules.iter().map(Forward::stated).collect(),
+        None => balancer.forwards(cluster).into_iter().map(Some).collect(),
+    };
+    for (index, forward) in rules.into_iter().enumerate() {
+        let Some(forward) = forward else { continue };
         let is_for_api = forward.entry_port == cluster.endpoint.port && !forward.is_udp();
         let is_raw = forward.entry_protocol == Protocol::Tcp && forward.target_protocol == Protocol::Tcp;
         if is_for_api && !forward.passes_tls && !is_raw {
             let message =
                 format!("on the API's port {}, the balancer itself would read the connection", forward.entry_port);
-            let hint = "Use `https` with `tlsPassthrough: true` and no `certificateId`, or `tcp`.";
+            let hint =
+                "In `forwardingRules`, use `https` with `tlsPassthrough: true` and no `certificateId`, or `tcp`.";
             findings.add(RULE.finding(field(format_args!("forwardingRules[{index}]")), message, hint));
         }
     }

@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     code: "unchecked-account",
     severity: Severity::Warning,
     finds: "A DigitalOcean balancer with no listing of the account.",
-    breaks: "fairlead cannot tell whether the balancer exists. It shows the create request unless there is an `id`, and deletes nothing.",
+    breaks: "fairlead cannot tell whether the balancer exists. Its plan only asks for the listing, and makes, changes and deletes nothing.",
     example: Example::both(UNOBSERVED, &[], &[("", "observed:\n  digitalocean: {load_balancers: []}\n")]),
     check: Some(check),
 };

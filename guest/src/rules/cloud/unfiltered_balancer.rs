@@ -9,8 +9,9 @@ use crate::rules::examples::Example;
 
 pub static RULE: Rule = Rule {
     code: "unfiltered-balancer",
-    severity: Severity::Warning,
-    finds: "A list of allowed clients, while the balancer is public and lets everybody in.",
+    severity: Severity::Error,
+    finds: "A list of allowed clients, while the balancer is public and lets everybody in. If the plan \
+        closes it, this is a warning.",
     breaks: "The API is open to the internet. kops accepts such a list and never applies it.",
     example: Example::both(
         EMPTY_ACCOUNT,
@@ -37,10 +38,11 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
         ),
         _ if some.is_empty() => return,
         Some(all) => (format!("{all} lets everybody in, whatever else is listed"), "Remove it, or the other subnets."),
-        None if ours.is_some_and(is_open) => (
-            "the balancer lets everybody in at present".into(),
-            "Check that the list covers the nodes' public addresses too, then carry out the plan.",
-        ),
+        None if ours.is_some_and(is_open) => {
+            let hint = "Check that the list covers the nodes' public addresses too, then carry out the plan.";
+            let finding = RULE.finding(field("allowedClients"), "the balancer lets everybody in at present", hint);
+            return findings.add(finding.severity(Severity::Warning));
+        }
         None => return,
     };
     findings.add(RULE.finding(field("allowedClients"), message, hint));

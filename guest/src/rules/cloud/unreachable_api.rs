@@ -14,8 +14,8 @@ pub static RULE: Rule = Rule {
     breaks: "The balancer comes up, and no client reaches the API through it.",
     example: Example::both(
         EMPTY_ACCOUNT,
+        &[("fra1\n", "fra1\n    forwardingRules: [{entryProtocol: tcp, entryPort: 8132}]\n")],
         &[("fra1\n", "fra1\n    forwardingRules: [{entryProtocol: tcp, entryPort: 6443}]\n")],
-        &[("fra1\n", "fra1\n    forwardingRules: [{entryProtocol: tcp, entryPort: 443}]\n")],
     ),
     check: Some(check),
 };

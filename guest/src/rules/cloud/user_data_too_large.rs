@@ -19,9 +19,9 @@ pub static RULE: Rule = Rule {
 };
 
 /// The most bytes that fit, before any encoding.
-fn limit(platform: Platform) -> Option<usize> {
+pub fn room(settings: &CloudInit) -> Option<usize> {
     let in_base64 = |characters: usize| characters / 4 * 3;
-    match platform {
+    match settings.platform? {
         // The API takes 32768 characters, and its Terraform provider one fewer.
         Platform::Exoscale => Some(in_base64(32_767)),
         Platform::DigitalOcean => Some(64 << 10),
@@ -32,9 +32,7 @@ fn limit(platform: Platform) -> Option<usize> {
 }
 
 pub fn check(settings: &CloudInit, user_data: &[Artifact], findings: &mut Findings) {
-    let Some((platform, limit)) = settings.platform.and_then(|platform| Some((platform, limit(platform)?))) else {
-        return;
-    };
+    let Some((platform, limit)) = settings.platform.zip(room(settings)) else { return };
     for Artifact { hosts, content, .. } in user_data.iter().filter(|artifact| artifact.content.len() > limit) {
         let message = format!(
             "the user data of {} has {} bytes, and {platform} takes {limit}",

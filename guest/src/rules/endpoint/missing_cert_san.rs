@@ -8,14 +8,15 @@ use crate::words::{names, quoted};
 
 pub static RULE: Rule = Rule {
     code: "missing-cert-san",
-    severity: Severity::Warning,
-    finds: "A name that clients dial and that `certSANs`, or a probed server's certificate, does not hold.",
+    severity: Severity::Error,
+    finds: "A name that clients dial and that a probed server's certificate does not hold. One that only `certSANs` \
+        lacks is a warning, since the plan moves no node to a name that does not verify.",
     breaks: "TLS passes through every balancer untouched, so clients check the API server's own certificate, and \
         fail with an x509 error.",
     example: Example::both(
         KUBE_VIP,
-        &[("  interface", "  certSANs: [api.example.org]\n  interface")],
-        &[("  interface", "  certSANs: [api.example.org, 192.0.2.10]\n  interface")],
+        &[("", "observed:\n  probes: [{address: \"192.0.2.12:6443\", certNames: [192.0.2.12]}]\n")],
+        &[("", "observed:\n  probes: [{address: \"192.0.2.12:6443\", certNames: [192.0.2.12, 192.0.2.10]}]\n")],
     ),
     check: Some(check),
 };
@@ -33,7 +34,10 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
             let hint = format!(
                 "Add {missing} there and in your installer's settings. A running cluster then needs new API server certificates."
             );
-            findings.add(RULE.finding("cluster.certSANs", format!("`certSANs` lacks {missing}"), hint));
+            findings.add(
+                RULE.finding("cluster.certSANs", format!("`certSANs` lacks {missing}"), hint)
+                    .severity(Severity::Warning),
+            );
         }
     }
     for (probe, path) in super::probes(cluster).filter(|(probe, _)| probe.error.is_none()) {

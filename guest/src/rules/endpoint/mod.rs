@@ -8,6 +8,7 @@ super::rules![
     missing_cert_san,
     unreachable_server,
     port_conflict,
+    unbound_address,
     unused_endpoint_address,
     missing_domain,
     slow_failover,

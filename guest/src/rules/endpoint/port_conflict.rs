@@ -1,6 +1,6 @@
 use std::collections::{BTreeSet, HashSet};
 
-use crate::balancers::{Listener, Settings};
+use crate::balancers::{Entry, Listener, Settings};
 use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, Distribution, Host, KubeProxy, Role, SUPERVISOR_PORT};
 use crate::rules::Rule;
@@ -47,8 +47,11 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
 
 fn ports_in_use(cluster: &Cluster, host: &Host) -> Vec<(&'static str, u32)> {
     let (is_server, is_rke2) = (host.is_control_plane(), cluster.distribution == Distribution::Rke2);
+    let leaves_loopback_free = host.bind_address().is_some()
+        && cluster.balancer.entry() == Entry::LocalProxy
+        && cluster.endpoint.port == cluster.api_port;
     let ports: [(bool, &str, &[u32]); 9] = [
-        (is_server, "the API server", &[cluster.api_port.0]),
+        (is_server && !leaves_loopback_free, "the API server", &[cluster.api_port.0]),
         (is_server, "the controller manager", &[10257]),
         (is_server, "the scheduler", &[10259]),
         (is_server && is_rke2, "RKE2's supervisor", &[SUPERVISOR_PORT.0]),

@@ -20,6 +20,7 @@ const MOST_PORTS: usize = 1_000;
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(hosted) = super::settings(cluster) else { return };
+    super::require_name(cluster, findings);
     if hosted.node_port.is_none() && cluster.stated.endpoint.as_ref().is_none_or(|endpoint| endpoint.port.is_none()) {
         let hint = "Set `nodePort` to a free port from 30000 to 32767. Clients need one that does not change.";
         findings.add(missing_field::RULE.finding(

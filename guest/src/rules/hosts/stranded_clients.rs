@@ -4,7 +4,7 @@ use crate::rules::examples::{Example, KUBEKEY};
 
 pub static RULE: Rule = Rule {
     code: "stranded-clients",
-    severity: Severity::Warning,
+    severity: Severity::Error,
     finds: "A removal that cannot repoint the nodes first, because no control-plane host with a usable address \
         stays.",
     breaks: "Their kubelets lose the API when the balancer goes. That is harmless only if the cluster is being \
@@ -19,6 +19,6 @@ pub fn finding() -> Finding {
     RULE.finding(
         "hosts",
         message,
-        "Give an active control-plane host its `address`, unless the cluster is being taken down.",
+        "Give an active control-plane host its `address`. If the cluster is being taken down, add `--set policy.severity.stranded-clients=note`.",
     )
 }

@@ -7,8 +7,7 @@ pub static RULE: Rule = Rule {
     code: "no-balancer-requested",
     severity: Severity::Warning,
     finds: "A kops Cluster that asks for no load balancer.",
-    breaks: "The balancer is planned all the same, but kops would neither put its address in the certificates nor \
-        send clients there.",
+    breaks: "kops would neither put a balancer's address in the certificates nor send clients there, so none is made.",
     example: Example::breaking(KOPS, &[("{loadBalancer: {type: Public}}", "{dns: {}}")]).in_op("check"),
     check: None,
 };

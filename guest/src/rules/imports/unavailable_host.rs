@@ -7,7 +7,7 @@ use crate::words::quoted;
 pub static RULE: Rule = Rule {
     code: "unavailable-host",
     severity: Severity::Warning,
-    finds: "A chosen BareMetalHost that Cluster API would pass over: in use, paused, unhealthy, failed or not yet \
+    finds: "A chosen BareMetalHost that Cluster API would pass over: paused, unhealthy, failed or not yet \
         available. It is chosen only for want of others.",
     breaks: "Its Machine would wait for ever.",
     example: Example::breaking(SIP, &[("spec: {networkData", "status: {errorMessage: no power}\nspec: {networkData")])

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(path) = cluster.balancer.tuning().and_then(|tuning| tuning.path) else { return };
+    let Some(path) = cluster.balancer.tuning(cluster).and_then(|tuning| tuning.path) else { return };
     let is_open = cluster.distribution == Distribution::K3s && matches!(&**path, "/ping" | "/cacerts");
     if !cluster.answers_anonymously() && !is_open {
         let hint = "Remove `path`, so that fairlead picks a check that works; or set `cluster.anonymousAuth: true` if that is so.";

@@ -21,7 +21,8 @@ const HANDSHAKES_PER_SECOND: u64 = 200;
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     let is_local = cluster.balancer.entry() == Entry::LocalProxy;
-    let Some(tuning) = cluster.balancer.tuning().filter(|tuning| is_local && tuning.program == Program::Haproxy) else {
+    let Some(tuning) = cluster.balancer.tuning(cluster).filter(|tuning| is_local && tuning.program == Program::Haproxy)
+    else {
         return;
     };
     let proxies = cluster.placement().count();

@@ -6,9 +6,9 @@ use crate::rules::examples::{Example, HAPROXY};
 
 pub static RULE: Rule = Rule {
     code: "privileged-port",
-    severity: Severity::Warning,
+    severity: Severity::Note,
     finds: "A node-local haproxy that must listen on a port below 1024.",
-    breaks: "Its pod does not run as root, so it cannot bind the port unless the node allows that.",
+    breaks: "Nothing. Its pod starts as root, with four capabilities, to bind the port; haproxy then serves as user 99.",
     example: Example::breaking(HAPROXY, &[("api.example.org", "api.example.org, port: 443")]),
     check: Some(check),
 };
@@ -19,10 +19,9 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
         return;
     };
     for Listener { what, port, path } in
-        cluster.balancer.listeners(cluster, host).into_iter().filter(|listener| listener.port.0 < 1024)
+        cluster.balancer.listeners(cluster, host).into_iter().filter(|listener| listener.port.is_privileged())
     {
-        let hint =
-            format!("Use a higher port, or set the sysctl `net.ipv4.ip_unprivileged_port_start={port}` on the nodes.");
-        findings.add(RULE.finding(path, format!("{what} runs as user 99, which may not bind port {port}"), hint));
+        let message = format!("haproxy starts as root, so that {what} can have port {port}");
+        findings.add(RULE.finding(path, message, "To have no process of it run as root, use a port above 1023."));
     }
 }

@@ -1,4 +1,5 @@
 use crate::balancers::Entry;
+use crate::balancers::proxy::Tuning;
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
 use crate::rules::Rule;
@@ -21,11 +22,12 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(tuning) = cluster.balancer.tuning().filter(|_| cluster.balancer.entry() != Entry::LocalProxy) else {
+    let Some(tuning) = cluster.balancer.tuning(cluster).filter(|_| cluster.balancer.entry() != Entry::LocalProxy)
+    else {
         return;
     };
     let nodes = cluster.nodes().count();
-    if nodes * 4 > tuning.max_connections as usize {
+    if nodes * Tuning::CONNECTIONS_OF_A_NODE > tuning.max_connections as usize {
         let message =
             format!("{nodes} nodes may need more than the {} connections that haproxy holds", tuning.max_connections);
         let hint = format!("Set `maxConnections: {}`. haproxy needs two file descriptors for each.", nodes * 8);

@@ -1,4 +1,4 @@
-use crate::balancers::keepalived::DEFAULT_ROUTER_ID;
+use crate::balancers::keepalived::COMMON_ROUTER_ID;
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
 use crate::rules::Rule;
@@ -10,18 +10,18 @@ pub static RULE: Rule = Rule {
     finds: "keepalived with the virtual router id 51.",
     breaks: "That is the id of most guides. Two clusters with one id on a segment fight over each other's \
         election.",
-    example: Example::breaking(KEEPALIVED, &[(", routerId: 77", "")]),
+    example: Example::breaking(KEEPALIVED, &[("routerId: 77", "routerId: 51")]),
     check: Some(check),
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    if super::keepalived(cluster).is_some_and(|settings| settings.router_id.is_none_or(|id| id.0 == DEFAULT_ROUTER_ID))
+    if super::keepalived(cluster).is_some_and(|settings| settings.router_id.is_some_and(|id| id.0 == COMMON_ROUTER_ID))
     {
-        let message = format!("the virtual router id is {DEFAULT_ROUTER_ID}, which a neighbour may well use too");
+        let message = format!("the virtual router id is {COMMON_ROUTER_ID}, which a neighbour may well use too");
         findings.add(RULE.finding(
             "cluster.balancer.routerId",
             message,
-            "Set `routerId` to a number from 1 to 255 that is unique on the segment.",
+            "For a new cluster, remove `routerId` or choose one that is unique on the segment. A running one may keep it.",
         ));
     }
 }

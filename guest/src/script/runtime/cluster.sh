@@ -48,10 +48,35 @@ delete_objects() {
 	use_kubeconfig "$1"
 	shift
 	while [ $# -gt 0 ]; do
-		found=$(kube get --namespace="$1" --ignore-not-found -o name -- "$2")
-		if [ -n "$found" ] && change "delete $found"; then
+		find_object "$1" "$2"
+		if [ "$standing" = foreign ]; then
+			say "$id: $2 is not fairlead's, and stays. To delete it too, add --take-over=$2"
+		elif [ "$standing" = own ] && change "delete $2"; then
 			kube delete --namespace="$1" --ignore-not-found -- "$2" >/dev/null
 		fi
+		shift 2
+	done
+}
+
+# find_object NAMESPACE KIND/NAME: sets $standing to none, own or foreign.
+find_object() {
+	standing=$(kube get --namespace="$1" --ignore-not-found \
+		-o 'jsonpath={.kind}:{.metadata.labels.app\.kubernetes\.io/managed-by}' -- "$2")
+	case $standing in
+	'') standing=none ;;
+	*:fairlead) standing=own ;;
+	*) if is_among "$2" "$taken"; then standing=own; else standing=foreign; fi ;;
+	esac
+}
+
+# check_objects_free KUBECONFIG CLAIMED_FILE [NAMESPACE KIND/NAME]...
+check_objects_free() {
+	[ ! -e "$2" ] || return 0
+	use_kubeconfig "$1"
+	shift 2
+	while [ $# -gt 0 ]; do
+		find_object "$1" "$2"
+		[ "$standing" != foreign ] || fail "$2 exists, and is not fairlead's. To replace it, add --take-over=$2"
 		shift 2
 	done
 }

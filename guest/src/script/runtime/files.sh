@@ -36,15 +36,15 @@ set_mode() {
 # write_file PATH MODE COMMAND...
 write_file() {
 	locate "$1"
-	mode=$2 owner=''
+	mode=$2 editing=''
 	shift 2
 	put "$@"
 }
 
-# edit FILTER...: passes the file through a filter, and keeps its mode and owner.
+# edit FILTER...: passes the file through a filter. It stays its owner's, with its mode, ACL and label.
 edit() {
-	input=/dev/null mode=644 owner=''
-	[ ! -e "$file" ] || input=$file mode=$(stat -c %a "$file") owner=$(stat -c %u:%g "$file")
+	input=/dev/null mode=644 editing=1
+	[ ! -e "$file" ] || input=$file mode=$(stat -c %a "$file")
 	edited=$(filtered "$@")
 	[ "$edited" = "$(cat "$input")" ] || put filtered "$@"
 }
@@ -53,41 +53,42 @@ filtered() {
 	"$@" <"$input"
 }
 
-# put COMMAND...: makes the file hold what the command prints, with $mode and $owner.
+# put COMMAND...: makes the file hold what the command prints, with $mode.
 put() {
 	digest "$@"
-	wanted=$sum
+	wanted=$sum name=$file
 	digest_file
 	if [ "$sum" = "$wanted" ]; then
+		[ -n "$editing$check" ] || record_own "$wanted"
 		set_mode "$mode"
 	elif change "write ${file#"$root"}"; then
-		back_up "$file"
+		if [ -z "$editing" ]; then
+			take_over
+			record_own "$wanted"
+		fi
 		replace "$@"
 	fi
 }
 
-# A link is removed itself, not what it points to.
 remove_file() {
 	locate "${1%/*}"
-	link=$file/${1##*/} wanted=none
-	[ -e "$link" ] || [ -L "$link" ] || return 0
+	name=$file/${1##*/} wanted=none
+	[ -e "$name" ] || [ -L "$name" ] || return 0
 	locate "$1"
 	digest_file
+	# fairlead makes no links, so a link to a file of its own is the host's, and stays.
+	if is_own || { [ "$sum" = none ] && is_recorded; }; then name=$file; fi
+	[ -e "$name" ] || [ -L "$name" ] || return 0
 	change "remove $1" || return 0
-	back_up "$link"
-	rm "$link"
+	take_over
+	back_up
+	[ -z "$undoable" ] || link_old_version
+	rm "$name"
 }
 
-# back_up NAME: keeps the file, whose digest is $sum, before NAME becomes $wanted.
-back_up() {
-	name=$1
-	key=$(printf %s "${name#"$root"/}" | tr / %)
-	copy=$key.$(printf %.12s "$sum")
-	if [ "$sum" != none ]; then
-		cat "$file" >"$state/new"
-		settle_as "$state/backup/$copy"
-	fi
-	[ -z "$undoable" ] || record_undo
+# The name under which the state's folders know a path.
+key_of() {
+	printf %s "${1#"$root"/}" | tr / %
 }
 
 settle_as() {
@@ -97,69 +98,41 @@ settle_as() {
 
 # replace COMMAND...: kubelet, k3s and RKE2 all pass over a name that starts with a dot.
 replace() {
-	new=${file%/*}/.fairlead-new
-	if grep -qsF " $file " /proc/self/mountinfo; then new=$state/new; fi
+	new=${file%/*}/.fairlead-new in_place=''
 	make_parents "$file"
 	rm -f "$new"
-	"$@" >"$new"
+	back_up
+	if grep -qsF " $file " /proc/self/mountinfo; then
+		in_place=1
+	elif [ -n "$editing" ] && [ -e "$file" ]; then
+		# busybox cannot copy an ACL, so there the file itself is written to.
+		cp --attributes-only --preserve=all "$file" "$new" 2>/dev/null || in_place=1
+	fi
+	[ -z "$in_place" ] || { rm -f "$new" && new=$state/new; }
+	"$@" >"$new" || :
+	old=$sum
 	digest cat "$new"
-	[ "$sum" = "$wanted" ] || fail "could not write all of ${file#"$root"}"
-	if [ "$new" = "$state/new" ]; then
-		overwrite
+	[ "$sum" = "$wanted" ] || { rm -f "$new" && fail "could not write all of ${file#"$root"}"; }
+	sum=$old
+	if [ -n "$in_place" ]; then
+		[ -n "$editing" ] || chmod "$mode" "$file"
+		overwrite "$new"
+		rm "$new"
 		return
 	fi
-	[ -z "$owner" ] || chown "$owner" "$new"
 	chmod "$mode" "$new"
+	[ -z "$undoable" ] || link_old_version
 	flush "$new"
 	mv -f "$new" "$file"
 	flush "${file%/*}/"
-	if [ -z "$root" ] && have restorecon; then restorecon "$file" || :; fi
+	if [ -z "$root" ] && { [ -z "$editing" ] || [ "$old" = none ]; } && have restorecon; then restorecon "$file" || :; fi
 }
 
-# A mount point cannot be renamed over. One write, padded with newlines to the old length, leaves it valid throughout.
+# overwrite SOURCE, for a file that cannot be renamed over. One write, padded with newlines to the old length, leaves
+# it valid throughout.
 overwrite() {
-	size=$(wc -c <"$new")
-	tail -c "+$((size + 1))" "$file" | tr -c '\n' '\n' >>"$new"
-	chmod "$mode" "$file"
-	dd if="$new" of="$file" bs=4M conv=notrunc,fsync 2>/dev/null
+	size=$(wc -c <"$1")
+	{ cat "$1" && tail -c "+$((size + 1))" "$file" | tr -c '\n' '\n'; } |
+		dd of="$file" ibs=4096 obs=4M conv=notrunc,fsync 2>/dev/null
 	truncate -s "$size" "$file"
-	rm "$new"
-}
-
-# An undo record names the last verified version of a file. It counts only while the file is still what the step wrote.
-record_undo() {
-	record=$state/undo/$id/$key before="- - -"
-	[ "$sum" = none ] || before="$(stat -c '%a %u:%g' "$file") $sum"
-	if [ -e "$record" ] && read -r written earlier <"$record" && [ "$written" = "$sum" ]; then before=$earlier; fi
-	mkdir -p "${record%/*}"
-	printf '%s\n' "$wanted $before" "${name#"$root"}" >"$state/new"
-	settle_as "$record"
-}
-
-# Undoes what the step $id has changed since it was last verified.
-put_back() {
-	for record in "$state/undo/$id"/*; do
-		[ -e "$record" ] || continue
-		{ read -r written mode owner wanted && read -r name; } <"$record"
-		locate "$name"
-		digest_file
-		if [ "$sum" != "$written" ]; then
-			:
-		elif [ "$wanted" = - ]; then
-			change "take $name away again"
-			rm "$file"
-		else
-			change "put back $name"
-			replace cat "$state/backup/${record##*/}.$(printf %.12s "$wanted")"
-		fi
-		rm "$record"
-	done
-}
-
-# verified STEP...: what these steps changed now stays.
-verified() {
-	[ -z "$check" ] || return 0
-	for id; do
-		rm -rf "$state/undo/$id" || exit 2
-	done
 }

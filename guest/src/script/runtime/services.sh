@@ -10,6 +10,7 @@ install_packages() {
 	done
 	[ $# -gt 0 ] || return 0
 	change "install $*" || return 0
+	for package; do remember_service "$package"; done
 	umask 022
 	if have apt-get; then
 		export DEBIAN_FRONTEND=noninteractive
@@ -36,7 +37,31 @@ service_exists() {
 	bounded systemctl cat "$1" >/dev/null 2>&1
 }
 
+# Notes, once, how a service was before fairlead first touched it.
+remember_service() {
+	[ -z "$check$restoring" ] && [ ! -e "$state/services/$1" ] || return 0
+	mkdir -p "$state/services"
+	for condition in enabled active; do
+		if have systemctl && service_is "$condition" "$1"; then echo "$condition"; fi
+	done >"$state/new"
+	mv -f "$state/new" "$state/services/$1"
+}
+
+resume_services() {
+	for record in "$state/services"/*; do
+		[ -e "$record" ] || continue
+		service=${record##*/}
+		# One whose config did not come back has nothing to run with.
+		if [ -e "/etc/$service/$service.conf" ] || [ -e "/etc/$service/$service.cfg" ]; then
+			if grep -qx enabled "$record" && change "enable $service again"; then bounded systemctl enable "$service"; fi
+			if grep -qx active "$record" && change "start $service again"; then bounded systemctl start "$service"; fi
+		fi
+		[ -n "$check" ] || rm "$record"
+	done
+}
+
 start_service() {
+	remember_service "$1"
 	if ! service_is enabled "$1" && change "enable $1"; then bounded systemctl enable "$1"; fi
 	if ! service_is active "$1" && change "start $1"; then bounded systemctl start "$1"; fi
 }
@@ -46,6 +71,7 @@ restart_service() {
 	verb=$1
 	shift
 	while [ $# -gt 1 ] && ! service_exists "$1"; do shift; done
+	[ "$verb" = restart ] || remember_service "$1"
 	[ "$verb" = restart ] || service_is active "$1" || verb=restart
 	change "$verb $1" || return 0
 	bounded systemctl daemon-reload

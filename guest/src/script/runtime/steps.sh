@@ -18,6 +18,7 @@ have() {
 }
 
 # main JOINED_FILE ARGUMENT...
+# shellcheck disable=SC2034 # the actions read what it sets up
 main() {
 	set -u
 	umask 077
@@ -25,13 +26,15 @@ main() {
 	trap '' HUP PIPE
 	export LC_ALL=C PATH="$PATH:/usr/local/bin:/opt/bin:/usr/sbin:/sbin"
 	joined_file=$1 id='' phase='' check='' skip='' due='' status=0 root='' recover=: restoring=''
+	taken='' own='' claimed='' refused=''
 	shift
 	for word; do
 		case $word:$phase in
 		--check:*) check=1 ;;
 		--skip=*) skip="$skip ${word#*=}" ;;
+		--take-over=*) taken="$taken ${word#*=}" ;;
 		prepare: | joined: | finish:) phase=$word ;;
-		*) fail "usage: sh SCRIPT [--check] [--skip=STEP] [prepare|joined|finish]" ;;
+		*) fail "usage: sh SCRIPT [--check] [--skip=STEP] [--take-over=PATH] [prepare|joined|finish]" ;;
 		esac
 	done
 	if [ -n "${FAIRLEAD_ROOT+set}" ]; then
@@ -60,6 +63,11 @@ lock() {
 		say "waiting for another run"
 		flock 9 || exit 2
 	fi
+}
+
+# is_among WORD LIST
+is_among() {
+	case " $2 " in *" $1 "*) ;; *) return 1 ;; esac
 }
 
 make_parents() {
@@ -92,6 +100,7 @@ exists() {
 
 # step ID [OPTION...] ACTION ARGUMENT...
 #   if-due       run only if an earlier change, of this run or of a killed one, left a mark for it
+#   if-claimed   run only on a host that has a file of fairlead's
 #   live         it needs the running machine, so FAIRLEAD_ROOT leaves it out
 #   probe        it is live and changes nothing, so --check leaves it out too
 #   undoable     a failure puts back the files that it changes, until they are `verified`
@@ -102,12 +111,13 @@ exists() {
 step() {
 	id=$1 marks='' undoable='' tries=1 limit=300 omit='' pending=''
 	shift
-	case "$due " in *" $id "*) pending=1 ;; esac
+	if is_among "$id" "$due"; then pending=1; fi
 	[ ! -e "$state/pending/$id" ] || pending=1
-	case "$skip " in *" $id "*) omit=1 pending='' ;; esac
+	if is_among "$id" "$skip"; then omit=1 pending=''; fi
 	for word; do
 		case $word in
 		if-due) [ -n "$pending" ] || omit=1 ;;
+		if-claimed) [ -n "$claimed" ] || omit=1 ;;
 		live) omit=$omit$root ;;
 		probe) omit=$omit$root$check ;;
 		undoable) undoable=1 ;;
@@ -129,9 +139,13 @@ step() {
 			"$@"
 			exit "$result"
 		)
-		case $?$check in
-		0*) break ;;
-		1001)
+		case $?:$check:$restoring in
+		0:*) break ;;
+		101::1)
+			due="$due $marks"
+			break
+			;;
+		100:1:*)
 			status=1 due="$due $marks"
 			break
 			;;
@@ -159,7 +173,8 @@ change() {
 	fi
 	say "$id: $*"
 	for mark in $id $marks; do
-		true >"$state/pending/$mark" || exit 2
+		# On a full disk, a rollback goes on, and this run alone remembers what is due.
+		true >"$state/pending/$mark" || { [ -n "$restoring" ] && result=101; } || exit 2
 	done
 	flush "$state/pending"
 }

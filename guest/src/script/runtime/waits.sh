@@ -56,6 +56,8 @@ kubeconfig_value() {
 
 # Turns the kubeconfig into options for curl, in files, so that no secret is an argument.
 unpack_credentials() {
+	# Only kubectl can choose among several clusters.
+	[ "$(tr '{,' '\n' <"$kubeconfig" | grep -c '^[ "]*server"*:')" -le 1 ] || return
 	unpack certificate-authority cacert || return
 	if unpack client-certificate cert && unpack client-key key; then return; fi
 	token=$(kubeconfig_value token)

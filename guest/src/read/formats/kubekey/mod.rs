@@ -92,6 +92,7 @@ fn balancer<'a>(cluster: &Node<'a>, findings: &mut Findings) -> Node<'a> {
             ("type", kind.clone()),
             ("image", images::kube_vip(cluster)),
             ("mode", field(endpoint, "kubevip.mode").clone()),
+            ("env", kube_vip_switches()),
         ]
     } else {
         if !kind.is_blank() {
@@ -103,6 +104,11 @@ fn balancer<'a>(cluster: &Node<'a>, findings: &mut Findings) -> Node<'a> {
         vec![("type", word("external"))]
     };
     Node::map(fields, kind.span.or(endpoint.span))
+}
+
+/// KubeKey turns these on unasked, and Services would lose their addresses without the first.
+fn kube_vip_switches<'a>() -> Node<'a> {
+    Node::map([("svc_enable", word("true")), ("lb_enable", word("true"))], Span::NONE)
 }
 
 /// A suffix, as in `v1.21.4-k3s`, overrides the type.

@@ -2,14 +2,15 @@
 
 use std::net::IpAddr;
 
-use super::kube_vip;
+use super::files::Files;
 use super::variables::Variables;
+use super::{BIND_ADDRESS, kube_vip};
 use crate::findings::Findings;
 use crate::read::doubts::is_gap;
 use crate::read::formats::fields::{section, stated_or, word};
 use crate::rules::endpoint::port_conflict;
 use crate::rules::hosts::single_point_of_failure;
-use crate::rules::imports::{ignored_setting, proxy_port_mismatch};
+use crate::rules::imports::{ignored_setting, proxy_port_mismatch, unresolved_expression};
 use crate::rules::input::invalid_value;
 use crate::syntax::{Node, Span};
 use crate::values::suggest;
@@ -24,13 +25,14 @@ pub struct Front<'a> {
 }
 
 /// An inventory without its variables says nothing of a balancer. With them, kubespray's default holds.
-pub fn read<'a>(variables: &mut Variables<'_, 'a>, has_variable_files: bool, findings: &mut Findings) -> Front<'a> {
+pub fn read<'a>(variables: &mut Variables<'_, 'a>, files: &Files, findings: &mut Findings) -> Front<'a> {
     let outer = variables.get("loadbalancer_apiserver");
     let has_vip = variables.flag("kube_vip_enabled") == Some(true)
         && variables.flag("kube_vip_controlplane_enabled") == Some(true);
     let is_local = if has_vip { None } else { variables.flag("loadbalancer_apiserver_localhost") };
     let is_stated = |suffix| variables.is_set(&format!("loadbalancer_apiserver_{suffix}"));
-    let has_settings = has_variable_files || ["type", "port", "healthcheck_port"].into_iter().any(is_stated);
+    let has_settings = files.has_variable_files || ["type", "port", "healthcheck_port"].into_iter().any(is_stated);
+    let is_decided = has_vip || is_local.is_some() || !outer.is_blank() || is_stated("type");
 
     let front = match is_local {
         _ if has_vip => kube_vip::read(variables, &outer, findings),
@@ -39,7 +41,12 @@ pub fn read<'a>(variables: &mut Variables<'_, 'a>, has_variable_files: bool, fin
         None if outer.is_blank() => Front::default(),
         _ => external(variables, outer, findings),
     };
-    match variables.undecided.take() {
+    let guess = files.encrypted.filter(|_| !is_decided).map(|span| {
+        let message = "no file that can be read chooses a balancer, and this encrypted one may";
+        let hint = "Give what `ansible-inventory --list` prints instead, or add `--set cluster.balancer.type=TYPE`.";
+        variables.doubts.gap(unresolved_expression::RULE.finding("", message, hint).span(span))
+    });
+    match variables.undecided.take().or(guess) {
         Some(balancer) => Front { balancer, ..front },
         None => front,
     }
@@ -119,21 +126,17 @@ fn local<'a>(variables: &mut Variables<'_, 'a>, outer: &Node, findings: &mut Fin
 
 fn check_ports(variables: &mut Variables, port: &Node, findings: &mut Findings) {
     let api_port = stated_or(&variables.get("kube_apiserver_port"), "6443");
-    let bind = variables.get("kube_apiserver_bind_address");
     match port.parsed().zip(api_port.parsed()).filter(|(proxy, api)| proxy != api) {
         Some((proxy, api)) => findings.add(proxy_port_mismatch::finding(proxy, api).span(port.span)),
-        None if bind.is("0.0.0.0") => {
-            let message =
-                "with this `kube_apiserver_bind_address`, kubespray puts a proxy on the API servers' own port";
-            let hint = "Remove it, or write `\"::\"`, which binds both families.";
-            findings.add(port_conflict::RULE.finding("cluster.balancer", message, hint).span(bind.span));
+        None => {
+            let bind = variables.if_plain(BIND_ADDRESS);
+            if bind.is("0.0.0.0") {
+                let message =
+                    "with this `kube_apiserver_bind_address`, kubespray puts a proxy on the API servers' own port";
+                let hint = "Remove it, or write `\"::\"`, which binds both families.";
+                findings.add(port_conflict::RULE.finding("cluster.balancer", message, hint).span(bind.span));
+            }
         }
-        None if !bind.is_blank() && !bind.is("::") => {
-            let message = "`kube_apiserver_bind_address` is left out: the plan takes it that each API server listens on loopback too";
-            let hint = "Remove it, or give the proxy a port of its own so that control-plane hosts run one as well.";
-            findings.add(ignored_setting::RULE.finding("cluster.balancer", message, hint).span(bind.span));
-        }
-        None => {}
     }
 }
 

@@ -1,12 +1,14 @@
 //! The files of an inventory: INI, YAML, `ansible-inventory --list` output, and files of variables.
 
+use std::collections::BTreeSet;
+
 use super::{CONTROL_PLANE, ETCD, NODES, REFLECTORS, WORKERS};
 use crate::findings::Findings;
 use crate::ordering::Arrange;
-use crate::read::inventory::{ALL, Inventory, Origin, Refusal, expand};
+use crate::read::inventory::{ALL, Inventory, Origin, Refusal, Scope, expand};
 use crate::read::pile::Pile;
 use crate::rules::imports::ignored_setting;
-use crate::rules::input::{invalid_value, unknown_field};
+use crate::rules::input::{invalid_value, several_clusters, unknown_field};
 use crate::syntax::ini::{self, Kind};
 use crate::syntax::{Entry, Node, Source, Span, Value};
 use crate::values::suggest;
@@ -17,6 +19,8 @@ const GROUP_KEYS: [&str; 3] = ["hosts", "children", "vars"];
 pub struct Files<'a> {
     pub inventory: Inventory<'a>,
     pub has_variable_files: bool,
+    /// The first file of variables that Vault has encrypted.
+    pub encrypted: Option<Span>,
     pub span: Span,
 }
 
@@ -47,18 +51,16 @@ pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Result<Option<F
     let starts = texts.iter().chain(trees.iter().map(|(source, _)| source)).map(|source| source.span);
     let Some(span) = starts.min() else { return Ok(None) };
 
-    let mut inventory = Inventory::new();
-    let mut files: Vec<_> = texts.into_iter().map(|source| (source, None)).collect();
-    files.extend(trees.into_iter().map(|(source, tree)| (source, Some(tree))));
+    let mut files: Vec<_> = trees.into_iter().map(|(source, tree)| (source, Listing::Tree(tree))).collect();
+    for source in texts {
+        let sections = ini::parse(&source, &mut pile.budget);
+        files.push((source, Listing::Sections(pile.parsed(&source, sections).unwrap_or_default())));
+    }
     files.arrange_by_key(|(source, _)| source.span);
-    for (source, tree) in files {
-        match tree {
-            Some(tree) => add_tree(&mut inventory, tree, findings)?,
-            None => {
-                let sections = ini::parse(&source, &mut pile.budget);
-                add_sections(&mut inventory, pile.parsed(&source, sections).unwrap_or_default())?;
-            }
-        }
+    refuse_rivals(&files)?;
+    let mut inventory = Inventory::new();
+    for (_, listing) in files {
+        listing.add_to(&mut inventory, findings)?;
     }
     let nodes = inventory.group(NODES, Span::NONE);
     for name in [CONTROL_PLANE, WORKERS, REFLECTORS] {
@@ -69,10 +71,70 @@ pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Result<Option<F
     // A file of variables that was given without its folder holds for all hosts.
     let loose_files = pile.take_documents(|source, node| !source.from_folder && holds_variables(node));
     let has_variable_files = !variable_files.is_empty() || !loose_files.is_empty();
+    let mut encrypted = None;
     for (source, variables) in variable_files.into_iter().chain(loose_files) {
-        add_variables(&mut inventory, &source, variables, findings);
+        if variables.str().is_some_and(|text| text.starts_with("$ANSIBLE_VAULT")) {
+            let message = format!("{} is encrypted, so it is not read", quoted(source.name));
+            let hint = "If it sets addresses or the balancer, give what `ansible-inventory --list` prints instead.";
+            findings.add(ignored_setting::RULE.finding("", message, hint).span(source.span));
+            encrypted.get_or_insert(source.span);
+        } else {
+            add_variables(&mut inventory, &source, variables)?;
+        }
     }
-    Ok(Some(Files { inventory, has_variable_files, span }))
+    for (source, _) in pile.take_documents(|source, node| holds_variables(node) && !is_leftover(source)) {
+        let message = format!("{} holds kubespray's variables, but not where Ansible reads them", quoted(source.name));
+        let hint =
+            "Move it under `group_vars/`. If you give it to Ansible with `-e`, name it beside the folder here too.";
+        findings.add(ignored_setting::RULE.finding("", message, hint).span(source.span));
+    }
+    Ok(Some(Files { inventory, has_variable_files, encrypted, span }))
+}
+
+/// One file's hosts and groups.
+#[derive(Clone)]
+enum Listing<'a> {
+    Tree(Node<'a>),
+    Sections(Vec<ini::Section<'a>>),
+}
+
+impl<'a> Listing<'a> {
+    fn add_to(self, inventory: &mut Inventory<'a>, findings: &mut Findings) -> Result<(), Refusal> {
+        match self {
+            Self::Tree(tree) => add_tree(inventory, tree, findings),
+            Self::Sections(sections) => add_sections(inventory, sections),
+        }
+    }
+
+    /// Its control-plane hosts and their addresses, if it is a whole cluster and not only a part of one.
+    fn servers(&self) -> Result<Option<BTreeSet<Vec<String>>>, Refusal> {
+        let mut inventory = Inventory::new();
+        self.clone().add_to(&mut inventory, &mut Findings::default())?;
+        let scopes = inventory.scopes()?;
+        let has = |group| scopes.iter().any(|scope| scope.is_in(group));
+        let describe = |scope: &Scope| {
+            let addresses = ["ip", "ansible_host"].into_iter().filter_map(|name| scope.get(name)?.str());
+            addresses.chain([&*scope.host.name]).map(str::to_owned).collect()
+        };
+        let servers = scopes.iter().filter(|scope| scope.is_in(CONTROL_PLANE)).map(describe);
+        Ok((has(CONTROL_PLANE) && (has(WORKERS) || has(ETCD))).then(|| servers.collect()))
+    }
+}
+
+/// Ansible would merge two inventories, and so put one cluster's API servers behind the other's balancer.
+fn refuse_rivals(files: &[(Source, Listing)]) -> Result<(), Refusal> {
+    let folder = |source: &Source| source.name.rfind(['/', '\\']).unwrap_or(0);
+    let mut first = None;
+    for (source, listing) in files.iter().filter(|_| files.len() > 1) {
+        let Some(servers) = listing.servers()? else { continue };
+        let cluster = (&source.name[..folder(source)], servers);
+        let (name, known) = first.get_or_insert_with(|| (source.name, cluster.clone()));
+        if *known != cluster {
+            let message = format!("{} and {} are inventories of two clusters", quoted(name), quoted(source.name));
+            return Err(several_clusters::finding(message, source.span).into());
+        }
+    }
+    Ok(())
 }
 
 /// What Ansible passes over in a folder.
@@ -114,17 +176,13 @@ fn owner(path: &str) -> Option<Owner<'_>> {
     (!file.starts_with('.') && !file.ends_with('~')).then_some(owner)
 }
 
-fn add_variables<'a>(inventory: &mut Inventory<'a>, source: &Source, variables: Node<'a>, findings: &mut Findings) {
+fn add_variables<'a>(inventory: &mut Inventory<'a>, source: &Source, variables: Node<'a>) -> Result<(), Refusal> {
     if !variables.is_map() {
-        let (cause, hint) = match variables.str().is_some_and(|text| text.starts_with("$ANSIBLE_VAULT")) {
-            true => (
-                "is encrypted",
-                "If it sets addresses or the balancer, give what `ansible-inventory --list` prints instead.",
-            ),
-            false => ("is not a mapping of variables", "Write each variable as `name: value`."),
-        };
-        let message = format!("{} {cause}, so it is not read", quoted(source.name));
-        return findings.add(ignored_setting::RULE.finding("", message, hint).span(source.span));
+        let message = format!("{} is not a mapping of variables", quoted(source.name));
+        return Err(invalid_value::RULE
+            .finding("", message, "Write each variable as `name: value`.")
+            .span(source.span)
+            .into());
     }
     match owner(source.name).unwrap_or(Owner::Group("all")) {
         Owner::Group(name) => {
@@ -139,6 +197,7 @@ fn add_variables<'a>(inventory: &mut Inventory<'a>, source: &Source, variables: 
             }
         }
     }
+    Ok(())
 }
 
 fn add_sections<'a>(inventory: &mut Inventory<'a>, sections: Vec<ini::Section<'a>>) -> Result<(), Refusal> {

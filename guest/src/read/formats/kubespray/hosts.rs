@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use super::balancer::Front;
 use super::files::canonical;
 use super::variables::Variables;
-use super::{CONTROL_PLANE, ETCD, REFLECTORS, WORKERS};
+use super::{BIND_ADDRESS, CONTROL_PLANE, ETCD, REFLECTORS, WORKERS};
 use crate::document::Role;
 use crate::findings::{Finding, Findings};
 use crate::read::doubts::is_gap;
@@ -58,6 +58,12 @@ pub fn read<'a>(
         let mut host = host(scope, roles, [address, address6]);
         for (key, variable) in front.host_fields.iter().filter(|_| is_server) {
             *host.field_mut(*key) = variables.of_host(scope, variable);
+        }
+        if is_server {
+            let bound = variables.of_host(scope, BIND_ADDRESS);
+            if !bound.parsed().is_some_and(|address: IpAddr| address.is_unspecified()) {
+                host.fill("bindAddress", bound);
+            }
         }
         hosts.push(host);
     }

@@ -18,6 +18,7 @@ const WORKERS: &str = "kube_node";
 const ETCD: &str = "etcd";
 /// Calico's route reflectors, which are nodes too.
 const REFLECTORS: &str = "calico_rr";
+const BIND_ADDRESS: &str = "kube_apiserver_bind_address";
 const NODES: &str = "k8s_cluster";
 
 pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
@@ -32,7 +33,7 @@ fn document<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Result<Option<N
     let ipv6_stack = variables.flag("ipv6_stack").or_else(|| variables.flag("enable_dual_stack_networks"));
     let stacks = [variables.flag("ipv4_stack").unwrap_or(true), ipv6_stack.unwrap_or(false)];
 
-    let front = balancer::read(&mut variables, files.has_variable_files, findings);
+    let front = balancer::read(&mut variables, &files, findings);
     let hosts = hosts::read(&files.inventory, &scopes, &mut variables, stacks, &front, findings);
     let mut subnets = |name: &str, defaults: [&'a str; 2]| {
         let families = [name.to_owned(), format!("{name}_ipv6")].into_iter().zip(defaults).zip(stacks);

@@ -7,6 +7,7 @@ pub use object::{ClusterNode, all_in};
 
 use super::fields::{role_list, section, word};
 use crate::findings::Findings;
+use crate::model::Distribution;
 use crate::read::pile::Pile;
 use crate::rules::imports::unready_node;
 use crate::syntax::{Node, Span};
@@ -36,8 +37,7 @@ fn document<'a>(nodes: Vec<ClusterNode<'a>>, findings: &mut Findings) -> Option<
     let versions = servers().filter_map(|node| Some((node.version.parsed::<Version>()?, &node.version)));
     let oldest = versions.min_by_key(|(_, text)| text.str().map(minor_version)).map(|(_, text)| text.clone());
     let version = oldest.unwrap_or_default();
-    let build = version.str().and_then(|text| text.split_once('+')).map_or("", |(_, build)| build);
-    let distribution = ["k3s", "rke2"].into_iter().find(|name| build.starts_with(name)).map(word);
+    let distribution = version.parsed().as_ref().and_then(Distribution::of).map(|known| word(known.word()));
     let cluster = [("distribution", distribution.unwrap_or_default()), ("kubernetesVersion", version)];
     let hosts = Node::list(nodes.into_iter().map(host), span);
     Some(Node::map([("cluster", section(cluster, Span::NONE)), ("hosts", hosts)], span))

@@ -77,7 +77,6 @@ impl<'n, 'a> Machine<'n, 'a> {
         let state = self.object.at("status.provisioning.state");
         let obstacles = [
             (has("metadata.deletionTimestamp"), "it is being deleted"),
-            (has("spec.consumerRef"), "something else uses it"),
             (has("status.errorMessage"), "it reports an error"),
             (is_annotated("baremetalhost.metal3.io/paused"), "it is paused"),
             (
@@ -89,7 +88,11 @@ impl<'n, 'a> Machine<'n, 'a> {
         obstacles.into_iter().find_map(|(applies, cause)| applies.then_some(cause))
     }
 
+    /// Whether it runs something already.
     pub fn is_in_use(&self) -> bool {
+        let state = self.object.at("status.provisioning.state");
         !self.object.at("spec.consumerRef").is_blank()
+            || self.object.at("spec.externallyProvisioned").is_true()
+            || ["provisioning", "provisioned", "externally provisioned"].iter().any(|running| state.is(running))
     }
 }

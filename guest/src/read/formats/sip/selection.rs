@@ -43,6 +43,7 @@ pub fn choose<'n, 'a>(
     let (mut owned, mut free, mut foreign) = (Vec::new(), Vec::new(), Vec::new());
     for machine in machines {
         match machine.owner(tenant.namespace) {
+            None if machine.is_in_use() => foreign.push(machine),
             None => free.push(machine),
             Some(owner) if owner == tenant => owned.push(machine),
             Some(_) => foreign.push(machine),
@@ -115,7 +116,7 @@ fn fill<'n, 'a>(
         }
     }
 
-    let (kept, mut crowded_out, mut taken) = (members.len(), 0, HashSet::new());
+    let (mut crowded_out, mut taken) = (0, HashSet::new());
     let mut candidates: Vec<_> =
         free.iter().copied().enumerate().filter(|(_, machine)| pool.selects(machine)).collect();
     candidates.arrange_by_key(|(_, machine)| (machine.obstacle().is_some(), missing_key(machine).is_some()));
@@ -132,12 +133,12 @@ fn fill<'n, 'a>(
     }
     *free = free.iter().enumerate().filter(|(at, _)| !taken.contains(at)).map(|(_, machine)| *machine).collect();
 
-    for (at, machine) in members.iter().enumerate() {
+    for machine in members.iter() {
         let mut report = |finding: crate::findings::Finding| findings.add(finding.span(machine.span()));
         if let Some(key) = missing_key(machine) {
             report(unspread_host::unlabelled(machine.name, key));
         }
-        if let Some(cause) = machine.obstacle().filter(|_| at >= kept || !machine.is_in_use()) {
+        if let Some(cause) = machine.obstacle().filter(|_| !machine.is_in_use()) {
             report(unavailable_host::finding(machine.name, cause));
         }
     }
@@ -160,7 +161,7 @@ fn report_shortage(pool: &Pool, found: usize, crowded_out: usize, foreign: &[&Ma
     let wanted: Vec<_> = foreign.iter().copied().filter(|machine| pool.selects(machine)).collect();
     if let Some(first) = wanted.first() {
         let message = format!(
-            "the role `{}` is short of hosts, and these are labelled for another cluster: {}",
+            "the role `{}` is short of hosts, and these are another cluster's or in use: {}",
             pool.role,
             listed(&wanted)
         );

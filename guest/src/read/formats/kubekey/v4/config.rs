@@ -7,6 +7,8 @@ use crate::balancers::KUBEKEY_CONFIG_DIR;
 use crate::findings::Findings;
 use crate::read::doubts::{Doubts, is_gap};
 use crate::read::formats::fields::{cert_sans, comma_list, section, stated_or, word};
+use crate::read::formats::kubekey::kube_vip_switches;
+use crate::read::merge::overlay;
 use crate::rules::hosts::single_point_of_failure;
 use crate::rules::imports::{ignored_setting, unresolved_expression};
 use crate::rules::input::invalid_value;
@@ -107,11 +109,9 @@ impl<'a> Config<'_, 'a> {
             ("haproxy", fields, Node::default())
         } else if kind.is("kube_vip") || kind.is("kube-vip") {
             let image = self.image("kube_vip", "plndr/kube-vip", "v0.7.2", hosts);
-            let fields = vec![
-                ("image", image),
-                ("mode", self.endpoint("kube_vip.mode")),
-                ("env", self.endpoint("kube_vip.env")),
-            ];
+            let mut env = kube_vip_switches();
+            overlay(&mut env, self.endpoint("kube_vip.env"));
+            let fields = vec![("image", image), ("mode", self.endpoint("kube_vip.mode")), ("env", env)];
             ("kube-vip", fields, self.endpoint("kube_vip.address"))
         } else if kind.is("local") {
             let address = self.endpoint("local.address");

@@ -12,6 +12,8 @@ use crate::syntax::Node;
 pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let [inventories, configs] =
         ["Inventory", "Config"].map(|kind| pile.take_documents(|_, node| is_object(node, "kubekey.", kind)));
+    pile.refuse_rivals(&inventories, "KubeKey Inventory");
+    pile.refuse_rivals(&configs, "KubeKey Config");
     let Some(span) = inventories.iter().chain(&configs).map(|(_, object)| object.span).min() else { return Vec::new() };
 
     // The Config's variables beat the inventory's.

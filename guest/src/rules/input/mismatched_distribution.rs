@@ -1,0 +1,25 @@
+use crate::findings::{Findings, Severity};
+use crate::model::{Cluster, Distribution};
+use crate::rules::Rule;
+use crate::rules::examples::{Example, KUBE_VIP};
+
+pub static RULE: Rule = Rule {
+    code: "mismatched-distribution",
+    severity: Severity::Warning,
+    finds: "A `distribution` other than the one that `kubernetesVersion` belongs to.",
+    breaks: "fairlead goes by `distribution`. If the version is the right one of the two, the files go where nothing \
+        reads them.",
+    example: Example::both(
+        KUBE_VIP,
+        &[("v1.33.4", "v1.33.4+k3s1\n  distribution: kubeadm")],
+        &[("v1.33.4", "v1.33.4+k3s1")],
+    ),
+    check: Some(check),
+};
+
+fn check(cluster: &Cluster, findings: &mut Findings) {
+    if let Some(meant) = cluster.version().and_then(Distribution::of).filter(|meant| *meant != cluster.distribution) {
+        let message = format!("the distribution is {}, but the version is one of {meant}", cluster.distribution);
+        findings.add(RULE.finding("cluster.distribution", message, "Remove `distribution`, or correct the version."));
+    }
+}

@@ -1,0 +1,59 @@
+//! What the released version wrote still opens. `tests/released/` holds files that it made.
+
+use serde_json::{Value, json};
+
+use crate::*;
+
+const NAMES: [&str; 6] = ["digitalocean", "disks", "haproxy", "hosted", "keepalived", "kube-vip"];
+
+fn stored(name: &str, ending: &str) -> String {
+    read(format!("tests/released/{name}.{ending}"))
+}
+
+fn upgraded(name: &str) -> String {
+    text(&run("import", &[("old.yaml", &stored(name, "yaml"))], json!({"format": "text"}))["output"]["stdout"]).into()
+}
+
+#[test]
+fn a_pinned_document_opens_and_is_not_rendered() {
+    for name in NAMES {
+        let document = stored(name, "yaml");
+        for op in ["check", "import", "remove"] {
+            assert_eq!(errors(&run(op, &[("old.yaml", &document)], json!({}))), [""; 0], "{op} {name}");
+        }
+        for op in ["render", "script"] {
+            assert_eq!(
+                errors(&run(op, &[("old.yaml", &document)], json!({"host": "cp-1"}))),
+                ["retired-revision"],
+                "{op} {name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_imported_document_gives_what_the_released_version_gave() {
+    for name in NAMES {
+        let saved: Value = serde_json::from_str(&stored(name, "response.json")).unwrap();
+        let response = render(&upgraded(name), json!({}));
+        assert_eq!((&response["revision"], &response["endpoint"]), (&json!(2), &saved["endpoint"]), "{name}");
+        if name == "disks" {
+            assert!(content(&response, "user-data").contains("  - /dev/vda\n"));
+        } else {
+            assert_eq!(response["artifacts"], saved["artifacts"], "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_saved_response_is_the_old_side_of_a_diff() {
+    for name in NAMES {
+        let side = |text: String| json!({"sources": [{"name": "input", "text": text}]});
+        let mut request =
+            json!({"op": "diff", "old": side(stored(name, "response.json")), "new": side(upgraded(name))});
+        let same = call(&request);
+        assert_eq!((&same["ok"], list(&same["changes"]).len()), (&json!(true), usize::from(name == "disks")), "{name}");
+        request["set"] = json!({"cluster.endpoint.domain": "other.example"});
+        assert_eq!(call(&request)["changed"], true, "{name}");
+    }
+}

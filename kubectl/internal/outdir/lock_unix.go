@@ -1,0 +1,25 @@
+//go:build unix
+
+package outdir
+
+import (
+	"errors"
+	"io"
+	"os"
+	"syscall"
+)
+
+// tryLock gives nil if another run has the folder. The kernel frees the lock of a run that was killed.
+func tryLock(dir string) (io.Closer, error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+		return folder, nil
+	}
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		err = nil
+	}
+	return nil, errors.Join(err, folder.Close())
+}

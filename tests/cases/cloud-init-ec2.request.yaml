@@ -1,0 +1,7 @@
+op: render
+sources: [{file: examples/keepalived.yaml}]
+set:
+  cluster.initHost: server-1
+  cluster.cloudInit:
+    platform: ec2
+    sshAuthorizedKeys: [ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcH]

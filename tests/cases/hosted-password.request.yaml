@@ -1,0 +1,3 @@
+op: render
+sources: [{file: examples/hosted.yaml}]
+set: {cluster.balancer.healthCheck.path: "/readyz?token=sesame"}

@@ -1,0 +1,3 @@
+op: render
+sources: [{file: examples/kube-vip-bgp.yaml}]
+set: {"cluster.balancer.bgp.peers[0].password": "pa$$ word"}

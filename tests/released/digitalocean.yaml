@@ -1,0 +1,23 @@
+cluster:
+  balancer:
+    type: digitalocean
+    name: api-prod
+    region: fra1
+    dropletTag: prod
+  revision: 1
+hosts:
+  - name: cp-1
+    roles: [control-plane]
+    address: "192.0.2.11/24"
+  - name: cp-2
+    roles: [control-plane]
+    address: "192.0.2.12/24"
+  - name: cp-3
+    roles: [control-plane]
+    address: "192.0.2.13/24"
+  - name: worker-1
+    roles: [worker]
+    address: "192.0.2.21/24"
+observed:
+  digitalocean:
+    load_balancers: []
