@@ -540,6 +540,8 @@ type Response struct {
 	Artifacts   []Artifact   `json:"artifacts"`
 	// The steps, in running order.
 	Plan []Step `json:"plan"`
+	// The whole job in order, wherever there is a plan: scripts, steps off the hosts, and what a person must do.
+	Runs []Run `json:"runs,omitzero"`
 	// The balancer's type.
 	Balancer string    `json:"balancer,omitzero"`
 	Endpoint *Endpoint `json:"endpoint,omitzero"`
@@ -629,11 +631,11 @@ type Step struct {
 	// The reason for the step, for people.
 	Why    string `json:"why"`
 	Action Action `json:"action"`
-	// For make-dir, write-file, remove-file, set-kubeconfig-server.
+	// For make-dir, write-file, remove-file, check-proxy-config, set-kubeconfig-server.
 	Path string `json:"path,omitzero"`
-	// For make-dir, write-file.
+	// For make-dir, write-file, check-proxy-config.
 	Mode string `json:"mode,omitzero"`
-	// For write-file, apply, http-request.
+	// For write-file, check-proxy-config, apply, http-request.
 	Artifact string `json:"artifact,omitzero"`
 	// For put-back. Also put back pods' manifests, and start the services that ran before.
 	Resume bool `json:"resume,omitzero"`
@@ -643,7 +645,7 @@ type Step struct {
 	Packages []string `json:"packages,omitzero"`
 	// For wait.
 	For WaitFor `json:"for,omitzero"`
-	// For api, http, render-again, http-request.
+	// For api, http, answer, render-again, reload-proxy, http-request.
 	URL string `json:"url,omitzero"`
 	// For api. The `address:port` to connect to instead of the URL's own.
 	ConnectTo string `json:"connectTo,omitzero"`
@@ -652,9 +654,12 @@ type Step struct {
 	Kubeconfig string `json:"kubeconfig,omitzero"`
 	// For http.
 	Contains string `json:"contains,omitzero"`
-	// For container-stopped, restart-container.
+	// For container-running, container-stopped, check-proxy-config, reload-proxy, restart-container.
 	Container string `json:"container,omitzero"`
-	// For render-again.
+	// For container-running, check-proxy-config, reload-proxy. The pod's label `fairlead.dev/manifest`, which tells it
+	// from the pods of other versions of the manifest.
+	ManifestID string `json:"manifestId,omitzero"`
+	// For container-running, render-again.
 	Seconds int `json:"seconds,omitzero"`
 	// For check-address-free, set-hosts-entry, remove-address.
 	Address string `json:"address,omitzero"`
@@ -662,6 +667,16 @@ type Step struct {
 	Holders []string `json:"holders,omitzero"`
 	// For check-address-free, check-objects-free.
 	ClaimedFile string `json:"claimedFile,omitzero"`
+	// For check-interface.
+	Interface string `json:"interface,omitzero"`
+	// For check-proxy-config. Where the container sees the folder of `path`.
+	MountPath string `json:"mountPath,omitzero"`
+	// For reload-proxy.
+	ConfigID string `json:"configId,omitzero"`
+	// For reload-proxy.
+	SettingsID string `json:"settingsId,omitzero"`
+	// For reload-proxy.
+	Routes []RouteServers `json:"routes,omitzero"`
 	// For check-objects-free, delete, label.
 	Objects []ObjectRef `json:"objects,omitzero"`
 	// For set-kubeconfig-server, set-agent-server, set-kube-proxy-server.
@@ -741,6 +756,15 @@ const (
 	// Fail if a machine other than this host or one of `holders` answers for `address` on the local network. Skipped
 	// where `claimedFile` already names the address.
 	ActionCheckAddressFree Action = "check-address-free"
+	// Fail if the host has no network interface of this name.
+	ActionCheckInterface Action = "check-interface"
+	// Fail if the running proxy's own program refuses an artifact as its config. Skipped where `path` holds it
+	// already, or no such container runs.
+	ActionCheckProxyConfig Action = "check-proxy-config"
+	// Make a running proxy take the config that is on disk, with no moment in which it does not listen. If `url` says
+	// `settingsId`, only its servers differ, and haproxy's runtime API may set those of `routes`, which cuts no other
+	// connection. Otherwise send SIGUSR2 to haproxy or SIGHUP to nginx, and wait until `url` says `configId`.
+	ActionReloadProxy Action = "reload-proxy"
 	// Fail if one of `objects` exists without the label `app.kubernetes.io/managed-by: fairlead`. Skipped where
 	// `claimedFile` exists.
 	ActionCheckObjectsFree Action = "check-objects-free"
@@ -788,12 +812,24 @@ const (
 	WaitForAPI WaitFor = "api"
 	// A plain HTTP `url` answers 200, with `contains` in the body.
 	WaitForHTTP WaitFor = "http"
+	// A TLS server at `url` gives any answer.
+	WaitForAnswer WaitFor = "answer"
+	// The container runs, and still does after `seconds`.
+	WaitForContainerRunning WaitFor = "container-running"
 	// No container of this name runs in a `kube-system` pod on the node.
 	WaitForContainerStopped WaitFor = "container-stopped"
 	// The provider is still at work: sleep for `seconds`, list every page of `url` into `observed`, render again and
 	// follow the new plan.
 	WaitForRenderAgain WaitFor = "render-again"
 )
+
+// RouteServers: The servers of haproxy's backends `NAME-servers` and `NAME-ready`.
+type RouteServers struct {
+	Name   string   `json:"name"`
+	Active []string `json:"active"`
+	// These keep their connections, and get no new ones.
+	Draining []string `json:"draining"`
+}
 
 // ObjectRef: A Kubernetes object.
 type ObjectRef struct {
@@ -826,6 +862,70 @@ const (
 	// Put back the files that `restoreSteps` changed on this host, run again the restarts that those changes caused,
 	// and stop.
 	OnFailureRestore OnFailure = "restore"
+)
+
+// Run: One part of the job. It starts only when the one before it has succeeded everywhere.
+type Run struct {
+	// Host names in order.
+	Hosts []string `json:"hosts"`
+	// How many of the hosts may be at it at once. Any number if absent.
+	MaxParallel int     `json:"maxParallel,omitzero"`
+	Kind        RunKind `json:"kind"`
+	// For script.
+	Phase Phase `json:"phase,omitzero"`
+	// For script.
+	Arguments []string `json:"arguments,omitzero"`
+	// For step.
+	Step string `json:"step,omitzero"`
+	// For step.
+	Target Target `json:"target,omitzero"`
+	// For manual.
+	Task Task `json:"task,omitzero"`
+	// For manual. For a shell on each of the hosts, as root.
+	Command string `json:"command,omitzero"`
+	// For manual. What to do and what to mind, for people.
+	Why  string `json:"why,omitzero"`
+	When When   `json:"when"`
+	// For not-joined, joined.
+	JoinedFile string `json:"joinedFile,omitzero"`
+	// For changed.
+	ChangedSteps []string `json:"changedSteps,omitzero"`
+}
+
+// RunKind: What a run is.
+type RunKind string
+
+// The values of [RunKind].
+const (
+	// Run each host's own script on it, as root, with `arguments`.
+	RunKindScript RunKind = "script"
+	// Carry out the plan's step of this id, for which no host has the credentials.
+	RunKindStep RunKind = "step"
+	// Something that fairlead leaves to a person or an installer.
+	RunKindManual RunKind = "manual"
+)
+
+// Task: What a manual run is for.
+type Task string
+
+// The values of [Task].
+const (
+	TaskChangeDNS Task = "change-dns"
+	TaskJoin      Task = "join"
+	// Create the machines from their user data.
+	TaskBoot Task = "boot"
+	// Give the API servers certificates that name the endpoint.
+	TaskReissueCertificates Task = "reissue-certificates"
+	// Start the cluster on its first server.
+	TaskInit Task = "init"
+	// Print the shell variables that the commands of the following `join` runs use.
+	TaskInvite Task = "invite"
+	// Take Kubernetes off a host.
+	TaskReset Task = "reset"
+	// Delete the Node objects of hosts that were reset.
+	TaskDeleteNodes Task = "delete-nodes"
+	// Tell the clients that no script reaches of a new endpoint.
+	TaskUpdateClients Task = "update-clients"
 )
 
 // Endpoint: Where clients reach the API.
@@ -975,8 +1075,12 @@ const (
 	CodeNoInitHost Code = "no-init-host"
 	// kube-vip with no Kubernetes version to bootstrap by, or with an image whose tag is not a version.
 	CodeUnknownVersion Code = "unknown-version"
+	// A release of kube-vip that is known not to work in the chosen mode.
+	CodeBrokenVersion Code = "broken-version"
+	// A variable in kube-vip's `env` whose value it cannot read, such as `yes` for a switch.
+	CodeInvalidVariable Code = "invalid-variable"
 	// A variable in kube-vip's `env` that contradicts the rest: a prefix that does not fit the VIP or the version, a
-	// second mode, another address, or one router id for all hosts.
+	// second mode, another address, or one host's name, address or router id for all of them.
 	CodeConflictingVariable Code = "conflicting-variable"
 	// Lease times that do not fall from `duration` to `renewDeadline` to 1.2 times `retryPeriod`.
 	CodeInvalidLease Code = "invalid-lease"
@@ -988,7 +1092,7 @@ const (
 	// kube-vip in BGP mode with no peer.
 	CodeMissingBGPPeer Code = "missing-bgp-peer"
 	// A BGP peer that is incomplete, repeated, a control-plane host or no usable address, or whose password kube-vip
-	// cannot read.
+	// cannot read; or no peer in the VIP's address family.
 	CodeInvalidBGPPeer Code = "invalid-bgp-peer"
 	// Two hosts with the same BGP router id, or one with the id 0.0.0.0.
 	CodeDuplicateRouterID Code = "duplicate-router-id"

@@ -9,7 +9,7 @@ use crate::artifact::Artifact;
 use crate::balancers::Entry;
 use crate::document::{LATEST_REVISION, Role, State};
 use crate::findings::Severity;
-use crate::plan::Step;
+use crate::plan::{Run, Step};
 use crate::syntax::{Location, Span};
 use crate::values::{HostName, HostSet, Mode, Port, choice};
 
@@ -43,6 +43,8 @@ response_part! {
         /// The steps, in running order.
         plan: Vec<Step>,
         [optional]
+        /// The whole job in order, wherever there is a plan: scripts, steps off the hosts, and what a person must do.
+        runs: Vec<Run>,
         /// The balancer's type.
         balancer: &'static str,
         endpoint: Endpoint,

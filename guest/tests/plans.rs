@@ -81,12 +81,10 @@ fn a_worker_is_repointed_only_after_its_proxy_answers() {
 }
 
 #[test]
-fn the_pod_changes_when_the_config_does_and_only_then() {
+fn a_new_config_leaves_the_pod_as_it_is() {
     let pod = |set| content(&render(HAPROXY, set), "haproxy-pod").to_owned();
-    let response = render(HAPROXY, json!({}));
-    assert!(pod(json!({})).contains(response["artifacts"][0]["sha256"].as_str().unwrap()));
     assert_eq!(pod(json!({})), pod(json!({"hosts[node-1].address": "192.0.2.200", "cluster.name": "other"})));
-    assert_ne!(pod(json!({})), pod(json!({"hosts[server-1].address": "192.0.2.200"})));
+    assert_eq!(pod(json!({})), pod(json!({"hosts[server-1].address": "192.0.2.200"})));
 }
 
 #[test]
@@ -124,7 +122,7 @@ fn kube_vip_gets_the_one_prefix_variable_that_its_version_reads() {
 #[test]
 fn removal_moves_clients_then_stops_the_pod_then_deletes_the_vip() {
     let steps = [
-        json!({"action": "set-kubeconfig-server", "server": "https://192.0.2.101:6443"}),
+        json!({"action": "set-kubeconfig-server", "server": "https://192.0.2.102:6443"}),
         json!({"action": "remove-file", "path": "/etc/kubernetes/manifests/kube-vip.yaml"}),
         json!({"for": "container-stopped"}),
         json!({"action": "remove-address", "address": "192.0.2.100"}),

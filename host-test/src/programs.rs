@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 /// Runs shell commands as root in `folder`, with mounts and a network of their own, and gives all that they print.
 pub fn isolated(folder: &Path, commands: &str) -> Result<String> {
-    let script = format!("exec 2>&1; ip link set lo up; {commands}");
+    let script = format!("exec 2>&1; ip link set lo up; mount -n -t tmpfs shm /dev/shm; {commands}");
     let path = format!("PATH={}", std::env::var("PATH")?);
     let is_root = Command::new("id").arg("-u").output()?.stdout == b"0\n";
     let mut command = Command::new(if is_root { "env" } else { "sudo" });

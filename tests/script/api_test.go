@@ -147,7 +147,7 @@ func TestWaitHTTP(t *testing.T) {
 			return steps(fmt.Sprintf("step w limit=0 wait_http 'http://[::1]:8081/%s' '%s'", path, text))
 		}
 		sh = sh.with(deadProxies...)
-		sh.fails(wait("up", ""), "install curl or wget")
+		sh.fails(steps("needs w need_http_client"), "install curl or wget")
 		for client, program := range map[string]string{"wget": "busybox", "curl": "curl"} {
 			sh.link(must(exec.LookPath(program)), client)
 			sh.exits(0, wait("up", "[a*]"))

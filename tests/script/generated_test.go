@@ -35,11 +35,11 @@ type life struct {
 var lives = map[string]life{
 	"haproxy":    {haproxy, "worker-1", nil, kubeletConf, "https://127.0.0.1:6443", "127.0.0.1"},
 	"nginx":      {cluster{"cluster.balancer.type": "nginx", "cluster.endpoint.port": 7443}, "cp-2", nil, kubeletConf, "https://" + domain + ":7443", "127.0.0.1"},
-	"kube-vip":   {bgp.with("cluster.initHost", "cp-1"), "cp-1", nil, kubeletConf, "https://" + domain + ":6443", "192.0.2.10"},
-	"keepalived": {keepalived, "cp-1", nil, kubeletConf, "https://" + domain + ":8443", "192.0.2.10"},
+	"kube-vip":   {bgp.with("cluster.initHost", "cp-1"), "cp-1", nil, kubeletConf, "https://192.0.2.11:6443", "192.0.2.10"},
+	"keepalived": {keepalived, "cp-1", nil, kubeletConf, "https://192.0.2.11:6443", "192.0.2.10"},
 	"k3s": {kubeVip.with("cluster.distribution", "k3s"), "worker-1", map[string]string{
 		"/var/lib/rancher/k3s/agent/kubelet.kubeconfig": "",
-		"/etc/systemd/system/k3s-agent.service.env":     "K3S_URL='https://192.0.2.11:6443'\n",
+		"/etc/systemd/system/k3s-agent.service.env":     "K3S_URL='https://192.0.2.13:6443'\n",
 	}, "/etc/systemd/system/k3s-agent.service.env", "https://" + domain + ":6443", "192.0.2.10"},
 	"rke2": {bgp.with("cluster.distribution", "rke2"), "cp-1", map[string]string{
 		"/var/lib/rancher/rke2/agent/kubelet.kubeconfig": "",
@@ -49,7 +49,7 @@ var lives = map[string]life{
 func TestLifeOnScratchRoot(t *testing.T) {
 	onShells(t, func(t *testing.T, sh *shell) {
 		kubeadm(t)
-		original := strings.Replace(read(kubeletConf), domain, "192.0.2.11", 1)
+		original := strings.NewReplacer(domain, "192.0.2.13", "192.0.2.11", "192.0.2.13").Replace(read(kubeletConf))
 		for name, life := range lives {
 			t.Log(name)
 			root, sh := sh.scratchRoot()
@@ -73,7 +73,7 @@ func TestLifeOnScratchRoot(t *testing.T) {
 			equal(t, "hosts", read(root+"/etc/hosts"), otherHosts+life.address+" "+domain+"\n")
 			if life.path != "" {
 				before := map[bool]string{true: original, false: life.joining[life.path]}[life.path == kubeletConf]
-				equal(t, life.path, read(root+life.path), strings.Replace(before, "https://192.0.2.11:6443", life.server, 1))
+				equal(t, life.path, read(root+life.path), strings.Replace(before, "https://192.0.2.13:6443", life.server, 1))
 			}
 			output += life.remove(t, sh, root)
 			equal(t, "the output holds the password", strings.Contains(output, password), false)
@@ -93,7 +93,9 @@ func (l life) remove(t *testing.T, sh *shell, root string) string {
 		equal(t, file.Path+" is still there", exists(root+file.Path), isForCertificates)
 	}
 	if l.path != "" {
-		equal(t, l.path+" names an API server", strings.Contains(read(root+l.path), "https://192.0.2.11:6443"), true)
+		// A worker gets the first server, and a server its own.
+		server := map[bool]string{true: "https://192.0.2.12:6443", false: "https://192.0.2.11:6443"}[l.host == "cp-2"]
+		equal(t, l.path+" names "+server, strings.Contains(read(root+l.path), server), true)
 	}
 	return output
 }

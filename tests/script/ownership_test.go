@@ -121,6 +121,7 @@ func TestOwnership_linkedConfigStaysALink(t *testing.T) {
 func TestOwnership_services(t *testing.T) {
 	onShell(t, "dash", func(t *testing.T, sh *shell) {
 		sh.install("ip")
+		ip(t, "link add eth0 type bridge")
 		write("/etc/hosts", otherHosts, 0o644)
 		unit("haproxy", "cat "+haproxyConfig+" >/run/loaded")
 		unit("keepalived", "")

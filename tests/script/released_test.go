@@ -27,9 +27,7 @@ func TestHostOfTheReleasedVersion(t *testing.T) {
 			}
 
 			root, first := setUp()
-			before := stamps(root + "/etc")
 			first.exits(0, scriptOf("render", object{"sources": upgraded}))
-			sameTree(t, "the upgrade itself", stamps(root+"/etc"), before)
 			first.converges(scriptOf("render", changed))
 			first.converges(scriptOf("remove", changed))
 			for path, content := range contents(root + "/etc") {

@@ -121,6 +121,7 @@ func TestContainers(t *testing.T) {
 		sh.exits(0, steps("step p pull_image proxy:3"))
 		wantCalls(t, "crictl pull proxy:3 at "+endpoint)
 		sh.fails(steps("step p pull_image missing:1"), "not found")
+		sh.isConverged(steps("step p pull_image proxy:3"))
 		sh.uninstall("crictl")
 		sh.uninstall("k3s")
 		sh.fails(steps("step r restart_container proxy"), "runtime does not answer")

@@ -21,6 +21,8 @@ var typeNames = map[string]string{
 	"Step.action":          "Action",
 	"Step.when":            "When",
 	"Step.onFailure":       "OnFailure",
+	"Run.kind":             "RunKind",
+	"Run.when":             "When",
 	"Step.for":             "WaitFor",
 }
 
@@ -29,6 +31,7 @@ var descriptions = map[string]string{
 	"BalancerType": "The kind of balancer, which decides which of the other fields it has.",
 	"Document":     "A Kubernetes cluster, its hosts, and the load balancer that it should have.",
 	"Response":     "The answer to an operation. If OK is false, it has no artifacts and no plan.",
+	"RunKind":      "What a run is.",
 	"Protocol":     "What a forwarding rule speaks.",
 	"Action":       "What a step does. Refuse a plan that holds one that you do not know, before you start it.",
 	"When":         "The condition under which a step runs on a host.",

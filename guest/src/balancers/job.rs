@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use serde_json::Value as Json;
 
 use super::certificates;
-use crate::artifact::Artifact;
+use crate::artifact::{Artifact, sha256};
 use crate::cloud_init;
 use crate::findings::Findings;
 use crate::model::{Cluster, Host, names_of};
 use crate::ordering::Arrange;
 use crate::plan::teardown::{self, Extent};
-use crate::plan::{Plan, Step};
+use crate::plan::{Container, Plan, Step};
 use crate::rules::input::exposed_secret;
 use crate::syntax::passwords;
 use crate::templates::Templates;
@@ -58,6 +58,17 @@ impl Job<'_> {
     /// Renders a template. If the user's version of it fails, that is reported and the text is empty.
     pub fn text(&mut self, template: &str, context: Json) -> String {
         self.templates.render(template, context, self.findings)
+    }
+
+    /// Renders a static pod, whose container has the template's name. Its label changes whenever the manifest does.
+    pub fn static_pod(&mut self, name: &str, mut context: Json) -> (String, Container) {
+        const ID_MARK: &str = "fairlead-manifest-id-goes-here";
+        context["manifestId"] = ID_MARK.into();
+        let text = self.text(&format!("{name}.yaml"), context);
+        // With a letter in front, YAML never takes it for a number.
+        let id = format!("m{}", &sha256(&text)[..15]);
+        let manifest = text.replace(ID_MARK, &id);
+        (manifest, Container { name: name.into(), manifest_id: text.contains(ID_MARK).then_some(id) })
     }
 
     /// Whether the user's own text has put a password into what was rendered. The built-in text is not searched.

@@ -82,14 +82,15 @@ impl Balancer for Keepalived {
         let step = |id, action, why| Step::new(id, Phase::Joined, &holders, action, why);
 
         let packages = ["haproxy", "keepalived", "curl"].map(String::from).into();
-        let mut steps = vec![
+        let mut steps = super::interfaces_exist(cluster);
+        steps.extend([
             super::vip_is_free(cluster, vip, KEEPALIVED_CONFIG),
             step(
                 "install-packages",
                 Action::InstallPackages { packages },
                 "The distribution's own builds get its security updates.",
             ),
-        ];
+        ]);
         self.haproxy_steps(job, &mut steps);
         self.keepalived_steps(job, vip, &mut steps);
 

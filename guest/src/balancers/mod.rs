@@ -141,6 +141,15 @@ pub trait Balancer {
     fn footprint(&self, cluster: &Cluster, hosts: &HostSet, extent: Extent) -> Vec<Trace>;
 }
 
+/// The steps that stop a host which lacks the VIP's interface.
+fn interfaces_exist(cluster: &Cluster) -> Vec<Step> {
+    let check = |(suffix, hosts, device): (String, HostSet, Option<&str>)| {
+        let (id, action) = (format!("check-interface{suffix}"), Action::CheckInterface { interface: device?.into() });
+        Some(Step::new(id, Phase::Joined, &hosts, action, "Without it, this host could never hold the VIP."))
+    };
+    group_hosts(cluster.placement(), Host::device).into_iter().filter_map(check).collect()
+}
+
 /// The step that keeps the VIP's holders from claiming an address that another machine has.
 fn vip_is_free(cluster: &Cluster, vip: IpAddr, claimed_file: &str) -> Step {
     // A host that is leaving may hold it until its own turn comes.

@@ -6,9 +6,9 @@ use serde_json::{Value as Json, json};
 
 use crate::artifact::Artifact;
 use crate::balancers::{Entry, Rendering, Type};
-use crate::model::{Cluster, names_of};
+use crate::model::{Cluster, State, names_of};
 use crate::plan::teardown::{Extent, Thing, Trace};
-use crate::plan::{Action, Step};
+use crate::plan::{Action, Occasion, Step};
 use crate::values::{HostSet, Port};
 
 pub struct Before<'c> {
@@ -60,6 +60,38 @@ impl<'c> Before<'c> {
 
     pub fn entry(&self) -> Entry {
         self.kind.entry()
+    }
+
+    /// Workers that become control plane. They leave the cluster and join again.
+    pub fn promoted(&self, cluster: &Cluster) -> HostSet {
+        names_of(cluster.control_planes()).intersection(&self.hosts).without(&self.servers)
+    }
+
+    /// Hosts that have yet to join, the promoted ones included.
+    pub fn newcomers(&self, cluster: &Cluster) -> HostSet {
+        names_of(cluster.present()).without(&self.hosts).union(&self.promoted(cluster))
+    }
+
+    pub fn occasion(&self, cluster: &Cluster) -> Occasion {
+        let absent = names_of(cluster.hosts.iter().filter(|host| host.state == State::Absent));
+        // A saved response shows only the hosts on which fairlead works, so off the hosts it tells nothing of the workers.
+        let knows_hosts = self.cluster().is_some() || self.entry().is_on_hosts();
+        let newcomers = self.newcomers(cluster);
+        Occasion::Change {
+            newcomers: if knows_hosts {
+                newcomers
+            } else {
+                newcomers.intersection(&names_of(cluster.control_planes()))
+            },
+            promoted: self.promoted(cluster),
+            retired: absent.intersection(&self.hosts),
+            new_names: cluster
+                .required_cert_names()
+                .into_iter()
+                .filter(|name| !self.cert_names.contains(name))
+                .collect(),
+            endpoint_moves: self.url != cluster.url() || self.vip != cluster.vip(),
+        }
     }
 
     pub fn traces_on(&self, hosts: &HostSet, extent: Extent) -> Vec<Trace> {

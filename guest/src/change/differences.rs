@@ -77,6 +77,15 @@ fn restart(step: &Step, before: &Before, artifacts: &[Artifact]) -> Option<Resta
         Action::RestartService { service: name, .. } | Action::RestartContainer { container: name } => {
             on(name.clone(), running())
         }
+        Action::ReloadProxy { container, settings_id, .. } => {
+            let keeps_settings = |old: &&Artifact| settings_id.as_ref().is_some_and(|id| old.content.contains(id));
+            let reloaded =
+                before.artifacts.iter().filter(keeps_settings).fold(running(), |rest, old| rest.without(&old.hosts));
+            let had_it = |host: &HostName| {
+                before.artifacts.iter().any(|old| old.static_pod() == Some(&container.name) && old.hosts.has(host))
+            };
+            on(format!("{} (a reload)", container.name), reloaded.filter(had_it))
+        }
         Action::StopService { service } => on(format!("{service} (stopped for good)"), running()),
         Action::Wait(Condition::ContainerStopped { container }) => {
             on(format!("the {container} pod (stopped for good)"), running())

@@ -178,7 +178,7 @@ fn of_config(cluster: &Cluster, host: &HostName, config: &str, artifacts: &[Arti
             "server" => {
                 let backend = words.find_map(|word| word.parse::<SocketAddr>().ok())?.ip();
                 let hint = "To keep it, add it to `hosts` with the role `control-plane`.";
-                (!cluster.control_planes().any(|server| server.owns(backend)))
+                (!backend.is_unspecified() && !cluster.control_planes().any(|server| server.owns(backend)))
                     .then(|| Loss::new("hosts", format!("the backend {backend}"), hint))
             }
             "bind" | "listen" => {

@@ -20,8 +20,7 @@ pub fn transition(
     wanted: Rendering,
     findings: &mut Findings,
 ) -> Rendering {
-    let promoted = names_of(cluster.control_planes()).intersection(&before.hosts).without(&before.servers);
-    let newcomers = names_of(cluster.present()).without(&before.hosts).union(&promoted);
+    let (promoted, newcomers) = (before.promoted(cluster), before.newcomers(cluster));
     let change = Transition { before, cluster, kind, artifacts: &wanted.artifacts, promoted, newcomers };
     let (mut plan, mut steps) = (Plan::default(), wanted.steps);
 
@@ -68,9 +67,7 @@ struct Transition<'t> {
     cluster: &'t Cluster<'t>,
     kind: Type,
     artifacts: &'t [Artifact],
-    /// Workers that become control plane. They leave the cluster and join again.
     promoted: HostSet,
-    /// Hosts that have yet to join, the promoted ones included.
     newcomers: HostSet,
 }
 

@@ -124,5 +124,5 @@ fn compare(
         restarts: Some(restarts),
         ..about_cluster(cluster)
     };
-    (response, Work::new(cluster, rendering))
+    (response, Work::new(cluster, rendering, &before.occasion(cluster)))
 }

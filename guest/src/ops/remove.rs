@@ -6,8 +6,8 @@ use crate::balancers::{self, Rendering};
 use crate::change::allow_own;
 use crate::findings::Findings;
 use crate::model::{Cluster, names_of};
-use crate::plan::Plan;
 use crate::plan::teardown::{Extent, put_back, take_off};
+use crate::plan::{Occasion, Plan};
 use crate::report::{Outcome, Work};
 use crate::request::{Input, Options};
 use crate::response::Response;
@@ -77,5 +77,5 @@ fn plan(cluster: &Cluster, departing: Option<HostSet>, is_whole: bool, findings:
         allow_own(&mut steps, &balancers::render(cluster, &mut unused).artifacts);
     }
     let rendering = Rendering { artifacts: Vec::new(), steps, leaving: names_of(&cluster.hosts) };
-    Work::new(cluster, rendering)
+    Work::new(cluster, rendering, &Occasion::Removal)
 }

@@ -6,6 +6,7 @@ use crate::balancers::{self, Rendering};
 use crate::change::take_over;
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
+use crate::plan::Occasion;
 use crate::report::{Outcome, Work, kubeadm_control_plane, objects_to_apply};
 use crate::request::{Format, Input, Op, Options};
 use crate::response::{Endpoint, Response};
@@ -46,7 +47,7 @@ fn work(cluster: &Cluster, rendering: Rendering, options: &Options, findings: &m
         Some(Format::Manifests) => objects_to_apply(&rendering.artifacts, findings),
         _ => None,
     };
-    let mut work = Work::new(cluster, rendering);
+    let mut work = Work::new(cluster, rendering, &Occasion::Install);
     work.printed = printed;
     work
 }

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use super::{Action, Condition, Phase, Plan, Step, Target, When};
 use crate::balancers::Entry;
 use crate::model::{Cluster, Distribution, Host, KubeProxy, SUPERVISOR_PORT, names_of};
-use crate::values::{HostSet, Port, socket, url};
+use crate::values::{HostSet, Port, socket, url, usability};
 
 /// The group of the steps that point clients at the balancer.
 pub const GROUP: &str = "clients";
@@ -18,12 +18,20 @@ pub struct Route {
     /// Where connections go, and what the endpoint's domain maps to. Left to DNS if absent.
     address: Option<IpAddr>,
     is_direct: bool,
+    /// Whether even the kubelets of control-plane hosts take it.
+    is_for_all: bool,
 }
 
 impl Route {
     /// Through the balancer, which listens on `address`.
     pub fn balanced(cluster: &Cluster, address: Option<IpAddr>) -> Option<Self> {
-        Some(Self { host: cluster.dialled_host()?, port: cluster.endpoint.port, address, is_direct: false })
+        Some(Self {
+            host: cluster.dialled_host()?,
+            port: cluster.endpoint.port,
+            address,
+            is_direct: false,
+            is_for_all: false,
+        })
     }
 
     /// Straight to one API server, by the address that its certificate is sure to name.
@@ -31,8 +39,26 @@ impl Route {
         Some(Self::at(cluster, server.bind_address().or(server.ip())?))
     }
 
+    /// For hosts whose own API server is about to go, or yet to come.
+    pub fn for_all(self) -> Self {
+        Self { is_for_all: true, ..self }
+    }
+
     fn at(cluster: &Cluster, address: IpAddr) -> Self {
-        Self { host: address.to_string(), port: cluster.api_port, address: Some(address), is_direct: true }
+        Self {
+            host: address.to_string(),
+            port: cluster.api_port,
+            address: Some(address),
+            is_direct: true,
+            is_for_all: false,
+        }
+    }
+
+    /// The way from a server to its own API server, where this route would lead elsewhere.
+    fn own_server(&self, cluster: &Cluster, server: &Host) -> Option<Self> {
+        let is_loopback = !self.is_direct && cluster.balancer.entry() == Entry::LocalProxy;
+        let listed = server.address.filter(|&address| !is_loopback && usability(address).is_ok());
+        Some(Self::at(cluster, server.bind_address().or(listed.map(|address| address.ip))?))
     }
 
     fn id(&self, name: &str) -> String {
@@ -70,7 +96,7 @@ pub fn map_domain_for_joining(plan: &mut Plan, cluster: &Cluster, address: IpAdd
 pub fn repoint(plan: &mut Plan, cluster: &Cluster, phase: Phase, hosts: &HostSet, route: &Route) {
     // A bypass also runs on hosts that may have been reset already.
     let when = if route.is_direct { When::joined(cluster) } else { When::Always };
-    let step = |name, hosts: &HostSet, action, why: &str| {
+    let step = |name: &str, hosts: &HostSet, action, why: &str| {
         Step::new(route.id(name), phase, hosts, action, why).when(when.clone())
     };
     let start = plan.steps.len();
@@ -104,23 +130,24 @@ pub fn repoint(plan: &mut Plan, cluster: &Cluster, phase: Phase, hosts: &HostSet
         hosts.without(&names_of(cluster.hosts.iter().filter(|host| host.is_control_plane())))
     };
     let (set_server, restart) = node_agent(cluster, route);
-    // Behind a local proxy, a server's kubelet uses its own API server, wherever that listens.
-    let uses_own_server = !route.is_direct && cluster.balancer.entry() == Entry::LocalProxy;
-    let bound = cluster.control_planes().filter(|host| uses_own_server && agents.has(host.name));
-    let bound: Vec<_> = bound.filter_map(|host| Some((host, Route::at(cluster, host.bind_address()?)))).collect();
-    let others = agents.without(&names_of(bound.iter().map(|(host, _)| *host)));
+    let servers = cluster.control_planes().filter(|host| !route.is_for_all && agents.has(host.name));
+    let servers: Vec<_> = servers.filter_map(|host| Some((host, route.own_server(cluster, host)?))).collect();
+    let server_names = names_of(servers.iter().map(|(host, _)| *host));
+    let others = agents.without(&server_names);
     plan.add(step("client-server", &others, set_server, "Point the node at the API."));
-    for (host, own) in bound {
-        let (id, host) = (format!("client-server-{}", host.name), HostSet::one(host.name));
-        let why = "Its API server listens only on this address.";
-        plan.add(Step::new(format!("wait-for-{id}"), phase, &host, own.test(cluster), why));
-        plan.add(Step::new(&id, phase, &host, node_agent(cluster, &own).0, why));
-        changes.push(id);
+    let why = "It reads its server only when it starts.";
+    plan.add(step("restart-client", &others, restart.clone(), why).if_changed(&changes).or_restore(&changes));
+    let shared_changes = changes.len();
+    for (host, own) in servers {
+        let (name, host) = (format!("client-server-{}", host.name), HostSet::one(host.name));
+        let why = "A kubelet may not be newer than its API server, so a server's kubelet uses its own.";
+        plan.add(step(&format!("wait-for-{name}"), &host, own.test(cluster), why));
+        plan.add(step(&name, &host, node_agent(cluster, &own).0, why));
+        changes.push(route.id(&name));
     }
+    let own_changes = &changes[shared_changes..];
     plan.add(
-        step("restart-client", &agents, restart, "It reads its server only when it starts.")
-            .if_changed(&changes)
-            .or_restore(&changes),
+        step("restart-server-client", &server_names, restart, why).if_changed(own_changes).or_restore(own_changes),
     );
     let why = "If the API no longer answers, put the old files back.";
     plan.add(step("verify-client", hosts, route.wait(cluster, None), why).if_changed(&changes).or_restore(&changes));

@@ -1,12 +1,15 @@
 //! The ordered steps that put a balancer in place or take it away.
 
+mod chores;
 pub mod clients;
 mod order;
+mod runs;
 mod step;
 pub mod teardown;
 
-pub use order::{Batch, run_order};
-pub use step::{Action, Condition, ObjectRef, OnFailure, Phase, Step, Target, When};
+pub use chores::{Chores, Occasion};
+pub use runs::{Run, RunKind, runs};
+pub use step::{Action, Condition, Container, ObjectRef, OnFailure, Phase, RouteServers, Step, Target, When};
 
 use crate::artifact::Artifact;
 use crate::model::Cluster;
@@ -126,8 +129,13 @@ impl Action {
                 (None, None)
             }
             Self::Wait(Condition::RenderAgain { .. }) => (None, None),
+            // The node may have no balancer meanwhile.
+            Self::Wait(Condition::ContainerRunning { .. }) => (None, Some(60)),
             Self::Wait(_) => (None, Some(120)),
-            Self::CheckAddressFree { .. } => (None, Some(30)),
+            Self::CheckAddressFree { .. }
+            | Self::CheckInterface { .. }
+            | Self::CheckProxyConfig { .. }
+            | Self::ReloadProxy { .. } => (None, Some(30)),
             // A repeated POST could make a second balancer.
             Self::HttpRequest { method, .. } if method == "POST" => (None, Some(60)),
             Self::PullImage { .. } | Self::InstallPackages { .. } | Self::SetKubeProxyServer { .. } => {
@@ -137,10 +145,12 @@ impl Action {
         }
     }
 
-    /// The id of the artifact that it writes or sends.
+    /// The id of the artifact that it writes, sends or checks.
     pub fn artifact(&self) -> Option<&str> {
         match self {
-            Self::WriteFile { artifact, .. } | Self::Apply { artifact } => Some(artifact),
+            Self::WriteFile { artifact, .. } | Self::Apply { artifact } | Self::CheckProxyConfig { artifact, .. } => {
+                Some(artifact)
+            }
             Self::HttpRequest { artifact, .. } => artifact.as_deref(),
             _ => None,
         }
@@ -153,7 +163,14 @@ impl Action {
 
     /// Whether it only looks.
     pub fn is_test(&self) -> bool {
-        matches!(self, Self::Wait(_) | Self::CheckAddressFree { .. } | Self::CheckObjectsFree { .. })
+        matches!(
+            self,
+            Self::Wait(_)
+                | Self::CheckAddressFree { .. }
+                | Self::CheckInterface { .. }
+                | Self::CheckObjectsFree { .. }
+                | Self::CheckProxyConfig { .. }
+        )
     }
 }
 

@@ -1,10 +1,9 @@
-//! The order of steps, and of hosts when each runs its own script.
+//! The order of steps.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
-use super::{OnFailure, Phase, Step, Target, When};
+use super::{OnFailure, Step, Target, When};
 use crate::ordering::Arrange;
-use crate::values::{HostName, HostSet};
 
 /// Sorts by phase, drops references to steps that are not there, and fills in `after`.
 pub fn sort_and_link(mut steps: Vec<Step>) -> Vec<Step> {
@@ -45,36 +44,6 @@ fn predecessors(step: &Step, earlier: &[Step]) -> Vec<String> {
         }
     }
     found.iter().rev().map(|step| step.id.clone()).collect()
-}
-
-/// Hosts that run a phase of their scripts at the same point of the whole job.
-pub struct Batch {
-    pub phase: Phase,
-    pub hosts: HostSet,
-    pub one_at_a_time: bool,
-}
-
-/// In each phase, hosts whose work ends sooner go first, and of those, hosts whose work starts sooner.
-pub fn run_order(steps: &[Step]) -> Vec<Batch> {
-    let mut batches = Vec::new();
-    for phase in Phase::ALL {
-        let mut extents: BTreeMap<&HostName, (usize, usize, bool)> = BTreeMap::new();
-        for (at, step) in steps.iter().enumerate().filter(|(_, step)| step.phase == phase && step.runs_on_hosts()) {
-            for host in step.hosts.iter() {
-                let (last, _first, one_at_a_time) = extents.entry(host).or_insert((at, at, false));
-                (*last, *one_at_a_time) = (at, *one_at_a_time || step.max_parallel.is_some());
-            }
-        }
-        let mut groups: BTreeMap<_, Vec<HostName>> = BTreeMap::new();
-        extents.into_iter().for_each(|(host, extent)| groups.entry(extent).or_default().push(host.clone()));
-        let batch = |((.., one_at_a_time), hosts): ((usize, usize, bool), Vec<HostName>)| Batch {
-            phase,
-            hosts: hosts.into_iter().collect(),
-            one_at_a_time,
-        };
-        batches.extend(groups.into_iter().map(batch));
-    }
-    batches
 }
 
 impl Step {

@@ -149,6 +149,32 @@ pub enum Action {
         holders: Vec<IpAddr>,
         claimed_file: String,
     },
+    /// Fail if the host has no network interface of this name.
+    CheckInterface { interface: String },
+    /// Fail if the running proxy's own program refuses an artifact as its config. Skipped where `path` holds it already,
+    /// or no such container runs.
+    CheckProxyConfig {
+        artifact: String,
+        path: String,
+        mode: Mode,
+        /// Where the container sees the folder of `path`.
+        mount_path: String,
+        #[serde(flatten)]
+        container: Container,
+    },
+    /// Make a running proxy take the config that is on disk, with no moment in which it does not listen. If `url` says
+    /// `settingsId`, only its servers differ, and haproxy's runtime API may set those of `routes`, which cuts no other
+    /// connection. Otherwise send SIGUSR2 to haproxy or SIGHUP to nginx, and wait until `url` says `configId`.
+    ReloadProxy {
+        #[serde(flatten)]
+        container: Container,
+        url: String,
+        config_id: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        settings_id: Option<String>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        routes: Vec<RouteServers>,
+    },
     /// Fail if one of `objects` exists without the label `app.kubernetes.io/managed-by: fairlead`. Skipped where
     /// `claimedFile` exists.
     CheckObjectsFree { objects: Vec<ObjectRef>, claimed_file: String, kubeconfig: String },
@@ -224,11 +250,41 @@ pub enum Condition {
     },
     /// A plain HTTP `url` answers 200, with `contains` in the body.
     Http { url: String, contains: String },
+    /// A TLS server at `url` gives any answer.
+    Answer { url: String },
+    /// The container runs, and still does after `seconds`.
+    ContainerRunning {
+        #[serde(flatten)]
+        container: Container,
+        seconds: u32,
+    },
     /// No container of this name runs in a `kube-system` pod on the node.
     ContainerStopped { container: String },
     /// The provider is still at work: sleep for `seconds`, list every page of `url` into `observed`, render again
     /// and follow the new plan.
     RenderAgain { url: String, seconds: u32 },
+}
+
+/// The container of a static pod.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Container {
+    #[serde(rename = "container")]
+    pub name: String,
+    /// The pod's label `fairlead.dev/manifest`, which tells it from the pods of other versions of the manifest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub manifest_id: Option<String>,
+}
+
+/// The servers of haproxy's backends `NAME-servers` and `NAME-ready`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct RouteServers {
+    pub name: String,
+    pub active: Vec<IpAddr>,
+    /// These keep their connections, and get no new ones.
+    pub draining: Vec<IpAddr>,
 }
 
 /// A Kubernetes object.

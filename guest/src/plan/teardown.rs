@@ -226,6 +226,7 @@ pub fn bypass(
     if extent == Extent::Everywhere {
         clients::repoint_kube_proxy(plan, cluster, phase, server, &route);
     }
+    let route = if extent == Extent::SomeHosts { route.for_all() } else { route };
     clients::repoint(plan, cluster, phase, clients, &route);
     true
 }

@@ -1,21 +1,20 @@
 //! The files that `--out` writes.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use super::Work;
+use super::instructions::instructions;
 use crate::artifact::{Artifact, Kind};
-use crate::plan::{Batch, Phase, run_order};
+use crate::plan::Run;
 use crate::response::File;
 use crate::values::{HostName, HostSet, Mode};
-use crate::words::some_of;
 
-pub fn files(work: &Work) -> Vec<File> {
+pub fn files(work: &Work, runs: &[Run]) -> Vec<File> {
     let mut files: Vec<_> = work.artifacts.iter().map(artifact_file).collect();
     files.extend(scripts(work));
     let plan = serde_json::to_string_pretty(&work.steps).expect("a step has only string keys");
     files.push(File { paths: vec!["plan.json".into()], mode: Mode::READABLE, content: plan + "\n" });
-    files.push(File { paths: vec!["RUN.md".into()], mode: Mode::READABLE, content: instructions(work) });
+    files.push(File { paths: vec!["RUN.md".into()], mode: Mode::READABLE, content: instructions(runs, &work.steps) });
     files
 }
 
@@ -46,24 +45,4 @@ fn scripts(work: &Work) -> Vec<File> {
         File { paths, mode: if has_secret { Mode(0o700) } else { Mode::EXECUTABLE }, content: work.script(hosts[0]) }
     };
     alike.into_values().map(file).collect()
-}
-
-fn instructions(work: &Work) -> String {
-    let mut text = String::from("# Run order\n\n");
-    let batches = run_order(&work.steps);
-    if batches.is_empty() {
-        return text + "No host has anything to run. Any steps are in plan.json.\n";
-    }
-    text += "Run each line's phase on its hosts, and stop at the first failure:\n\n    ssh HOST sudo sh -s -- PHASE < scripts/HOST.sh\n\n";
-    text += "Add `--check` before the phase to see what would change. A second run changes nothing.\n\n";
-    for (number, Batch { phase, hosts, one_at_a_time }) in (1..).zip(&batches) {
-        let pace = if *one_at_a_time && hosts.len() > 1 { ", one at a time" } else { "" };
-        writeln!(text, "{number}. `{}`{pace}: {}", phase.name(), some_of(hosts.iter(), usize::MAX))
-            .expect("a string takes any text");
-    }
-    if batches.iter().any(|batch| batch.phase == Phase::Prepare) {
-        text +=
-            "\nA host that is not in the cluster yet initialises or joins between its `prepare` and its `joined`.\n";
-    }
-    text
 }

@@ -5,6 +5,7 @@ mod capi;
 mod ci;
 mod diagnostics;
 mod excerpt;
+mod instructions;
 pub mod krm;
 mod text;
 mod work;
@@ -50,7 +51,9 @@ pub fn respond(
                 work.keep_only(host);
             }
         }
-        response.files = (options.bundle == Some(true)).then(|| bundle::files(&work));
+        let runs = work.runs();
+        response.files = (options.bundle == Some(true)).then(|| bundle::files(&work, &runs));
+        response.runs = Some(runs);
         (response.artifacts, response.plan, printed) = (work.artifacts, work.steps, work.printed);
     }
     if options.op == Some(Op::Diff) {

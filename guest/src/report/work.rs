@@ -1,10 +1,12 @@
 //! Artifacts and steps, as a whole or for one host.
 
+use std::net::IpAddr;
+
 use crate::artifact::Artifact;
 use crate::balancers::Rendering;
 use crate::change::allow_shown;
 use crate::model::Cluster;
-use crate::plan::{Plan, Step};
+use crate::plan::{self, Chores, Occasion, Plan, Run, Step};
 use crate::script::script;
 use crate::values::{HostName, HostSet, Scalar};
 
@@ -15,12 +17,19 @@ pub struct Work {
     pub printed: Option<String>,
     leaving: HostSet,
     joined_file: String,
+    chores: Chores,
+    vip: Option<IpAddr>,
 }
 
 impl Work {
-    pub fn new(cluster: &Cluster, Rendering { artifacts, mut steps, leaving }: Rendering) -> Self {
+    pub fn new(cluster: &Cluster, Rendering { artifacts, mut steps, leaving }: Rendering, occasion: &Occasion) -> Self {
         allow_shown(&mut steps, cluster);
-        Self { artifacts, steps, leaving, printed: None, joined_file: cluster.distribution.kubelet_kubeconfig() }
+        let (joined_file, chores) = (cluster.distribution.kubelet_kubeconfig(), Chores::new(cluster, occasion));
+        Self { artifacts, steps, leaving, printed: None, joined_file, chores, vip: cluster.vip() }
+    }
+
+    pub fn runs(&self) -> Vec<Run> {
+        plan::runs(&self.steps, &self.chores, self.vip)
     }
 
     /// What decides a host's script: the indexes of its steps, and whether it is only being cleaned up.
@@ -38,6 +47,7 @@ impl Work {
     pub fn keep_only(&mut self, host: &str) {
         self.artifacts.retain_mut(|artifact| artifact.hosts.narrow_to(host));
         self.steps.retain_mut(|step| step.hosts.narrow_to(host));
+        self.chores.keep_only(host);
         self.steps = Plan { steps: std::mem::take(&mut self.steps) }.into_steps();
     }
 }

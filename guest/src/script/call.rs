@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use crate::artifact::Artifact;
-use crate::plan::{Action, Condition, ObjectRef, Step};
+use crate::plan::{Action, Condition, Container, ObjectRef, Step};
 use crate::values::Mode;
 
 /// How much of the machine a call needs.
@@ -56,6 +56,19 @@ impl<'a> Call<'a> {
             Action::CheckAddressFree { address, holders, claimed_file } => {
                 Self::new(Probe, "check_address_free", [&address.to_string(), claimed_file]).and(holders)
             }
+            Action::CheckInterface { interface } => Self::new(Probe, "check_interface", [interface]),
+            Action::CheckProxyConfig { artifact, path, mode, mount_path, container } => Self {
+                content: Some(content(artifacts, artifact)?),
+                ..Self::on(container, Probe, "check_proxy_config").and([path, mount_path, &octal(*mode)])
+            },
+            Action::ReloadProxy { container, url, config_id, settings_id, routes } => {
+                let servers = routes.iter().flat_map(|route| {
+                    let weighted = route.active.iter().map(|ip| (ip, 1)).chain(route.draining.iter().map(|ip| (ip, 0)));
+                    weighted.map(|(ip, weight)| format!("{},{ip},{weight}", route.name))
+                });
+                let settings_id = settings_id.as_deref().unwrap_or_default();
+                Self::on(container, Live, "reload_proxy").and([&**url, config_id, settings_id]).and(servers)
+            }
             Action::SetKubeconfigServer { path, server } => Self::new(Files, "set_kubeconfig_server", [path, server]),
             Action::SetAgentServer { server, services, variable, config_file } => {
                 Self::new(Files, "set_agent_server", [server, variable, config_file]).and(services)
@@ -94,6 +107,10 @@ impl<'a> Call<'a> {
                 Self::new(Reach::Probe, "wait_api", [kubeconfig, url, name, &address, path])
             }
             Condition::Http { url, contains } => Self::new(Reach::Probe, "wait_http", [url, contains]),
+            Condition::Answer { url } => Self::new(Reach::Probe, "wait_for_cluster", [url]),
+            Condition::ContainerRunning { container, seconds } => {
+                Self::on(container, Reach::Probe, "wait_container_running").and([seconds])
+            }
             Condition::ContainerStopped { container } => Self::new(Reach::Probe, "wait_container_stopped", [container]),
             Condition::RenderAgain { .. } => return None,
         })
@@ -103,10 +120,35 @@ impl<'a> Call<'a> {
         Self { function, arguments: Vec::new(), reach, content: None }.and(arguments)
     }
 
+    fn on(container: &Container, reach: Reach, function: &'static str) -> Self {
+        Self::new(reach, function, [&container.name, container.manifest_id.as_deref().unwrap_or_default()])
+    }
+
     fn and(mut self, arguments: impl IntoIterator<Item: ToString>) -> Self {
         self.arguments.extend(arguments.into_iter().map(|argument| argument.to_string()));
         self
     }
+}
+
+/// The function that fails unless the host has the tools for one of `steps`.
+pub fn tool_check(step: &Step, steps: &[&Step]) -> Option<&'static str> {
+    let installs_curl = steps.iter().any(|other| {
+        other.phase == step.phase
+            && matches!(&other.action, Action::InstallPackages { packages } if packages.iter().any(|name| name == "curl"))
+    });
+    Some(match &step.action {
+        Action::Wait(Condition::Http { .. }) if !installs_curl => "need_http_client",
+        Action::Wait(Condition::Api { .. }) if !installs_curl => "need_api_client",
+        Action::Wait(Condition::ContainerRunning { .. }) | Action::ReloadProxy { .. } => "need_runtime",
+        Action::Wait(Condition::ContainerStopped { .. }) | Action::RestartContainer { .. } => {
+            "need_runtime_if_pods_run"
+        }
+        Action::StartService { .. } | Action::RestartService { .. } | Action::StopService { .. } => "need_systemctl",
+        Action::Wait(Condition::Answer { .. }) => "need_curl",
+        Action::RemoveAddress { .. } => "need_ip",
+        Action::SetKubeProxyServer { .. } | Action::Delete { .. } | Action::Label { .. } => "need_kubectl",
+        _ => return None,
+    })
 }
 
 fn content<'a>(artifacts: &'a [Artifact], id: &str) -> Option<&'a str> {

@@ -6,7 +6,7 @@ mod runtime;
 
 use std::collections::BTreeSet;
 
-use self::call::{Call, Reach};
+use self::call::{Call, Reach, tool_check};
 use crate::artifact::Artifact;
 use crate::plan::{Action, OnFailure, Phase, Step, When};
 
@@ -14,7 +14,7 @@ use crate::plan::{Action, OnFailure, Phase, Step, When};
 /// a file's text, SC2034 options that no included function reads, and SC2317 or SC2329 functions passed by name.
 const HEAD: &str = "\
 #!/bin/sh
-# Written by fairlead. Usage: sh SCRIPT [--check] [--skip=STEP] [--take-over=PATH] [prepare|joined|finish]
+# Written by fairlead. Usage: sh SCRIPT [--check] [--skip=STEP] [--take-over=PATH] [--unless-holding=VIP] [PHASE]
 # shellcheck disable=SC2016,SC2034,SC2317,SC2329
 {
 ";
@@ -64,7 +64,8 @@ impl Writer<'_> {
         function(&format!("phase_{}", phase.name()), &lines) + &recovery
     }
 
-    /// Stops the run before its first change if this phase, or a later one, would meet a file of somebody else's.
+    /// Stops the run before its first change if the phase lacks a tool, or it or a later one would meet a file of
+    /// somebody else's.
     fn preamble(&mut self, phase: Phase) -> Vec<String> {
         if self.steps.iter().all(|step| step.phase != phase) {
             return Vec::new();
@@ -74,6 +75,13 @@ impl Writer<'_> {
         if let Some(index) = self.steps.iter().position(is_put_back) {
             self.used.insert("is_given_back");
             lines.push(format!("if is_given_back; then {}; return; fi", self.command(index)));
+        }
+        for step in self.steps.iter().filter(|step| step.phase == phase) {
+            let Some(check) = tool_check(step, self.steps) else { continue };
+            self.used.extend(["needs", check]);
+            // What follows a change is needed only where that change can be made.
+            let when = &self.steps.iter().find(|cause| follows(step, cause)).unwrap_or(step).when;
+            lines.push(only_when(when, format!("needs {} {check}", quote::word(&quote::step_name(&step.id)))));
         }
         let start = lines.len();
         for step in self.steps.iter().filter(|step| step.phase >= phase) {
@@ -161,7 +169,7 @@ fn restores(step: &Step, undone: &Step) -> bool {
 }
 
 fn is_restart(step: &Step) -> bool {
-    matches!(step.action, Action::RestartService { .. } | Action::RestartContainer { .. })
+    matches!(step.action, Action::RestartService { .. } | Action::RestartContainer { .. } | Action::ReloadProxy { .. })
 }
 
 fn names<'a>(steps: impl Iterator<Item = &'a &'a Step>) -> String {

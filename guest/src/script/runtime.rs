@@ -4,7 +4,7 @@ use crate::ordering::Gather;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-const FILES: [&str; 13] = [
+const FILES: [&str; 15] = [
     include_str!("runtime/steps.sh"),
     include_str!("runtime/files.sh"),
     include_str!("runtime/undo.sh"),
@@ -18,6 +18,8 @@ const FILES: [&str; 13] = [
     include_str!("runtime/addresses.sh"),
     include_str!("runtime/cluster.sh"),
     include_str!("runtime/waits.sh"),
+    include_str!("runtime/proxies.sh"),
+    include_str!("runtime/tools.sh"),
 ];
 
 static FUNCTIONS: LazyLock<Vec<Function>> = LazyLock::new(parse);

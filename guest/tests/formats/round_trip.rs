@@ -1,6 +1,6 @@
 //! What `import` prints renders to the same bytes as what it read.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::*;
 

@@ -17,12 +17,14 @@ fn extension(name: &str, block: &str, body: &str) -> Json {
 }
 
 #[test]
-fn a_template_replaces_the_built_in_one_and_the_pod_follows() {
+fn a_template_replaces_the_built_in_one_and_the_proxy_reloads_it() {
     let text =
         "{% for server in routes[0].servers %}{{ server.name }} {% endfor %}{{ hosts[0].address | with_port(80) }}";
     let response = render("haproxy", json!({"haproxy.cfg": text}));
     assert_eq!(content(&response, "haproxy-config"), "cp-1 cp-2 cp-3 192.0.2.11:80");
-    assert_ne!(content(&response, "haproxy-pod"), content(&render("haproxy", json!({})), "haproxy-pod"));
+    assert!(
+        response["plan"].to_string().contains("reload-proxy") && !response["plan"].to_string().contains("settingsId")
+    );
 }
 
 #[test]

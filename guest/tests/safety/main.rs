@@ -2,11 +2,14 @@
 
 mod clusters;
 mod defaults;
+mod in_place;
+mod kube_vip;
 mod objects;
 mod passwords;
 mod policies;
 mod provider;
 mod released;
+mod runs;
 #[allow(dead_code, reason = "each test program uses a part of it")]
 #[path = "../formats/support.rs"]
 mod support;

@@ -14,6 +14,14 @@ fn upgraded(name: &str) -> String {
     text(&run("import", &[("old.yaml", &stored(name, "yaml"))], json!({"format": "text"}))["output"]["stdout"]).into()
 }
 
+/// A file's lines, without comments and without those that only let it change in place.
+fn meaning(artifact: &Value) -> Vec<&str> {
+    let marks =
+        ["_spare", "fairlead.dev/manifest", "fairlead.dev/config-dir", "cfg-checksum", "stats socket", "\"config "];
+    let lines = text(&artifact["content"]).lines().map(str::trim);
+    lines.filter(|line| !line.starts_with('#') && !marks.iter().any(|mark| line.contains(mark))).collect()
+}
+
 #[test]
 fn a_pinned_document_opens_and_is_not_rendered() {
     for name in NAMES {
@@ -39,8 +47,13 @@ fn an_imported_document_gives_what_the_released_version_gave() {
         assert_eq!((&response["revision"], &response["endpoint"]), (&json!(2), &saved["endpoint"]), "{name}");
         if name == "disks" {
             assert!(content(&response, "user-data").contains("  - /dev/vda\n"));
-        } else {
-            assert_eq!(response["artifacts"], saved["artifacts"], "{name}");
+            continue;
+        }
+        assert_eq!(list(&response["artifacts"]).len(), list(&saved["artifacts"]).len(), "{name}");
+        for old in list(&saved["artifacts"]) {
+            let new = artifact(&response, text(&old["id"]));
+            assert_eq!([&new["path"], &new["hosts"]], [&old["path"], &old["hosts"]], "{name}");
+            assert_eq!(meaning(new), meaning(old), "{name}");
         }
     }
 }
@@ -52,7 +65,9 @@ fn a_saved_response_is_the_old_side_of_a_diff() {
         let mut request =
             json!({"op": "diff", "old": side(stored(name, "response.json")), "new": side(upgraded(name))});
         let same = call(&request);
-        assert_eq!((&same["ok"], list(&same["changes"]).len()), (&json!(true), usize::from(name == "disks")), "{name}");
+        assert_eq!(same["ok"], true, "{name}");
+        assert!(list(&same["changes"]).iter().all(|change| change["change"] == "changed"), "{name}");
+        assert_eq!(list(&same["changes"]).is_empty(), !matches!(name, "disks" | "haproxy"), "{name}");
         request["set"] = json!({"cluster.endpoint.domain": "other.example"});
         assert_eq!(call(&request)["changed"], true, "{name}");
     }

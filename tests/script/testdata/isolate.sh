@@ -9,7 +9,7 @@ for name in alternatives group iproute2 ld.so.cache passwd; do
 	[ ! -e "/etc/$name" ] || cp -a "/etc/$name" /run/etc/
 done
 mount --bind /run/etc /etc
-for folder in /var/lib /usr/local/bin /opt/bin; do
+for folder in /var/lib /usr/local/bin /opt/bin /dev/shm; do
 	[ ! -d $folder ] || mount -t tmpfs -o mode=755 scratch $folder
 done
 ip link set lo up

@@ -48,6 +48,7 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
     };
     let context = json!({
         "image": settings.image(cluster),
+        "privileged": settings.masquerades(),
         "excludedLabel": EXCLUDED_LABEL,
         // Short, so that it tells little about the passwords.
         "secretChecksum": secret.as_ref().map(|secret| &secret.sha256[..6]),

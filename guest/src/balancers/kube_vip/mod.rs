@@ -8,10 +8,10 @@ mod static_pod;
 pub use settings::{Announcement, KubeVip, Peer, router_id};
 
 use super::{Balancer, Entry, Job, Listener, Slowness};
-use crate::model::{Cluster, Host, State};
-use crate::plan::clients;
+use crate::model::{Cluster, Host, State, names_of};
 use crate::plan::teardown::{Extent, Trace};
-use crate::values::HostSet;
+use crate::plan::{Action, Condition, Phase, Step, When, clients};
+use crate::values::{HostSet, url};
 
 impl Balancer for KubeVip {
     fn entry(&self) -> Entry {
@@ -45,6 +45,12 @@ impl Balancer for KubeVip {
         let cluster = job.cluster;
         let Some(vip) = cluster.vip() else { return };
         clients::map_domain_for_joining(&mut job.plan, cluster, vip, "Nodes join through the VIP.".into());
+        if cluster.init_host().is_none() {
+            let answers = Action::Wait(Condition::Answer { url: url(vip, cluster.endpoint.port) });
+            let why = "With no `initHost`, no host brings the VIP up, and a cluster that starts without it would hang.";
+            let wait = Step::new("wait-for-cluster", Phase::Prepare, &names_of(cluster.placement()), answers, why);
+            job.plan.add(wait.when(When::not_joined(cluster)));
+        }
         if cluster.is_kubeadm() {
             static_pod::install(self, job, vip)
         } else {

@@ -81,9 +81,13 @@ impl KubeVip {
     }
 
     pub fn image(&self, cluster: &Cluster) -> String {
-        self.image
-            .as_ref()
-            .map_or_else(|| cluster.default_image("ghcr.io", "kube-vip/kube-vip:v1.2.3"), Image::to_string)
+        let name = if self.masquerades() { "kube-vip/kube-vip-iptables:v1.2.3" } else { "kube-vip/kube-vip:v1.2.3" };
+        self.image.as_ref().map_or_else(|| cluster.default_image("ghcr.io", name), Image::to_string)
+    }
+
+    /// Then it runs iptables, which its usual image lacks, and sets the kernel's parameters.
+    pub fn masquerades(&self) -> bool {
+        self.variable("lb_fwdmethod") == Some("masquerade")
     }
 
     /// The version in the tag of the user's image.
@@ -106,7 +110,7 @@ impl KubeVip {
     }
 
     pub fn enables(&self, name: &str) -> Option<bool> {
-        self.variable(name).map(|value| value == "1" || value.eq_ignore_ascii_case("true"))
+        self.variable(name).map(|value| matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE"))
     }
 
     pub fn lease(&self) -> LeaseSeconds {

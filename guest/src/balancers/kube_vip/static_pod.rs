@@ -7,19 +7,22 @@ use serde_json::json;
 use super::environment::{self, Environment};
 use super::{Announcement, KubeVip};
 use crate::artifact::Artifact;
-use crate::balancers::{Job, group_hosts, vip_is_free};
+use crate::balancers::{Job, group_hosts, interfaces_exist, vip_is_free};
 use crate::model::{Cluster, names_of};
 use crate::plan::teardown::{Thing, Trace};
-use crate::plan::{Action, Phase, Step, When, clients};
+use crate::plan::{Action, Condition, Container, Phase, Step, When, clients};
 use crate::values::HostSet;
 
 const HOSTS_FILE: &str = "/etc/fairlead/kube-vip/hosts";
+/// kube-vip exits at once on a setting that it cannot use.
+const SETTLING_SECONDS: u32 = 5;
 
 pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
     let cluster = job.cluster;
     let (holders, first) = (names_of(cluster.placement()), names_of(cluster.init_host()));
     let mut steps = Vec::new();
     if settings.mode() == Announcement::Arp {
+        steps.extend(interfaces_exist(cluster));
         steps.push(vip_is_free(cluster, vip, &manifest_path(cluster)));
     }
     if needs_hosts_file(cluster) {
@@ -29,21 +32,29 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
     }
     steps.iter().for_each(|step| job.plan.add(step.before_joining(cluster, &first)));
 
-    let mut pods = Vec::new();
+    let (mut pods, mut written) = (Vec::new(), Vec::new());
     for (suffix, hosts, environment) in
         group_hosts(cluster.placement(), |host| environment::of_host(settings, cluster, vip, host))
     {
-        let pod = manifest(settings, job, format!("kube-vip-pod{suffix}"), &hosts, &environment, "admin.conf");
+        let (pod, container) =
+            manifest(settings, job, format!("kube-vip-pod{suffix}"), &hosts, &environment, "admin.conf");
         let write = Step::write(Phase::Joined, &pod, "`kubeadm join` makes the kubeconfig that this pod needs.");
         if hosts.overlaps(&first) {
             bootstrap(settings, job, &first, &environment, &pod);
         }
+        let id = [write.id.clone()];
         pods.push(write);
+        if container.manifest_id.is_some() {
+            let stays_up = Action::Wait(Condition::ContainerRunning { container, seconds: SETTLING_SECONDS });
+            let why = "Another host may answer at the VIP, so only this shows that the new pod works.";
+            let wait = Step::new(format!("wait-for-kube-vip-pod{suffix}"), Phase::Joined, &hosts, stays_up, why);
+            pods.push(wait.if_changed(&id).or_restore(&id));
+        }
+        written.extend(id);
         job.keep(pod);
     }
 
     let step = |id, action, why| Step::new(id, Phase::Joined, &holders, action, why);
-    let written: Vec<_> = pods.iter().map(|write| write.id.clone()).collect();
     let pull = Action::PullImage { image: settings.image(cluster) };
     steps.push(step("pull-kube-vip-image", pull, "With the image at hand, replacing the pod takes seconds."));
     steps.extend(pods);
@@ -64,7 +75,7 @@ fn bootstrap(settings: &KubeVip, job: &mut Job, first: &HostSet, environment: &E
         let write = Step::write(Phase::Joined, final_pod, "`kubeadm init` needs the VIP.");
         return job.plan.add(write.before_joining(cluster, first));
     }
-    let pod = manifest(settings, job, "kube-vip-bootstrap-pod".into(), first, environment, "super-admin.conf");
+    let (pod, _) = manifest(settings, job, "kube-vip-bootstrap-pod".into(), first, environment, "super-admin.conf");
     let why = "`kubeadm init` needs the VIP, and admin.conf has no rights until init has used it.";
     job.plan.add(Step::write(Phase::Prepare, &pod, why).when(When::not_joined(cluster)));
     job.keep(pod);
@@ -77,16 +88,17 @@ fn manifest(
     hosts: &HostSet,
     environment: &Environment,
     kubeconfig: &str,
-) -> Artifact {
+) -> (Artifact, Container) {
     let cluster = job.cluster;
     let context = json!({
         "image": settings.image(cluster),
+        "privileged": settings.masquerades(),
         "env": environment::context(environment),
         "kubeconfig": format!("/etc/kubernetes/{kubeconfig}"),
         "hostsFile": needs_hosts_file(cluster).then_some(HOSTS_FILE),
     });
-    let text = job.text("kube-vip.yaml", context);
-    job.file(id, hosts, manifest_path(cluster), text).secret_if(settings.has_secrets())
+    let (text, container) = job.static_pod("kube-vip", context);
+    (job.file(id, hosts, manifest_path(cluster), text).secret_if(settings.has_secrets()), container)
 }
 
 fn manifest_path(cluster: &Cluster) -> String {

@@ -4,11 +4,12 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use serde_json::{Value as Json, json};
 
+use super::in_place::{self, SPARES};
 use super::{Program, Tuning};
 use crate::artifact::sha256;
 use crate::balancers::Job;
 use crate::model::{Cluster, Distribution, Host, SUPERVISOR_PORT, State};
-use crate::plan::{Action, Condition};
+use crate::plan::{Action, Condition, Container, RouteServers};
 use crate::values::{Duration, Port, socket};
 
 /// Where a proxy runs, which decides what it binds and how it stops.
@@ -22,6 +23,12 @@ pub enum Site {
     Service,
     /// A pod with a network of its own.
     Hosted,
+}
+
+impl Site {
+    fn is_static_pod(self) -> bool {
+        matches!(self, Self::Loopback | Self::ControlPlanePod)
+    }
 }
 
 /// A port that is balanced, and the servers behind it.
@@ -77,7 +84,17 @@ impl<'c> Route<'c> {
         Self { name: format!("port-{port}"), port, servers, server_port: port, probe: Probe::Connect }
     }
 
-    fn context(&self, binds: &[IpAddr]) -> Json {
+    fn servers(&self) -> RouteServers {
+        let addresses = |is_draining| {
+            let hosts = self.servers.iter().filter(|host| (host.state == State::Draining) == is_draining);
+            hosts.filter_map(|host| host.ip()).collect()
+        };
+        RouteServers { name: self.name.clone(), active: addresses(false), draining: addresses(true) }
+    }
+
+    fn context(&self, binds: &[IpAddr], spares: &[&str]) -> Json {
+        let spare =
+            |name| json!({"name": name, "address": socket(Ipv4Addr::UNSPECIFIED, self.server_port), "draining": true});
         let server = |host: &&Host| {
             Some(
                 json!({"name": host.name, "address": socket(host.ip()?, self.server_port), "draining": host.state == State::Draining}),
@@ -93,6 +110,7 @@ impl<'c> Route<'c> {
             "name": self.name,
             "binds": sockets(binds, self.port),
             "servers": self.servers.iter().filter_map(server).collect::<Json>(),
+            "spares": spares.iter().map(spare).collect::<Json>(),
             "probe": probe,
             "readyPath": ready_path,
         })
@@ -103,12 +121,14 @@ pub struct Config {
     pub text: String,
     /// What the health endpoint says while this config runs. Empty if a user's template leaves that out.
     pub id: String,
+    /// What it says while this config runs with any servers, if those can be set at run time.
+    settings_id: Option<String>,
     /// Whether its static pod must start haproxy as root, which then gives its rights up.
     pub starts_as_root: bool,
 }
 
 pub fn render(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], health_port: Port) -> Config {
-    let is_unprivileged = tuning.program == Program::Haproxy && matches!(site, Site::Loopback | Site::ControlPlanePod);
+    let is_unprivileged = is_haproxy_pod(tuning, site);
     let has_low_port = routes.iter().map(|route| route.port).chain([health_port]).any(Port::is_privileged);
     let config = render_as(job, tuning, site, routes, health_port, is_unprivileged && has_low_port);
     // Only root can read a config that holds a password.
@@ -118,9 +138,15 @@ pub fn render(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], heal
     config
 }
 
+fn is_haproxy_pod(tuning: &Tuning, site: Site) -> bool {
+    tuning.program == Program::Haproxy && site.is_static_pod()
+}
+
 fn render_as(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], health_port: Port, as_root: bool) -> Config {
     // A config cannot hold its own checksum, so the id is the checksum of the text with this in its place.
     const ID_MARK: &str = "fairlead-config-id-goes-here";
+    const SETTINGS_MARK: &str = "fairlead-settings-id-goes-here";
+    let spares = if site.is_static_pod() { &SPARES[..] } else { &[] };
     let families = if job.cluster.has_ipv6() { 2 } else { 1 };
     let loopback: [IpAddr; 2] = [Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()];
     let any: [IpAddr; 2] = [Ipv4Addr::UNSPECIFIED.into(), Ipv6Addr::UNSPECIFIED.into()];
@@ -129,6 +155,7 @@ fn render_as(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], healt
 
     let context = json!({
         "configId": ID_MARK,
+        "settingsId": is_haproxy_pod(tuning, site).then_some(SETTINGS_MARK),
         "service": site == Site::Service,
         "startsAsRoot": as_root,
         "maxConnections": tuning.max_connections,
@@ -142,11 +169,15 @@ fn render_as(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], healt
             "penalty": Duration::seconds(tuning.interval.0.div_ceil(1_000) * tuning.rise),
         },
         "healthBinds": sockets(health_binds, health_port),
-        "routes": routes.iter().map(|route| route.context(binds)).collect::<Json>(),
+        "routes": routes.iter().map(|route| route.context(binds, spares)).collect::<Json>(),
     });
     let text = job.text(tuning.program.config_name(), context);
+    let backends: Vec<_> =
+        routes.iter().flat_map(|route| ["servers", "ready"].map(|kind| format!("{}-{kind}", route.name))).collect();
+    let settings_id = text.contains(SETTINGS_MARK).then(|| in_place::settings_id(&text, &backends));
+    let text = text.replace(SETTINGS_MARK, settings_id.as_deref().unwrap_or_default());
     let id = if text.contains(ID_MARK) { sha256(&text)[..16].to_owned() } else { String::new() };
-    Config { text: text.replace(ID_MARK, &id), id, starts_as_root: as_root }
+    Config { text: text.replace(ID_MARK, &id), id, settings_id, starts_as_root: as_root }
 }
 
 fn sockets(addresses: &[IpAddr], port: Port) -> Vec<String> {
@@ -185,9 +216,23 @@ impl Program {
 }
 
 impl Config {
-    /// Passes once this very config is running.
+    /// Passes once this config is running, apart from servers that are set at run time.
     pub fn test(&self, health_port: Port) -> Action {
-        let url = format!("http://127.0.0.1:{health_port}/healthz");
-        Action::Wait(Condition::Http { url, contains: self.id.clone() })
+        let contains = self.settings_id.as_ref().unwrap_or(&self.id).clone();
+        Action::Wait(Condition::Http { url: health_url(health_port), contains })
     }
+
+    pub fn reload(&self, container: Container, routes: &[Route], health_port: Port) -> Action {
+        Action::ReloadProxy {
+            container,
+            url: health_url(health_port),
+            config_id: self.id.clone(),
+            settings_id: self.settings_id.clone(),
+            routes: routes.iter().filter(|_| self.settings_id.is_some()).map(Route::servers).collect(),
+        }
+    }
+}
+
+fn health_url(port: Port) -> String {
+    format!("http://127.0.0.1:{port}/healthz")
 }

@@ -11,7 +11,7 @@ use crate::document::record;
 use crate::findings::Findings;
 use crate::model::{Cluster, Host, names_of};
 use crate::plan::teardown::{Extent, Thing, Trace};
-use crate::plan::{Action, Phase, Step, clients};
+use crate::plan::{Action, Condition, Phase, Step, clients};
 use crate::rules::input::invalid_template;
 use crate::syntax::{self, Budget, Span};
 use crate::values::{AbsolutePath, HostSet, Image, Mode, Port, Whole, choice};
@@ -157,9 +157,8 @@ impl Local<'_> {
         let mut routes = vec![Route::api(cluster, &self.tuning, cluster.endpoint.port)];
         routes.extend(Route::supervisor(cluster).filter(|_| site == Site::Loopback));
         let rendered = config::render(job, &self.tuning, site, &routes, self.health_port);
-        let is_running = rendered.test(self.health_port);
         let starts_as_root = rendered.starts_as_root;
-        let config = job.file(format!("{name}-config"), hosts, self.config_path(), rendered.text);
+        let config = job.file(format!("{name}-config"), hosts, self.config_path(), rendered.text.clone());
 
         let image = self.image.map_or_else(|| self.tuning.program.default_image(cluster), Image::to_string);
         let context = json!({
@@ -171,7 +170,7 @@ impl Local<'_> {
             "healthPort": self.health_port,
             "startsAsRoot": starts_as_root,
         });
-        let manifest = job.text(&format!("{program}.yaml"), context);
+        let (manifest, container) = job.static_pod(program, context);
         if starts_as_root && cluster.document.templates.is_some() {
             require_root(&manifest, job.findings);
         }
@@ -180,25 +179,52 @@ impl Local<'_> {
 
         let step = |id: String, action, why| Step::new(id, Phase::Joined, hosts, action, why);
         let make_dir = Action::MakeDir { path: self.config_dir(), mode: Mode::EXECUTABLE };
-        let files = [
-            step(format!("make-{name}-dir"), make_dir, "The proxy does not run as root, and must be able to read it."),
-            Step::write(Phase::Joined, &config, "Lists every control-plane host."),
-            Step::write(
-                Phase::Joined,
-                &pod,
-                "Carries the config's checksum, so kubelet replaces the pod when that changes.",
-            ),
-        ];
+        let why = "The proxy does not run as root, and must be able to read it.";
+        let make_dir = step(format!("make-{name}-dir"), make_dir, why);
+        let write_config = Step::write(Phase::Joined, &config, "Lists every control-plane host.");
+        let write_pod = Step::write(Phase::Joined, &pod, "kubelet starts the proxy from it.");
         // `kubeadm init` dials the endpoint, so the first server needs its proxy from the start.
         let first = names_of(cluster.init_host().filter(|_| site == Site::ControlPlanePod));
-        files.iter().for_each(|step| job.plan.add(step.before_joining(cluster, &first)));
+        [&make_dir, &write_config, &write_pod]
+            .iter()
+            .for_each(|step| job.plan.add(step.before_joining(cluster, &first)));
 
-        let written = [files[1].id.clone(), files[2].id.clone()];
+        let written = [write_config.id.clone(), write_pod.id.clone()];
+        // A user's pod that carries the config's checksum is replaced with each config.
+        let reloads = !pod.content.contains(&config.sha256);
         let why = "With the image at hand, replacing the pod takes seconds.";
         job.plan.add(step(format!("pull-{name}-image"), Action::PullImage { image }, why));
-        files.into_iter().for_each(|step| job.plan.add(step));
+        if reloads {
+            let check = Action::CheckProxyConfig {
+                artifact: config.id.clone(),
+                path: self.config_path(),
+                mode: config.mode.unwrap_or(Mode::PRIVATE),
+                mount_path: self.tuning.program.config_dir_in_image().into(),
+                container: container.clone(),
+            };
+            job.plan.add(step(
+                format!("check-{name}-config"),
+                check,
+                "After a reboot, it could not start on a bad one.",
+            ));
+        }
+        job.plan.add(make_dir);
+        job.plan.add(write_config);
+        if reloads {
+            let reload = rendered.reload(container.clone(), &routes, self.health_port);
+            let why = "A new pod would leave the node without the API for many seconds.";
+            job.plan
+                .add(step(format!("reload-{name}"), reload, why).if_changed(&written[..1]).or_restore(&written[..1]));
+        }
+        job.plan.add(write_pod);
+        if container.manifest_id.is_some() {
+            let is_new = Action::Wait(Condition::ContainerRunning { container, seconds: 0 });
+            let why = "Until kubelet has replaced the old pod, that one would answer the tests.";
+            job.plan
+                .add(step(format!("wait-for-{name}-pod"), is_new, why).if_changed(&written[1..]).or_restore(&written));
+        }
         let why = "The new config must be the one that runs, or the old files come back.";
-        job.plan.add(step(format!("wait-for-{name}"), is_running, why).or_restore(&written));
+        job.plan.add(step(format!("wait-for-{name}"), rendered.test(self.health_port), why).or_restore(&written));
         if let Some(route) = clients::Route::balanced(cluster, Some(Ipv4Addr::LOCALHOST.into())) {
             let why = "The API must answer through it, or the old files come back.";
             job.plan.add(

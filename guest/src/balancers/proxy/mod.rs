@@ -1,6 +1,7 @@
 //! haproxy and nginx: the node-local balancers, and the haproxy inside other balancers.
 
 pub mod config;
+mod in_place;
 mod local;
 mod tuning;
 

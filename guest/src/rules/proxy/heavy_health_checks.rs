@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     finds: "So many node-local proxies, probing so often, that each API server gets more than 200 TLS handshakes \
         a second.",
     breaks: "Every proxy probes every server, twice where readiness is checked too. The interval is never derived \
-        from the number of hosts, because then adding a worker would restart every other's proxy.",
+        from the number of hosts, because then adding a worker would reload every other's proxy.",
     example: Example::breaking(HAPROXY, &[("{type: haproxy}", "{type: haproxy, healthCheck: {interval: 5ms}}")]),
     check: Some(check),
 };

@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     code: "conflicting-variable",
     severity: Severity::Error,
     finds: "A variable in kube-vip's `env` that contradicts the rest: a prefix that does not fit the VIP or the \
-        version, a second mode, another address, or one router id for all hosts.",
+        version, a second mode, another address, or one host's name, address or router id for all of them.",
     breaks: "kube-vip refuses to start, or puts an address on the link that no rule has checked.",
     example: Example::both(
         KUBE_VIP,
@@ -58,6 +58,16 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
             "would give every host the same router id",
             "Remove it. A host's `bgpRouterId` sets its own.".into(),
         );
+    }
+    for (name, hint) in [
+        ("vip_nodename", "Remove it. Each pod is given its own node's name."),
+        ("bgp_sourceip", "Remove it, or name the interface with `bgp_sourceif`."),
+        ("mpbgp_ipv4", "Remove it, and set `mpbgp_nexthop: auto_sourceif` and `bgp_sourceif`."),
+        ("mpbgp_ipv6", "Remove it, and set `mpbgp_nexthop: auto_sourceif` and `bgp_sourceif`."),
+    ] {
+        if is_set(name) && cluster.placement().nth(1).is_some() {
+            report(name, "can be right on one host only", hint.into());
+        }
     }
     if is_set("bgp_sourceip") && is_set("bgp_sourceif") {
         report("bgp_sourceip", "cannot be used together with `bgp_sourceif`", "Keep one of them.".into());

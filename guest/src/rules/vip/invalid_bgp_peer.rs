@@ -1,4 +1,5 @@
 use std::collections::HashSet;
+use std::net::IpAddr;
 
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
@@ -11,14 +12,26 @@ pub static RULE: Rule = Rule {
     code: "invalid-bgp-peer",
     severity: Severity::Error,
     finds: "A BGP peer that is incomplete, repeated, a control-plane host or no usable address, or whose \
-        password kube-vip cannot read.",
-    breaks: "kube-vip exits. Its list of peers has no escaping, so a password cannot hold `:` or `,`.",
+        password kube-vip cannot read; or no peer in the VIP's address family.",
+    breaks: "kube-vip exits, or no router learns the VIP. Its list of peers has no escaping, so a password cannot hold `:` or `,`.",
     example: Example::breaking(BGP, &[("address: 192.0.2.1,", "address: 192.0.2.12,")]),
     check: Some(check),
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(settings) = super::bgp(cluster) else { return };
+    let families: Vec<_> = settings.peers().iter().filter_map(|peer| Some(peer.address?.is_ipv4())).collect();
+    let is_foreign = |vip: &IpAddr| !families.is_empty() && !families.contains(&vip.is_ipv4());
+    // Without it, a session carries only routes of its own family: `AddPeer` in kube-vip's pkg/bgp/peers.go.
+    let is_multiprotocol = settings.variable("mpbgp_nexthop").is_some_and(|mode| !mode.is_empty())
+        && settings.image_version().is_none_or(|version| version.numbers() >= [0, 8, 10]);
+    if let Some(vip) = cluster.vip().filter(|vip| is_foreign(vip) && !is_multiprotocol) {
+        findings.add(RULE.finding(
+            "cluster.balancer.bgp.peers",
+            format!("no peer is in the address family of {vip}, so none would learn it"),
+            "Add such a peer, or with v0.8.10 or later set `mpbgp_nexthop: auto_sourceif` and `bgp_sourceif` in `env`.",
+        ));
+    }
     let mut seen = HashSet::new();
     for (index, peer) in settings.peers().iter().enumerate() {
         let path = |field| format!("cluster.balancer.bgp.peers[{index}].{field}");

@@ -21,6 +21,8 @@ super::rules![
     untranslated_port,
     no_init_host,
     unknown_version,
+    broken_version,
+    invalid_variable,
     conflicting_variable,
     invalid_lease,
     short_lease,

@@ -1,6 +1,11 @@
 # shellcheck shell=sh source-path=SCRIPTDIR
-# Looks for and removes a virtual address, with iproute2 alone.
+# Checks for and removes a virtual address, with iproute2 alone.
 . ./steps.sh
+
+check_interface() {
+	have ip || fail "install iproute2"
+	ip link show dev "$1" >/dev/null 2>&1 || fail "this host has no interface $1; correct \`interface\` in the document"
+}
 
 # check_address_free ADDRESS CLAIMED_FILE HOLDER...
 check_address_free() {

@@ -66,6 +66,7 @@ put() {
 			take_over
 			record_own "$wanted"
 		fi
+		let_kubelet_settle
 		replace "$@"
 	fi
 }
@@ -80,10 +81,22 @@ remove_file() {
 	if is_own || { [ "$sum" = none ] && is_recorded; }; then name=$file; fi
 	[ -e "$name" ] || [ -L "$name" ] || return 0
 	change "remove $1" || return 0
+	let_kubelet_settle
 	take_over
 	back_up
 	[ -z "$undoable" ] || link_old_version
 	rm "$name"
+}
+
+# Until a kubelet that has just started has heard from the API, it drops the order to end a static pod, and then never
+# ends it. It asks a second after its start at the earliest.
+let_kubelet_settle() {
+	case $name in *manifests/*) ;; *) return 0 ;; esac
+	[ -z "$root" ] && [ -e "$name" ] || return 0
+	started=$(systemctl show -p ActiveEnterTimestampMonotonic kubelet k3s k3s-agent rke2-server rke2-agent 2>/dev/null |
+		sed -n 's/.*=//p' | sort -n | tail -n 1)
+	age=$(($(cut -d . -f 1 /proc/uptime) - ${started:-0} / 1000000))
+	[ "$age" -ge 10 ] || [ "$age" -lt 0 ] || sleep $((10 - age))
 }
 
 # The name under which the state's folders know a path.

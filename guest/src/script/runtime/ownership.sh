@@ -48,7 +48,7 @@ is_marked() {
 
 # A proxy's config holds the checksum of itself, and so shows an edit. Other files hold none.
 has_own_checksum() {
-	checksum=$(sed -n 's/.*"config \([0-9a-f]\{16\}\)\\n".*/\1/p' "$file" | sed 1q)
+	checksum=$(sed -n 's/.*"config \([0-9a-f]\{16\}\)\\n.*/\1/p' "$file" | sed 1q)
 	[ -z "$checksum" ] || sed "s/$checksum/fairlead-config-id-goes-here/g" "$file" | sha256sum | grep -q "^$checksum"
 }
 

@@ -26,15 +26,16 @@ main() {
 	trap '' HUP PIPE
 	export LC_ALL=C PATH="$PATH:/usr/local/bin:/opt/bin:/usr/sbin:/sbin"
 	joined_file=$1 id='' phase='' check='' skip='' due='' status=0 root='' recover=: restoring=''
-	taken='' own='' claimed='' refused=''
+	vip='' taken='' own='' claimed='' refused=''
 	shift
 	for word; do
 		case $word:$phase in
 		--check:*) check=1 ;;
 		--skip=*) skip="$skip ${word#*=}" ;;
 		--take-over=*) taken="$taken ${word#*=}" ;;
+		--unless-holding=?*) vip=${word#*=} ;;
 		prepare: | joined: | finish:) phase=$word ;;
-		*) fail "usage: sh SCRIPT [--check] [--skip=STEP] [--take-over=PATH] [prepare|joined|finish]" ;;
+		*) fail "usage: sh SCRIPT [--check] [--skip=STEP] [--take-over=PATH] [--unless-holding=VIP] [prepare|joined|finish]" ;;
 		esac
 	done
 	if [ -n "${FAIRLEAD_ROOT+set}" ]; then
@@ -42,6 +43,10 @@ main() {
 		root=$(CDPATH='' cd -- "$FAIRLEAD_ROOT" && pwd -P) || exit 2
 	elif [ "$(id -u)" != 0 ]; then
 		fail "run this as root"
+	fi
+	if [ -n "$vip" ] && [ -z "$root" ]; then
+		held=$(ip -o address show to "$vip") || fail "cannot tell whether this host holds $vip"
+		[ -z "$held" ] || { say "this host holds $vip, so it goes last" && exit 0; }
 	fi
 	locate /var/lib/fairlead
 	state=$file

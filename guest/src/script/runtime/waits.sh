@@ -21,7 +21,6 @@ answers_200() {
 
 # wait_http URL TEXT
 wait_http() {
-	have curl || have wget || fail "install curl or wget"
 	wait_until "$1" page_contains "$@"
 }
 
@@ -32,6 +31,12 @@ page_contains() {
 		body=$(bounded env http_proxy= no_proxy='*' wget -q -O - "$1") || { echo "wget got no page" && return 1; }
 	fi
 	case $body in *"$2"*) ;; *) echo "its answer lacks '$2'" && return 1 ;; esac
+}
+
+# wait_for_cluster URL: a host that has not joined has nothing to verify the answer with.
+wait_for_cluster() {
+	(wait_until "$1" curl -q -gksS --noproxy '*' --connect-timeout 3 -m 10 -o /dev/null "$1") ||
+		fail "there is no cluster to join; for a new one, set cluster.initHost"
 }
 
 # wait_api KUBECONFIG URL NAME ADDRESS:PORT PATH: the certificate must be valid for NAME, which is the URL's host.

@@ -37,7 +37,7 @@ func Call(request []byte) ([]byte, error) {
 	endpoint := &fairlead.Endpoint{URL: fmt.Sprintf("https://%s:%d", v.Domain, v.Port), CertSANs: []string{v.Domain}}
 	return json.Marshal(fairlead.Response{
 		OK: true, Balancer: "haproxy", Revision: 2, Diagnostics: []fairlead.Diagnostic{}, Artifacts: artifacts, Endpoint: endpoint,
-		Plan: plan(v, endpoint.URL, files.id, artifacts, names(document.Hosts)),
+		Plan: plan(v, endpoint.URL, files, artifacts, names(document.Hosts)), Runs: runs(v, workerNames),
 	})
 }
 

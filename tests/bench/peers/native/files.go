@@ -16,8 +16,10 @@ var templateFiles embed.FS
 var templates = template.Must(template.ParseFS(templateFiles, "*.tmpl"))
 
 const (
-	idMark = "fairlead-config-id-goes-here"
-	image  = "docker.io/library/haproxy:3.2.21-alpine"
+	idMark       = "fairlead-config-id-goes-here"
+	settingsMark = "fairlead-settings-id-goes-here"
+	manifestMark = "fairlead-manifest-id-goes-here"
+	image        = "docker.io/library/haproxy:3.2.21-alpine"
 )
 
 // Document has the fields that the benchmark's clusters use.
@@ -35,14 +37,15 @@ type Host struct {
 	Name    string   `json:"name"`
 	Roles   []string `json:"roles"`
 	Address string   `json:"address"`
+	IsSpare bool     `json:"-"`
 }
 
 // Files are what one worker gets.
-type Files struct{ Config, Pod, id string }
+type Files struct{ Config, Pod, id, settingsID, manifestID string }
 
 type variables struct {
 	Servers                          []Host
-	Domain, Image, Checksum          string
+	Domain, Image                    string
 	Port, HealthPort, MaxConnections int
 }
 
@@ -79,11 +82,33 @@ func renderFiles(v variables) (files Files, err error) {
 	if files.Config, err = render("haproxy.cfg.tmpl", v); err != nil {
 		return files, err
 	}
+	files.settingsID = checksum(withoutServers(files.Config))[:16]
+	files.Config = strings.Replace(files.Config, settingsMark, files.settingsID, 1)
 	files.id = checksum(files.Config)[:16]
 	files.Config = strings.Replace(files.Config, idMark, files.id, 1)
-	v.Checksum = checksum(files.Config)
 	files.Pod, err = render("haproxy.yaml.tmpl", v)
+	files.manifestID = "m" + checksum(files.Pod)[:15]
+	files.Pod = strings.Replace(files.Pod, manifestMark, files.manifestID, 1)
 	return files, err
+}
+
+// Backends are the servers, and two spares.
+func (v variables) Backends() []Host {
+	spare := func(name string) Host { return Host{Name: name, Address: "0.0.0.0", IsSpare: true} }
+	return append(slices.Clip(v.Servers), spare("_spare1"), spare("_spare2"))
+}
+
+// withoutServers keeps one line with the options of each backend's servers.
+func withoutServers(config string) string {
+	var kept []string
+	for line := range strings.SplitSeq(strings.TrimSuffix(config, "\n"), "\n") {
+		if options, isFirstSpare := strings.CutPrefix(line, "    server _spare1 0.0.0.0:"); isFirstSpare {
+			kept = append(kept, "server "+strings.TrimSuffix(options, " disabled"))
+		} else if !strings.HasPrefix(line, "    server ") && !strings.Contains(line, "srv_is_up(") {
+			kept = append(kept, line)
+		}
+	}
+	return strings.Join(kept, "\n")
 }
 
 func render(name string, v variables) (string, error) {

@@ -2,11 +2,15 @@ package native
 
 import fairlead "github.com/fairlead-lb/fairlead/go"
 
-func plan(v variables, url, configID string, artifacts []fairlead.Artifact, all []string) []fairlead.Step {
+func plan(v variables, url string, files Files, artifacts []fairlead.Artifact, all []string) []fairlead.Step {
 	const kubeconfig = "/etc/kubernetes/kubelet.conf"
 	config, pod, kubeadm := artifacts[0], artifacts[1], artifacts[2]
 	first, servers, workers := v.Servers[0], kubeadm.Hosts, config.Hosts
 	written, repointed := []string{"write-haproxy-config", "write-haproxy-pod"}, []string{"hosts-entry", "client-server"}
+	var addresses []string
+	for _, server := range v.Servers {
+		addresses = append(addresses, server.Address)
+	}
 	return []fairlead.Step{
 		{
 			ID: "prepare-write-kubeadm-config", Action: "write-file", Artifact: "kubeadm-config", Path: kubeadm.Path,
@@ -30,8 +34,14 @@ func plan(v variables, url, configID string, artifacts []fairlead.Artifact, all 
 			TimeoutSeconds: 600, OnFailure: "stop", Why: "With the image at hand, replacing the pod takes seconds.",
 		},
 		{
-			ID: "make-haproxy-dir", Action: "make-dir", Path: "/etc/fairlead/haproxy", Mode: "0755", Phase: "joined",
+			ID: "check-haproxy-config", Action: "check-proxy-config", Artifact: "haproxy-config", Path: config.Path, Mode: "0644",
+			MountPath: "/usr/local/etc/haproxy", Container: "haproxy", ManifestID: files.manifestID, Phase: "joined",
 			Target: "host", Hosts: workers, After: []string{"pull-haproxy-image"}, When: "always", Group: "proxy",
+			MaxParallel: 1, TimeoutSeconds: 30, OnFailure: "stop", Why: "After a reboot, it could not start on a bad one.",
+		},
+		{
+			ID: "make-haproxy-dir", Action: "make-dir", Path: "/etc/fairlead/haproxy", Mode: "0755", Phase: "joined",
+			Target: "host", Hosts: workers, After: []string{"check-haproxy-config"}, When: "always", Group: "proxy",
 			MaxParallel: 1, OnFailure: "stop", Why: "The proxy does not run as root, and must be able to read it.",
 		},
 		{
@@ -40,14 +50,27 @@ func plan(v variables, url, configID string, artifacts []fairlead.Artifact, all 
 			Group: "proxy", MaxParallel: 1, OnFailure: "stop", Why: "Lists every control-plane host.",
 		},
 		{
-			ID: "write-haproxy-pod", Action: "write-file", Artifact: "haproxy-pod", Path: pod.Path, Mode: "0644",
-			Phase: "joined", Target: "host", Hosts: workers, After: []string{"write-haproxy-config"}, When: "always",
-			Group: "proxy", MaxParallel: 1, OnFailure: "stop",
-			Why: "Carries the config's checksum, so kubelet replaces the pod when that changes.",
+			ID: "reload-haproxy", Action: "reload-proxy", Container: "haproxy", ManifestID: files.manifestID,
+			URL: "http://127.0.0.1:8081/healthz", ConfigID: files.id, SettingsID: files.settingsID,
+			Routes: []fairlead.RouteServers{{Name: "api", Active: addresses, Draining: []string{}}}, Phase: "joined",
+			Target: "host", Hosts: workers, After: []string{"write-haproxy-config"}, When: "changed", ChangedSteps: written[:1],
+			Group: "proxy", MaxParallel: 1, TimeoutSeconds: 30, OnFailure: "restore", RestoreSteps: written[:1],
+			Why: "A new pod would leave the node without the API for many seconds.",
 		},
 		{
-			ID: "wait-for-haproxy", Action: "wait", For: "http", URL: "http://127.0.0.1:8081/healthz", Contains: configID,
-			Phase: "joined", Target: "host", Hosts: workers, After: []string{"write-haproxy-pod"}, When: "always",
+			ID: "write-haproxy-pod", Action: "write-file", Artifact: "haproxy-pod", Path: pod.Path, Mode: "0644",
+			Phase: "joined", Target: "host", Hosts: workers, After: []string{"reload-haproxy"}, When: "always",
+			Group: "proxy", MaxParallel: 1, OnFailure: "stop", Why: "kubelet starts the proxy from it.",
+		},
+		{
+			ID: "wait-for-haproxy-pod", Action: "wait", For: "container-running", Container: "haproxy", ManifestID: files.manifestID,
+			Phase: "joined", Target: "host", Hosts: workers, After: []string{"write-haproxy-pod"}, When: "changed",
+			ChangedSteps: written[1:], Group: "proxy", MaxParallel: 1, TimeoutSeconds: 60, OnFailure: "restore",
+			RestoreSteps: written, Why: "Until kubelet has replaced the old pod, that one would answer the tests.",
+		},
+		{
+			ID: "wait-for-haproxy", Action: "wait", For: "http", URL: "http://127.0.0.1:8081/healthz", Contains: files.settingsID,
+			Phase: "joined", Target: "host", Hosts: workers, After: []string{"wait-for-haproxy-pod"}, When: "always",
 			Group: "proxy", MaxParallel: 1, TimeoutSeconds: 120, OnFailure: "restore", RestoreSteps: written,
 			Why: "The new config must be the one that runs, or the old files come back.",
 		},

@@ -3,6 +3,7 @@
 {{- range .Values.hosts -}}
 {{- if has "control-plane" .roles }}{{ $servers = append $servers . }}{{ end -}}
 {{- end -}}
+{{- range list "_spare1" "_spare2" }}{{ $servers = append $servers (dict "name" . "address" "0.0.0.0" "spare" true) }}{{ end -}}
 # Rendered by fairlead. Change the cluster's document, not this file.
 global
     log stdout format raw local0
@@ -11,6 +12,8 @@ global
     nbthread 1
     # Watches never end, so a graceful stop would use up the pod's whole grace period.
     hard-stop-after 2s
+    # For changing servers without a reload. Only this pod sees the folder.
+    stats socket /dev/shm/haproxy.sock mode 600 level admin
 
 defaults
     mode tcp
@@ -33,7 +36,7 @@ frontend health
     no log
     bind 127.0.0.1:{{ .Values.healthPort }}
     timeout client 5s
-    http-request return status 200 content-type text/plain string "config fairlead-config-id-goes-here\n"
+    http-request return status 200 content-type text/plain string "config fairlead-config-id-goes-here\nsettings fairlead-settings-id-goes-here\n"
 
 frontend api
     bind 127.0.0.1:{{ .Values.port }}
@@ -46,7 +49,7 @@ backend api-servers
     option httpchk GET /livez/ping
     http-check expect rstatus ^[1-5]
 {{- range $servers }}
-    server {{ .name }} {{ .address }}:{{ $.Values.port }} check check-ssl verify none inter 2s fastinter 500ms fall 2 rise 2 on-marked-down shutdown-sessions
+    server {{ .name }} {{ .address }}:{{ $.Values.port }} check check-ssl verify none inter 2s fastinter 500ms fall 2 rise 2 on-marked-down shutdown-sessions{{ if .spare }} disabled{{ end }}
 {{- end }}
     # While only some of the answering servers are ready, one of those is drawn for each new connection.
     # If none is ready, as when etcd stalls, all are used.
@@ -63,11 +66,14 @@ backend api-ready
     option httpchk GET /readyz
     http-check expect status 200
 {{- range $servers }}
-    server {{ .name }} {{ .address }}:{{ $.Values.port }} check check-ssl verify none inter 2s fastinter 500ms fall 2 rise 2
+    server {{ .name }} {{ .address }}:{{ $.Values.port }} check check-ssl verify none inter 2s fastinter 500ms fall 2 rise 2{{ if .spare }} disabled{{ end }}
 {{- end }}
 {{ end -}}
 
 {{- define "config" -}}
 {{- $text := include "config.text" . -}}
+{{- $settings := regexReplaceAll "(?m)^    (server [^_]|server _spare2|.*srv_is_up).*\\n" $text "" -}}
+{{- $settings = regexReplaceAll "    server _spare1 0.0.0.0:(.*) disabled" $settings "server $1" | trimSuffix "\n" -}}
+{{- $text = replace "fairlead-settings-id-goes-here" (sha256sum $settings | trunc 16) $text -}}
 {{- replace "fairlead-config-id-goes-here" (sha256sum $text | trunc 16) $text -}}
 {{- end -}}

@@ -1,3 +1,4 @@
+{{- define "pod" -}}
 # Rendered by fairlead. Change the cluster's document, not this file.
 apiVersion: v1
 kind: Pod
@@ -5,10 +6,11 @@ metadata:
   name: haproxy
   namespace: kube-system
   labels:
+    fairlead.dev/manifest: fairlead-manifest-id-goes-here
     k8s-app: kube-haproxy
     app.kubernetes.io/managed-by: fairlead
   annotations:
-    cfg-checksum: {{ include "config" . | sha256sum | quote }}
+    fairlead.dev/config-dir: /etc/fairlead/haproxy
 spec:
   hostNetwork: true
   priorityClassName: system-node-critical
@@ -51,3 +53,6 @@ spec:
       hostPath:
         path: /etc/fairlead/haproxy
         type: Directory
+{{ end -}}
+{{- $pod := include "pod" . -}}
+{{- replace "fairlead-manifest-id-goes-here" (sha256sum $pod | trunc 15 | print "m") $pod -}}

@@ -1,0 +1,48 @@
+//! `RUN.md`: the runs, for a person.
+
+use crate::plan::{Run, RunKind, Step, Target, When};
+use crate::words::some_of;
+
+const HEAD: &str = "\
+Go from the top, and stop at the first failure.
+
+A line that starts with arguments, such as `joined`, is a run of each named host's script:
+
+    ssh HOST sudo sh -s -- ARGUMENTS < scripts/HOST.sh
+
+Add `--check` to see what would change. A second run changes nothing. Run the other commands as root.
+";
+
+pub fn instructions(runs: &[Run], steps: &[Step]) -> String {
+    if runs.is_empty() {
+        return "# Run order\n\nThere is nothing to do.\n".into();
+    }
+    let items: String = (1..).zip(runs).map(|(number, run)| item(number, run, steps)).collect();
+    format!("# Run order\n\n{HEAD}{items}")
+}
+
+fn item(number: u32, run: &Run, steps: &[Step]) -> String {
+    let pace = if run.max_parallel.is_some() && run.hosts.len() > 1 { ", one at a time" } else { "" };
+    let hosts = some_of(run.hosts.iter(), usize::MAX);
+    let text = match &run.kind {
+        RunKind::Script { arguments, .. } => format!("`{}`{pace}: {hosts}", arguments.join(" ")),
+        RunKind::Step { step: id, target } => {
+            let place = if *target == Target::Provider { "At the provider" } else { "In the management cluster" };
+            let why = steps.iter().find(|step| step.id == *id).map_or("", |step| &step.why);
+            format!("{place}, carry out the step `{id}` of plan.json. {why}")
+        }
+        RunKind::Manual { command, why, .. } => {
+            let condition = match run.when {
+                When::Joined { .. } => ", if it is in the cluster",
+                When::NotJoined { .. } => ", unless it is in the cluster",
+                _ => "",
+            };
+            let place = if hosts.is_empty() { String::new() } else { format!("On {hosts}{pace}{condition}: ") };
+            let block = command.as_ref().map(|command| format!("\n\n```sh\n{command}\n```"));
+            format!("{place}{why}{}", block.unwrap_or_default())
+        }
+    };
+    let label = format!("{number}. ");
+    let indent = |line: &str| if line.is_empty() { "\n".into() } else { format!("{:1$}{line}\n", "", label.len()) };
+    format!("\n{label}{}", text.lines().map(indent).collect::<String>().trim_start())
+}
