@@ -25,7 +25,7 @@ func (s subnet) etcd() netip.Prefix { return s.address(2) }
 func (s subnet) vip() netip.Addr    { return s.address(10).Addr() }
 
 func (s subnet) host(name string, number int, role string) plugin.Host {
-	return plugin.Host{Name: name, Roles: []string{role}, Address: s.address(number)}
+	return plugin.Host{Name: name, Roles: []string{role}, Address: s.address(number).String()}
 }
 
 func localProxy(balancer string) plugin.Fields {
@@ -36,11 +36,12 @@ func localProxy(balancer string) plugin.Fields {
 	}
 }
 
-func (s subnet) keepalived(port int, unicast bool) plugin.Fields {
+// It uses multicast on IPv4 and unicast on IPv6, so that both are tried.
+func (s subnet) keepalived() plugin.Fields {
 	return plugin.Fields{
 		"kubernetesVersion": "v1.34.3",
-		"endpoint":          plugin.Fields{"address": s.vip(), "port": port},
+		"endpoint":          plugin.Fields{"address": s.vip()},
 		"interface":         "eth0",
-		"balancer":          plugin.Fields{"type": "keepalived", "routerId": 77, "unicast": unicast},
+		"balancer":          plugin.Fields{"type": "keepalived", "routerId": 77, "unicast": s == ipv6},
 	}
 }

@@ -8,14 +8,13 @@ import (
 	"time"
 
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/client"
-	"github.com/fairlead-lb/fairlead/tests/lab/internal/node"
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/wait"
 )
 
 // The faults share a cluster, since starting one is most of the cost. Each leaves it as the next one needs it.
 func TestFailover(t *testing.T) {
 	t.Parallel()
-	c := newFrontedCluster(t)
+	c := newFrontedCluster(t, ipv4)
 	for _, fault := range []struct {
 		name string
 		test func(*testing.T, *frontedCluster)
@@ -36,6 +35,13 @@ func TestFailover(t *testing.T) {
 	}
 }
 
+func TestIPv6(t *testing.T) {
+	t.Parallel()
+	c := newFrontedCluster(t, ipv6)
+	testHealthy(t, c)
+	testHolderLosesPower(t, c)
+}
+
 func testHealthy(t *testing.T, c *frontedCluster) {
 	for _, f := range c.fronts {
 		if _, err := f.Get(servicesPath); err != nil {
@@ -43,8 +49,7 @@ func testHealthy(t *testing.T, c *frontedCluster) {
 		}
 	}
 	for _, f := range c.fronts[:2] {
-		manifest := f.node.MustRun("sh", "-c", "cat "+node.Manifests+"/*")
-		if err := c.servers[0].DryRun(manifest); err != nil {
+		if err := c.servers[0].DryRun(f.pod); err != nil {
 			t.Errorf("the static pod of %s: %v", f.balancer, err)
 		}
 	}
@@ -59,13 +64,13 @@ func testAllUnready(t *testing.T, c *frontedCluster) {
 	}
 	c.Etcd.Signal(syscall.SIGSTOP)
 	for _, server := range c.servers {
-		wait.Until(t, server.Node.Name+" fails /readyz", func() error { return not(server.Ready()) })
+		wait.Until(t, server.Host.Name+" fails /readyz", func() error { return not(server.Ready()) })
 	}
 	// Long enough for every health check to have failed several times. A longer wait can only make the test harder.
 	time.Sleep(6 * time.Second)
 	for _, f := range c.fronts {
 		waitForAnswers(t, f.balancer, f.request)
-		if err := f.node.Kubelet.Probe(); err != nil {
+		if _, err := f.host.Run("curl", "-fsS", "http://127.0.0.1:8081/healthz"); f.pod != "" && err != nil {
 			t.Errorf("kubelet would restart %s: %v", f.balancer, err)
 		}
 	}
@@ -140,36 +145,36 @@ func testKilled(t *testing.T, c *frontedCluster) {
 }
 
 func testHolderCutOff(t *testing.T, c *frontedCluster) {
-	first := waitForOneHolder(t, ipv4.vip(), c.holders)
+	first := waitForOneHolder(t, c.vip, c.holders)
 	first.Unplug()
 	c.waitForMove(t, first)
 	first.Plug()
-	waitForOneHolder(t, ipv4.vip(), c.holders)
+	waitForOneHolder(t, c.vip, c.holders)
 	waitForAnswers(t, "the VIP", c.vipFront.request)
 }
 
 func testHolderLosesHaproxy(t *testing.T, c *frontedCluster) {
-	first := waitForOneHolder(t, ipv4.vip(), c.holders)
-	first.Services.Process("haproxy").Kill()
+	first := waitForOneHolder(t, c.vip, c.holders)
+	first.haproxy.Kill()
 	second := c.waitForMove(t, first)
-	if holder := waitForOneHolder(t, ipv4.vip(), c.holders); holder != second {
+	if holder := waitForOneHolder(t, c.vip, c.holders); holder != second {
 		t.Errorf("%s holds the VIP, not %s", holder.Name, second.Name)
 	}
 }
 
 func testHolderLosesPower(t *testing.T, c *frontedCluster) {
-	first := waitForOneHolder(t, ipv4.vip(), c.holders)
+	first := waitForOneHolder(t, c.vip, c.holders)
 	first.PowerOff()
 	c.waitForMove(t, first)
 }
 
 // waitForMove waits until another host has the VIP and serves it.
-func (c *frontedCluster) waitForMove(t *testing.T, from *node.Node) *node.Node {
+func (c *frontedCluster) waitForMove(t *testing.T, from *holder) *holder {
 	t.Helper()
-	others := slices.DeleteFunc(slices.Clone(c.holders), func(n *node.Node) bool { return n == from })
-	holder := waitForOneHolder(t, ipv4.vip(), others)
+	others := slices.DeleteFunc(slices.Clone(c.holders), func(n *holder) bool { return n == from })
+	next := waitForOneHolder(t, c.vip, others)
 	waitForAnswers(t, "the VIP", c.vipFront.request)
-	return holder
+	return next
 }
 
 func (c *frontedCluster) checkingFronts() []front {

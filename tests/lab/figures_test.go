@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/client"
-	"github.com/fairlead-lb/fairlead/tests/lab/internal/node"
 )
 
 var quiet = flag.Duration("quiet", 2*time.Minute, "how long the quiet connections stay silent")
@@ -43,7 +42,7 @@ func TestQuietConnections(t *testing.T) {
 func measure(t *testing.T, series map[string][]measurement) {
 	clusters := map[string]*frontedCluster{}
 	for name := range series {
-		clusters[name] = newFrontedCluster(t)
+		clusters[name] = newFrontedCluster(t, ipv4)
 	}
 	figures := &table{t: t, rows: map[string]map[string]string{}}
 	before := loadAverage()
@@ -153,7 +152,7 @@ func measureFrozen(t *testing.T, c *frontedCluster, figures *table) {
 
 func measureUnplugged(t *testing.T, c *frontedCluster, figures *table) {
 	victim := c.servers[2]
-	reportRelease(figures, "host cut off", victim.ID, c.try(t, windows[1:4], victim.Node.Unplug, victim.Node.Plug))
+	reportRelease(figures, "host cut off", victim.ID, c.try(t, windows[1:4], victim.Host.Unplug, victim.Host.Plug))
 }
 
 func reportRelease(figures *table, fault string, victim client.Server, all map[string][]trial) {
@@ -190,7 +189,7 @@ func measureAllUnready(t *testing.T, c *frontedCluster, figures *table) {
 	trials := c.try(t, windows[:1], func() { c.Etcd.Signal(syscall.SIGSTOP) }, func() {
 		for _, server := range c.servers {
 			if server.Ready() == nil {
-				t.Errorf("%s was ready without etcd", server.Node.Name)
+				t.Errorf("%s was ready without etcd", server.Host.Name)
 			}
 		}
 		c.Etcd.Signal(syscall.SIGCONT)
@@ -246,21 +245,18 @@ func measureQuiet(t *testing.T, c *frontedCluster, figures *table) {
 }
 
 func measureVIP(t *testing.T, c *frontedCluster, figures *table) {
-	haproxy := func(signal syscall.Signal) func(*node.Node) {
-		return func(n *node.Node) { n.Services.Process("haproxy").SignalAll(signal) }
-	}
-	restart := func(service string) func(*node.Node) {
-		return func(n *node.Node) { n.MustRun("systemctl", "restart", service) }
+	haproxy := func(signal syscall.Signal) func(*holder) {
+		return func(n *holder) { n.haproxy.SignalAll(signal) }
 	}
 	for _, fault := range []struct {
 		name        string
-		cause, mend func(*node.Node)
+		cause, mend func(*holder)
 		target      time.Duration
 	}{
-		{"holder cut off", (*node.Node).Unplug, (*node.Node).Plug, 5 * time.Second},
-		{"holder's haproxy killed", haproxy(syscall.SIGKILL), restart("haproxy"), 5 * time.Second},
+		{"holder cut off", (*holder).Unplug, (*holder).Plug, 5 * time.Second},
+		{"holder's haproxy killed", haproxy(syscall.SIGKILL), func(n *holder) { n.startHaproxy(t) }, 5 * time.Second},
 		{"holder's haproxy frozen", haproxy(syscall.SIGSTOP), haproxy(syscall.SIGCONT), time.Minute},
-		{"holder's keepalived stopped", func(n *node.Node) { n.MustRun("systemctl", "stop", "keepalived") }, restart("keepalived"), 5 * time.Second},
+		{"holder's keepalived stopped", func(n *holder) { n.keepalived.Stop(syscall.SIGTERM, time.Minute) }, func(n *holder) { n.startKeepalived(t) }, 5 * time.Second},
 	} {
 		var times []time.Duration
 		for range vipTrials {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/client"
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/cluster"
-	"github.com/fairlead-lb/fairlead/tests/lab/internal/node"
+	"github.com/fairlead-lb/fairlead/tests/lab/internal/network"
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/plugin"
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/wait"
 )
@@ -25,7 +25,9 @@ const (
 type front struct {
 	*client.Client
 	balancer string
-	node     *node.Node
+	host     *network.Host
+	// The manifest of a node-local proxy.
+	pod string
 	// Open-source nginx learns of a fault only from a connection that fails.
 	checksHealth bool
 }
@@ -36,45 +38,43 @@ type frontedCluster struct {
 	servers []*cluster.APIServer
 	fronts  []front
 	// The keepalived hosts, and the front that dials their address.
-	holders  []*node.Node
+	holders  []*holder
+	vip      netip.Addr
 	vipFront front
 }
 
-func newFrontedCluster(t *testing.T) *frontedCluster {
+func newFrontedCluster(t *testing.T, s subnet) *frontedCluster {
 	t.Helper()
-	controlPlane := []plugin.Host{ipv4.host("cp-1", 11, "control-plane"), ipv4.host("cp-2", 12, "control-plane"), ipv4.host("cp-3", 13, "control-plane")}
-	balancers := []plugin.Host{ipv4.host("lb-1", 31, "balancer"), ipv4.host("lb-2", 32, "balancer"), ipv4.host("lb-3", 33, "balancer")}
-	workers := []plugin.Host{ipv4.host("haproxy", 21, "worker"), ipv4.host("nginx", 22, "worker")}
+	controlPlane := []plugin.Host{s.host("cp-1", 11, "control-plane"), s.host("cp-2", 12, "control-plane"), s.host("cp-3", 13, "control-plane")}
+	balancers := []plugin.Host{s.host("lb-1", 31, "balancer"), s.host("lb-2", 32, "balancer"), s.host("lb-3", 33, "balancer")}
+	workers := []plugin.Host{s.host("haproxy", 21, "worker"), s.host("nginx", 22, "worker")}
 	var proxies []plugin.Bundle
 	for _, worker := range workers {
 		proxies = append(proxies, plugin.Render(t, plugin.Document{Cluster: localProxy(worker.Name), Hosts: append(controlPlane, worker)}))
 	}
-	keepalived := plugin.Render(t, plugin.Document{Cluster: ipv4.keepalived(6443, false), Hosts: slices.Concat(controlPlane, balancers)})
+	keepalived := plugin.Render(t, plugin.Document{Cluster: s.keepalived(), Hosts: slices.Concat(controlPlane, balancers)})
 
 	names := slices.Concat(proxies[0].Endpoint.CertSANs, keepalived.Endpoint.CertSANs)
-	c := &frontedCluster{Cluster: cluster.New(t, ipv4.etcd(), proxies[0].Endpoint.URL, names)}
-	c.servers = append(c.servers, c.Init(c.AddNode(controlPlane[0].Name, controlPlane[0].Address)))
+	c := &frontedCluster{Cluster: cluster.New(t, s.etcd(), proxies[0].Endpoint.URL, names), vip: s.vip()}
+	add := func(host plugin.Host) *network.Host { return c.AddHost(host.Name, netip.MustParsePrefix(host.Address)) }
+	c.servers = append(c.servers, c.Init(add(controlPlane[0])))
 	for _, host := range controlPlane[1:] {
-		c.servers = append(c.servers, c.JoinControlPlane(c.AddNode(host.Name, host.Address)))
+		c.servers = append(c.servers, c.JoinControlPlane(add(host)))
 	}
 	for _, server := range c.servers {
 		server.WaitUntilReady()
 	}
 
 	for i, worker := range workers {
-		n := c.AddNode(worker.Name, worker.Address)
-		proxies[i].RunPhase(t, n.Host, "prepare")
-		c.JoinWorker(n)
-		proxies[i].RunPhase(t, n.Host, "joined")
-		c.fronts = append(c.fronts, front{n.Kubelet.Client(), worker.Name, n, worker.Name != "nginx"})
+		host := add(worker)
+		pod := startProxy(t, host, proxies[i])
+		c.fronts = append(c.fronts, front{c.Admin(host, proxies[i].Endpoint.URL), worker.Name, host, pod, worker.Name != "nginx"})
 	}
 	for _, host := range balancers {
-		n := c.AddNode(host.Name, host.Address)
-		keepalived.RunPhase(t, n.Host, "prepare")
-		c.holders = append(c.holders, n)
+		c.holders = append(c.holders, startHolder(t, add(host), keepalived))
 	}
-	outsider := c.AddNode("client", ipv4.address(41))
-	c.vipFront = front{c.Admin(outsider, keepalived.Endpoint.URL), "keepalived", outsider, true}
+	outsider := c.AddHost("client", s.address(41))
+	c.vipFront = front{c.Admin(outsider, keepalived.Endpoint.URL), "keepalived", outsider, "", true}
 	c.fronts = append(c.fronts, c.vipFront)
 	c.waitUntilSpread(t)
 	return c
@@ -94,7 +94,7 @@ func (f front) watchOn(t *testing.T, server *cluster.APIServer) *client.Watch {
 	t.Helper()
 	var found *client.Watch
 	var others []*client.Watch
-	wait.Until(t, f.balancer+" sends a watch to "+server.Node.Name, func() (err error) {
+	wait.Until(t, f.balancer+" sends a watch to "+server.Host.Name, func() (err error) {
 		if found, err = f.Watch(""); err != nil || found.Server == server.ID {
 			return err
 		}
@@ -128,14 +128,14 @@ func (c *frontedCluster) waitUntilSpread(t *testing.T) {
 	}
 }
 
-// waitForOneHolder waits until exactly one of the nodes holds the address, and gives it.
-func waitForOneHolder(t *testing.T, vip netip.Addr, nodes []*node.Node) (holder *node.Node) {
+// waitForOneHolder waits until exactly one of the hosts holds the address, and gives it.
+func waitForOneHolder(t *testing.T, vip netip.Addr, holders []*holder) (found *holder) {
 	t.Helper()
 	wait.Until(t, "exactly one host holds the VIP", func() error {
 		var names []string
-		for _, n := range nodes {
+		for _, n := range holders {
 			if n.Holds(vip) {
-				holder, names = n, append(names, n.Name)
+				found, names = n, append(names, n.Name)
 			}
 		}
 		if len(names) != 1 {
@@ -143,7 +143,7 @@ func waitForOneHolder(t *testing.T, vip netip.Addr, nodes []*node.Node) (holder 
 		}
 		return nil
 	})
-	return holder
+	return found
 }
 
 // waitForAnswers waits for an unbroken run of good requests, none of them to a server that is to be avoided.

@@ -1,13 +1,23 @@
-.PHONY: test-lab lint-lab bench-failover bench-quiet
+.PHONY: test-lab test-nodes test-nodes-quick lint-lab bench-failover bench-quiet
 
 LAB_NEEDS := dist/kubectl-fairlead setup-servers setup-kubernetes
 # The tests run programs, which go's cache of results cannot see.
 LAB_TEST = go test -C tests/lab -count 1 $(AS_ROOT)
+SUDO = $(if $(filter 0,$(shell id -u)),,sudo env PATH=$(PATH))
 QUIET ?= 2m
 
 test: test-lab
 test-lab: $(LAB_NEEDS)
 	$(LAB_TEST) -timeout 30m ./...
+
+# `make test-nodes SCENARIO=Haproxy` runs one scenario.
+SCENARIO ?= .*
+test: test-nodes-quick
+test-nodes-quick: SCENARIO = Quick
+test-nodes test-nodes-quick: $(LAB_NEEDS) setup-nodes
+	root=$$($(SUDO) tests/lab/nodes/root/build $(FAIRLEAD_TOOLS)) && \
+		go test -C tests/lab -count 1 -tags nodes -timeout 2h -v -run '^Test$(SCENARIO)$$' \
+		-exec "$(SUDO) env FAIRLEAD_NODE_ROOT=$$root FAIRLEAD_KUBE_VIP=$(abspath $(FAIRLEAD_KUBE_VIP))" ./nodes
 
 bench: bench-failover bench-quiet
 bench-failover: $(LAB_NEEDS)
@@ -18,4 +28,4 @@ bench-quiet: $(LAB_NEEDS)
 
 lint: lint-lab
 lint-lab: setup-lint
-	export GOFLAGS="$$(go env GOFLAGS) -tags=bench" && $(call go-lint,tests/lab)
+	export GOFLAGS="$$(go env GOFLAGS) -tags=bench,nodes" && $(call go-lint,tests/lab)

@@ -13,8 +13,8 @@ import (
 
 // testProbe runs `check --live --probe` inside the cluster's network, through the VIP and on kubeadm's certificates.
 func testProbe(t *testing.T, c *frontedCluster) {
-	host := c.servers[0].Node
-	program, err := os.ReadFile("../../dist/kubectl-fairlead")
+	host := c.servers[0].Host
+	program, err := os.ReadFile(plugin.Program())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,21 +30,21 @@ func testProbe(t *testing.T, c *frontedCluster) {
 		return output
 	}
 
-	document := plugin.Document{Cluster: ipv4.keepalived(6443, false)}
+	document := plugin.Document{Cluster: ipv4.keepalived()}
 	for i, server := range c.servers {
-		document = document.WithHost(ipv4.host(server.Node.Name, 11+i, "control-plane"))
+		document = document.WithHost(ipv4.host(server.Host.Name, 11+i, "control-plane"))
 		document = document.WithHost(ipv4.host(c.holders[i].Name, 31+i, "balancer"))
 		kubectl(plugin.Fields{
 			"apiVersion": "v1", "kind": "Node",
-			"metadata": plugin.Fields{"name": server.Node.Name, "labels": plugin.Fields{"node-role.kubernetes.io/control-plane": ""}},
-			"status":   plugin.Fields{"addresses": []plugin.Fields{{"type": "InternalIP", "address": server.Node.Address}}},
+			"metadata": plugin.Fields{"name": server.Host.Name, "labels": plugin.Fields{"node-role.kubernetes.io/control-plane": ""}},
+			"status":   plugin.Fields{"addresses": []plugin.Fields{{"type": "InternalIP", "address": server.Host.Address}}},
 		}, "create", "--validate=false", "--filename=-")
 	}
 	check := []string{"fairlead", "check", "-", "--live", "--probe", "--probe-timeout=1m"}
 	kubectl(document, append(check, "--strict")...)
 
 	// The client's host runs no API server, and no certificate has this name.
-	output := kubectl(document, append(check, "--set=hosts[cp-3].address="+c.vipFront.node.Address.String(), "--set=cluster.endpoint.domain=new.lab.example")...)
+	output := kubectl(document, append(check, "--set=hosts[cp-3].address="+c.vipFront.host.Address.String(), "--set=cluster.endpoint.domain=new.lab.example")...)
 	for finding, want := range map[string]int{"warning[node-drift]": 1, "warning[unreachable-server]": 1, "warning[missing-cert-san]": 3} {
 		if got := strings.Count(output, finding); got != want {
 			t.Errorf("%d of %s, want %d, in:\n%s", got, finding, want, output)

@@ -9,12 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"time"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/fairlead-lb/fairlead/tests/lab/internal/network"
 )
 
 // What kubelet allows a node status update.
@@ -22,6 +21,12 @@ const requestTimeout = 10 * time.Second
 
 // A Server tells API servers apart. It is the serial number of the certificate that one presents.
 type Server string
+
+// A Host is where requests come from.
+type Host interface {
+	Dial(ctx context.Context, network, address string) (net.Conn, error)
+	ReadFile(file string) (string, error)
+}
 
 // A Client opens a new connection for each request, and never retries. Goroutines may share it.
 type Client struct {
@@ -35,7 +40,7 @@ type kubeconfig struct {
 }
 
 // FromKubeconfig makes a client with the server and the credentials of one of the host's files.
-func FromKubeconfig(host *network.Host, file string) (*Client, error) {
+func FromKubeconfig(host Host, file string) (*Client, error) {
 	text, err := host.ReadFile(file)
 	if err != nil {
 		return nil, err
@@ -60,7 +65,7 @@ func FromKubeconfig(host *network.Host, file string) (*Client, error) {
 	return newClient(host, cluster["server"], &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{pair}}), nil
 }
 
-func readPEM(host *network.Host, entry map[string]string, field string) ([]byte, error) {
+func readPEM(host Host, entry map[string]string, field string) ([]byte, error) {
 	if file, ok := entry[field]; ok {
 		text, err := host.ReadFile(file)
 		return []byte(text), err
@@ -69,18 +74,15 @@ func readPEM(host *network.Host, entry map[string]string, field string) ([]byte,
 }
 
 // HTTP/1.1 has no pings, so only the balancer can end a connection to a dead server.
-func newClient(host *network.Host, url string, config *tls.Config) *Client {
+func newClient(host Host, url string, config *tls.Config) *Client {
 	transport := &http.Transport{DialContext: host.Dial, TLSClientConfig: config, DisableKeepAlives: true}
 	return &Client{url, &http.Client{Transport: transport}}
 }
 
 // At gives a client with the same credentials that dials url from another host.
-func (c *Client) At(host *network.Host, url string) *Client {
+func (c *Client) At(host Host, url string) *Client {
 	return newClient(host, url, c.http.Transport.(*http.Transport).TLSClientConfig)
 }
-
-// URL is where the client sends its requests.
-func (c *Client) URL() string { return c.url }
 
 // Get reads a whole response, and says who gave it. Any status but 200 is an error.
 func (c *Client) Get(path string) (Server, error) {

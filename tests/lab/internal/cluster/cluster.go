@@ -1,4 +1,4 @@
-// Package cluster builds a kubeadm cluster out of lab hosts: kubeadm makes the certificates, the kubeconfigs and the
+// Package cluster runs API servers on lab hosts, with no kubelet: kubeadm makes the certificates and the
 // command line of each real kube-apiserver, and they share a real etcd on a host of its own.
 package cluster
 
@@ -13,17 +13,13 @@ import (
 
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/client"
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/network"
-	"github.com/fairlead-lb/fairlead/tests/lab/internal/node"
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/process"
-	"github.com/fairlead-lb/fairlead/tests/lab/internal/wait"
 )
 
 const (
 	pki         = "/etc/kubernetes/pki/"
 	kubeadmFile = "/etc/kubeadm.yaml"
 	superAdmin  = "/etc/kubernetes/super-admin.conf"
-	// AdminConfig is the administrator's kubeconfig on each control-plane host.
-	AdminConfig = "/etc/kubernetes/admin.conf"
 )
 
 // A Cluster starts with etcd alone. Only the test's goroutine may use it.
@@ -57,19 +53,19 @@ func New(t testing.TB, etcdAddress netip.Prefix, endpointURL string, certSANs []
 	return c
 }
 
-// AddNode boots a machine that is not part of the cluster yet.
-func (c *Cluster) AddNode(name string, address netip.Prefix) *node.Node {
+// AddHost boots a host on the cluster's network.
+func (c *Cluster) AddHost(name string, address netip.Prefix) *network.Host {
 	c.t.Helper()
-	return node.New(c.t, c.network.AddHost(name, address))
+	return c.network.AddHost(name, address)
 }
 
 // Admin gives an administrator's client that dials url from a node.
-func (c *Cluster) Admin(from *node.Node, url string) *client.Client {
-	return c.admin.At(from.Host, url)
+func (c *Cluster) Admin(from *network.Host, url string) *client.Client {
+	return c.admin.At(from, url)
 }
 
-// Init does what `kubeadm init` does on the first host, up to the point at which it first dials the endpoint.
-func (c *Cluster) Init(n *node.Node) *APIServer {
+// Init makes the cluster's authorities on the first host, and starts its API server.
+func (c *Cluster) Init(n *network.Host) *APIServer {
 	c.t.Helper()
 	c.kubeadm(n, "certs", "all")
 	for _, name := range []string{"ca.crt", "ca.key", "front-proxy-ca.crt", "front-proxy-ca.key", "sa.key", "sa.pub"} {
@@ -77,80 +73,23 @@ func (c *Cluster) Init(n *node.Node) *APIServer {
 	}
 	c.kubeadm(n, "kubeconfig", "super-admin")
 	var err error
-	if c.admin, err = client.FromKubeconfig(n.Host, superAdmin); err != nil {
+	if c.admin, err = client.FromKubeconfig(n, superAdmin); err != nil {
 		c.t.Fatal(err)
 	}
-	return c.startControlPlane(n)
+	return c.startAPIServer(n)
 }
 
-// FinishInit does the rest of `kubeadm init`, through the endpoint.
-func (c *Cluster) FinishInit(n *node.Node) {
-	c.t.Helper()
-	c.Discover(n)
-	c.kubeadm(n, "addon", "kube-proxy")
-}
-
-// StartController runs the controller that rolls DaemonSets on a control-plane host, against its own API server. No Node
-// object is made, so kube-proxy's DaemonSet has no pods.
-func (c *Cluster) StartController(n *node.Node) {
-	c.t.Helper()
-	c.start(n.Host, "kube-controller-manager", "--kubeconfig="+AdminConfig, "--master=https://"+netip.AddrPortFrom(n.Address, 6443).String(),
-		"--controllers=daemonset-controller", "--leader-elect=false", "--secure-port=0")
-}
-
-// Discover waits until a node reaches the cluster at its endpoint, which is the first thing that `kubeadm join` needs.
-func (c *Cluster) Discover(n *node.Node) {
-	c.t.Helper()
-	wait.Until(c.t, n.Name+" reaches "+c.endpoint, func() error {
-		_, err := c.Admin(n, "https://"+c.endpoint).Get("/api/v1/namespaces/kube-public")
-		return err
-	})
-}
-
-// JoinControlPlane leaves a node as `kubeadm join --control-plane` does. Its API server is still starting.
-func (c *Cluster) JoinControlPlane(n *node.Node) *APIServer {
+// JoinControlPlane starts the API server of a further host.
+func (c *Cluster) JoinControlPlane(n *network.Host) *APIServer {
 	c.t.Helper()
 	for file, text := range c.shared {
 		n.WriteFile(file, text, 0o600)
 	}
 	c.kubeadm(n, "certs", "all")
-	return c.startControlPlane(n)
+	return c.startAPIServer(n)
 }
 
-// JoinWorker leaves a node as `kubeadm join` does.
-func (c *Cluster) JoinWorker(n *node.Node) {
-	c.t.Helper()
-	n.WriteFile(pki+"ca.crt", c.shared[pki+"ca.crt"], 0o644)
-	// Nothing here approves certificate requests, so the node borrows the key to sign its own.
-	n.WriteFile(pki+"ca.key", c.shared[pki+"ca.key"], 0o600)
-	c.kubeadm(n, "kubeconfig", "kubelet")
-	// That phase names the host's own API server, and a worker has none.
-	n.MustRun("kubectl", "--kubeconfig="+node.KubeletConfig, "config", "set-cluster", "kubernetes", "--server=https://"+c.endpoint)
-	c.startKubelet(n)
-	n.MustRun("rm", pki+"ca.key")
-}
-
-func (c *Cluster) startControlPlane(n *node.Node) *APIServer {
-	c.t.Helper()
-	server := c.newAPIServer(n)
-	server.Start()
-	c.kubeadm(n, "kubeconfig", "admin")
-	c.kubeadm(n, "kubeconfig", "kubelet")
-	c.startKubelet(n)
-	return server
-}
-
-// startKubelet gives kubelet.conf the form that it has on a running node, where it names a file with the certificate.
-func (c *Cluster) startKubelet(n *node.Node) {
-	c.t.Helper()
-	n.MustRun("sh", "-ec", `mkdir -p /var/lib/kubelet/pki "$1"
-		awk '/client-(certificate|key)-data/ { print $2 | "base64 -d" }' "$0" >/var/lib/kubelet/pki/kubelet-client-current.pem`,
-		node.KubeletConfig, node.Manifests)
-	c.kubeadm(n, "kubelet-finalize", "enable-client-cert-rotation")
-	n.MustRun("systemctl", "start", "kubelet")
-}
-
-func (c *Cluster) kubeadm(n *node.Node, phase ...string) {
+func (c *Cluster) kubeadm(n *network.Host, phase ...string) {
 	c.t.Helper()
 	names, _ := json.Marshal(c.certSANs)
 	n.WriteFile(kubeadmFile, fmt.Sprintf(`apiVersion: kubeadm.k8s.io/v1beta4
@@ -175,7 +114,7 @@ func serviceSubnet(family netip.Addr) string {
 	return "10.96.0.0/16"
 }
 
-func (c *Cluster) read(n *node.Node, file string) string {
+func (c *Cluster) read(n *network.Host, file string) string {
 	c.t.Helper()
 	text, err := n.ReadFile(file)
 	if err != nil {

@@ -11,6 +11,7 @@ set -eu
 mount -n --make-rprivate /
 mount -n -t proc proc /proc
 mount -n -t sysfs sysfs /sys
+mount -n -t tmpfs shm /dev/shm
 echo "$1" >/proc/sys/kernel/hostname
 ip link set lo up
 

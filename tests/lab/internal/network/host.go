@@ -38,6 +38,7 @@ type Host struct {
 	t        testing.TB
 	pid      int
 	inside   namespaces
+	launcher []string
 	root     *os.Root
 	shutDown func()
 	bridge   *Host
@@ -80,7 +81,7 @@ func boot(t testing.TB, name string) *Host {
 		h.shutDown()
 		check(fmt.Errorf("%s", &complaint))
 	}
-	h.inside, err = openNamespaces(h.pid)
+	h.inside, err = openNamespaces(h.pid, "net", "uts", "pid", "mnt")
 	check(err)
 	// A Root follows no link out of the host.
 	h.root, err = os.OpenRoot(fmt.Sprintf("/proc/%d/root", h.pid))
@@ -141,7 +142,7 @@ func (h *Host) run(inside namespaces, stdin io.Reader, argv []string) (string, e
 func (h *Host) start(inside namespaces, stdin io.Reader, argv []string) (*process.Process, error) {
 	return enter(inside, func() (*process.Process, error) {
 		// env looks the program up in the host's PATH.
-		cmd := exec.Command("/usr/bin/env", argv...)
+		cmd := exec.Command("/usr/bin/env", slices.Concat(h.launcher, argv)...)
 		cmd.Env, cmd.Stdin = environment, stdin
 		return process.Start(cmd)
 	})
@@ -182,18 +183,6 @@ func (h *Host) Resolve(name string) (netip.Addr, error) {
 	return netip.Addr{}, fmt.Errorf("%s is not in /etc/hosts on %s", name, h.Name)
 }
 
-// ListenUnix listens on a socket among the host's files.
-func (h *Host) ListenUnix(file string) (net.Listener, error) {
-	return enter(h.inside, func() (net.Listener, error) {
-		listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: file})
-		if err == nil {
-			// Close runs outside the host, where the path would name one of the machine's files.
-			listener.SetUnlinkOnClose(false)
-		}
-		return listener, err
-	})
-}
-
 // Holds reports whether one of the host's links has this address. A host that is off holds none.
 func (h *Host) Holds(address netip.Addr) bool {
 	held, _ := enter(h.inside.networkOnly(), net.InterfaceAddrs)
@@ -204,17 +193,6 @@ func (h *Host) Holds(address netip.Addr) bool {
 func (h *Host) ReadFile(file string) (string, error) {
 	text, err := h.root.ReadFile(file[1:])
 	return string(text), err
-}
-
-// List gives the names in one of the host's folders, or none if it is missing.
-func (h *Host) List(folder string) []string {
-	dir, err := h.root.Open(folder[1:])
-	if err != nil {
-		return nil
-	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(0)
-	return names
 }
 
 // WriteFile writes one of the host's files by rename, and makes its folders.

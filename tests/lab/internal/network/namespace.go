@@ -15,9 +15,10 @@ func init() { runtime.LockOSThread() }
 // namespaces are held as open files, not found by process number: a number can pass to one of the machine's processes.
 type namespaces []*os.File
 
-func openNamespaces(pid int) (namespaces, error) {
+// The first kind must be the network.
+func openNamespaces(pid int, kinds ...string) (namespaces, error) {
 	var all namespaces
-	for _, kind := range []string{"net", "uts", "pid", "mnt"} {
+	for _, kind := range kinds {
 		file, err := os.Open(fmt.Sprintf("/proc/%d/ns/%s", pid, kind))
 		if err != nil {
 			all.close()

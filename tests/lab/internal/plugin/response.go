@@ -5,17 +5,40 @@ import "slices"
 // A Response is the part of the engine's answer that the lab reads.
 type Response struct {
 	Artifacts []Artifact
-	Plan      []struct{ Action, Target, Artifact string }
-	Endpoint  struct {
-		URL, Address string
-		CertSANs     []string
-	}
+	Plan      []Step
+	Runs      []Run
+	Document  Document
+	Endpoint  Endpoint
+}
+
+// An Endpoint is where clients reach the API.
+type Endpoint struct {
+	URL, Address string
+	CertSANs     []string
+}
+
+// A Step is one of the plan's.
+type Step struct {
+	ID, Action, Target, Artifact, Image string
+	Hosts                               []string
+}
+
+// A Run is one part of the whole job.
+type Run struct {
+	Kind, Step, Task, Command, When, JoinedFile string
+	Arguments, Hosts                            []string
+	MaxParallel                                 int
 }
 
 // An Artifact is a file or a set of objects.
 type Artifact struct {
-	ID, Kind, Path, Content string
-	Hosts                   []string
+	ID, Kind, Path, Mode, Content string
+	Hosts                         []string
+}
+
+// Artifact gives the one with this id.
+func (r Response) Artifact(id string) Artifact {
+	return r.Artifacts[slices.IndexFunc(r.Artifacts, func(a Artifact) bool { return a.ID == id })]
 }
 
 // AppliedTo gives the artifacts that the plan applies to a target.
@@ -23,7 +46,7 @@ func (r Response) AppliedTo(target string) []Artifact {
 	var applied []Artifact
 	for _, step := range r.Plan {
 		if step.Action == "apply" && step.Target == target {
-			applied = append(applied, r.Artifacts[slices.IndexFunc(r.Artifacts, func(a Artifact) bool { return a.ID == step.Artifact })])
+			applied = append(applied, r.Artifact(step.Artifact))
 		}
 	}
 	return applied
