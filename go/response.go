@@ -26,6 +26,9 @@ func decodeResponse(raw []byte) (*Response, error) {
 	for i := range response.Plan {
 		restore(&response.Plan[i].Hosts)
 	}
+	for i := range response.Runs {
+		restore(&response.Runs[i].Hosts)
+	}
 	for i := range response.Changes {
 		restore(&response.Changes[i].Hosts)
 	}

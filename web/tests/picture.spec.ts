@@ -91,7 +91,10 @@ test("the diff shows what changes and restarts against the pinned version", asyn
   const change = preview.output.getByRole("article").filter({ hasText: "haproxy.cfg" }).first();
   await expect(change.locator("div.removed")).toContainText(["192.0.2.13"]);
   await expect(change.locator("div.added")).toContainText(["192.0.2.14"]);
-  await expect(preview.output.getByRole("list", { name: "Restarts" })).toContainText("worker-1");
+  const restarts = preview.output.getByRole("list", { name: "Restarts" });
+  await expect(restarts).toContainText("Nothing restarts");
+  await preview.paste(HAPROXY.replace("api.test.example", "api.other.example"));
+  await expect(restarts).toContainText("worker-1");
 
   await preview.button("Pin this version").click();
   await expect(preview.output).toContainText("Nothing differs");

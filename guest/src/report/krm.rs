@@ -64,6 +64,7 @@ impl Generated {
 
     /// Annotations tell kustomize and kpt which file an item is from, and both kinds may be the user's own.
     fn keep_metadata_of(&mut self, item: &Node) {
+        let rendered = self.object.clone();
         for part in ["labels", "annotations"] {
             for entry in item.get("metadata").get(part).entries() {
                 let Some(metadata) = self.object.get_mut("metadata").and_then(Json::as_object_mut) else { return };
@@ -72,7 +73,10 @@ impl Generated {
                 }
             }
         }
-        self.text = yaml_text::document(&self.object);
+        // Writing it anew would lose its comments.
+        if self.object != rendered {
+            self.text = yaml_text::document(&self.object);
+        }
     }
 }
 
