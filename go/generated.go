@@ -28,7 +28,8 @@ type Cluster struct {
 	Endpoint ClusterEndpoint `json:"endpoint,omitzero"`
 	// The port that the API servers listen on. Default: 6443, or 443 for a kops cluster.
 	APIServerPort int `json:"apiServerPort,omitzero"`
-	// Whether the API servers answer `/readyz` without credentials. Default: true on kubeadm, false otherwise.
+	// Whether the API servers answer `/readyz` without credentials. Default: true on kubeadm; false on kops, k3s and
+	// RKE2.
 	AnonymousAuth *bool `json:"anonymousAuth,omitzero"`
 	// The load-balanced interface, or a network id in OpenStack network data.
 	Interface string    `json:"interface,omitzero"`
@@ -62,6 +63,9 @@ type ClusterEndpoint struct {
 	Domain string `json:"domain,omitzero"`
 	// The virtual address (VIP), or the address of a balancer outside the cluster.
 	Address string `json:"address,omitzero"`
+	// Whether the network brings `address` to whichever host holds it, as a provider's floating address that you have
+	// arranged to follow. It then need not be in the hosts' subnet. Default: false.
+	Floating *bool `json:"floating,omitzero"`
 	// The port that clients dial. Default: the API servers' port, or the hosted balancer's node port.
 	Port int `json:"port,omitzero"`
 }
@@ -268,7 +272,7 @@ type Lease struct {
 	Duration int `json:"duration,omitzero"`
 	// How long the holder tries to renew before it gives the VIP up. Default: 10.
 	RenewDeadline int `json:"renewDeadline,omitzero"`
-	// The time between tries. Default: 2.
+	// The time between tries, which bounds how long a handover takes. Default: 1.
 	RetryPeriod int `json:"retryPeriod,omitzero"`
 }
 
@@ -631,11 +635,12 @@ type Step struct {
 	// The reason for the step, for people.
 	Why    string `json:"why"`
 	Action Action `json:"action"`
-	// For make-dir, write-file, remove-file, check-proxy-config, set-kubeconfig-server.
+	// For make-dir, write-file, remove-file, program, check-keepalived-config, start-spare-proxy, check-proxy-config,
+	// set-kubeconfig-server.
 	Path string `json:"path,omitzero"`
-	// For make-dir, write-file, check-proxy-config.
+	// For make-dir, write-file, start-spare-proxy, check-proxy-config.
 	Mode string `json:"mode,omitzero"`
-	// For write-file, check-proxy-config, apply, http-request.
+	// For write-file, start-spare-proxy, check-proxy-config, apply, http-request.
 	Artifact string `json:"artifact,omitzero"`
 	// For put-back. Also put back pods' manifests, and start the services that ran before.
 	Resume bool `json:"resume,omitzero"`
@@ -645,22 +650,28 @@ type Step struct {
 	Packages []string `json:"packages,omitzero"`
 	// For wait.
 	For WaitFor `json:"for,omitzero"`
-	// For api, http, answer, render-again, reload-proxy, http-request.
+	// For api, http, answer, render-again, check-no-proxy, reload-proxy, http-request.
 	URL string `json:"url,omitzero"`
 	// For api. The `address:port` to connect to instead of the URL's own.
 	ConnectTo string `json:"connectTo,omitzero"`
-	// For api, check-objects-free, set-kube-proxy-server.
+	// For api, rollout, check-objects-free, set-kube-proxy-server.
 	// For delete, label. The credentials on the step's host, for a `cluster` step.
 	Kubeconfig string `json:"kubeconfig,omitzero"`
 	// For http.
 	Contains string `json:"contains,omitzero"`
-	// For container-running, container-stopped, check-proxy-config, reload-proxy, restart-container.
+	// For container-running, container-stopped, start-spare-proxy, check-proxy-config, reload-proxy,
+	// restart-container.
 	Container string `json:"container,omitzero"`
-	// For container-running, check-proxy-config, reload-proxy. The pod's label `fairlead.dev/manifest`, which tells it
-	// from the pods of other versions of the manifest.
+	// For container-running, start-spare-proxy, check-proxy-config, reload-proxy. The pod's label
+	// `fairlead.dev/manifest`, which tells it from the pods of other versions of the manifest.
+	// For rollout.
 	ManifestID string `json:"manifestId,omitzero"`
-	// For container-running, render-again.
+	// For container-running, service-running, render-again.
 	Seconds int `json:"seconds,omitzero"`
+	// For service-running, check-ports-free, check-no-proxy, start-service, restart-service, stop-service.
+	Service string `json:"service,omitzero"`
+	// For rollout.
+	DaemonSets []string `json:"daemonSets,omitzero"`
 	// For check-address-free, set-hosts-entry, remove-address.
 	Address string `json:"address,omitzero"`
 	// For check-address-free. The own addresses of the hosts that may hold it.
@@ -669,6 +680,16 @@ type Step struct {
 	ClaimedFile string `json:"claimedFile,omitzero"`
 	// For check-interface.
 	Interface string `json:"interface,omitzero"`
+	// For check-ports-free. Each is `address:port`.
+	Sockets []string `json:"sockets,omitzero"`
+	// For check-package.
+	Package string `json:"package,omitzero"`
+	// For check-package.
+	MinimumVersion string `json:"minimumVersion,omitzero"`
+	// For check-selinux.
+	Boolean string `json:"boolean,omitzero"`
+	// For start-spare-proxy.
+	SparePath string `json:"sparePath,omitzero"`
 	// For check-proxy-config. Where the container sees the folder of `path`.
 	MountPath string `json:"mountPath,omitzero"`
 	// For reload-proxy.
@@ -689,12 +710,12 @@ type Step struct {
 	ConfigFile string `json:"configFile,omitzero"`
 	// For set-hosts-entry, remove-hosts-entry.
 	Name string `json:"name,omitzero"`
-	// For start-service, restart-service, stop-service.
-	Service string `json:"service,omitzero"`
 	// For restart-service.
 	Alternatives []string `json:"alternatives,omitzero"`
 	// For restart-service. Reload the service instead, if it runs.
 	Reload bool `json:"reload,omitzero"`
+	// For restart-service. Skip the restart if the host's API server serves these names already.
+	UnlessServing *Served `json:"unlessServing,omitzero"`
 	// For label.
 	Labels map[string]*string `json:"labels,omitzero"`
 	// For http-request.
@@ -758,6 +779,20 @@ const (
 	ActionCheckAddressFree Action = "check-address-free"
 	// Fail if the host has no network interface of this name.
 	ActionCheckInterface Action = "check-interface"
+	// Fail if anything listens on one of `sockets`, other than a pod's haproxy or nginx, or `service`.
+	ActionCheckPortsFree Action = "check-ports-free"
+	// Fail if the program of this name, or else the package that would bring it, is older than `minimumVersion`.
+	ActionCheckPackage Action = "check-package"
+	// Fail if SELinux is enforcing, and this boolean is off.
+	ActionCheckSelinux Action = "check-selinux"
+	// Fail if the variables of a systemd service would send its requests for `url` through an HTTP proxy.
+	ActionCheckNoProxy Action = "check-no-proxy"
+	// Fail if `keepalived --config-test` refuses the file.
+	ActionCheckKeepalivedConfig Action = "check-keepalived-config"
+	// If the artifact is about to replace the manifest at `path` of a proxy that runs, start a copy of the new pod
+	// from `sparePath`, with `-spare` after its name and its container's. Fail unless it stays up, or cannot share the
+	// ports.
+	ActionStartSpareProxy Action = "start-spare-proxy"
 	// Fail if the running proxy's own program refuses an artifact as its config. Skipped where `path` holds it
 	// already, or no such container runs.
 	ActionCheckProxyConfig Action = "check-proxy-config"
@@ -794,7 +829,8 @@ const (
 	// Apply the objects of an artifact on the server side, as the field manager `fairlead`. One that exists without
 	// the label `app.kubernetes.io/managed-by: fairlead` is a failure.
 	ActionApply Action = "apply"
-	// Delete those of `objects` that exist and have the label `app.kubernetes.io/managed-by: fairlead`.
+	// Delete those of `objects` that exist and have the label `app.kubernetes.io/managed-by: fairlead`. An Addon needs
+	// no label.
 	ActionDelete Action = "delete"
 	// Merge-patch the labels of each of `objects`, and nothing else. A null value removes the label.
 	ActionLabel Action = "label"
@@ -818,6 +854,12 @@ const (
 	WaitForContainerRunning WaitFor = "container-running"
 	// No container of this name runs in a `kube-system` pod on the node.
 	WaitForContainerStopped WaitFor = "container-stopped"
+	// A systemd service is active, with the same main process after `seconds`.
+	WaitForServiceRunning WaitFor = "service-running"
+	// The program at `path` exits with 0.
+	WaitForProgram WaitFor = "program"
+	// Each of these DaemonSets in `kube-system` has the label `manifestId` on its pods, and all of them are available.
+	WaitForRollout WaitFor = "rollout"
 	// The provider is still at work: sleep for `seconds`, list every page of `url` into `observed`, render again and
 	// follow the new plan.
 	WaitForRenderAgain WaitFor = "render-again"
@@ -837,6 +879,14 @@ type ObjectRef struct {
 	Kind       string `json:"kind"`
 	Namespace  string `json:"namespace,omitzero"`
 	Name       string `json:"name"`
+}
+
+// Served: Names that an API server's certificate is valid for, to a client with `kubeconfig`.
+type Served struct {
+	Names []string `json:"names"`
+	// The server's `address:port`.
+	ConnectTo  string `json:"connectTo"`
+	Kubeconfig string `json:"kubeconfig"`
 }
 
 // When: The condition under which a step runs on a host.
@@ -1034,6 +1084,10 @@ const (
 	CodeUnreachableServer Code = "unreachable-server"
 	// Two programs on one host, or two of a balancer's node ports, with the same port.
 	CodePortConflict Code = "port-conflict"
+	// RKE2 with an `apiServerPort` other than 6443, or behind a hosted balancer's node port.
+	CodeFixedPort Code = "fixed-port"
+	// A kubelet whose observed files give it an `HTTPS_PROXY`, and a `NO_PROXY` that lacks what it is to dial.
+	CodeProxiedEndpoint Code = "proxied-endpoint"
 	// An API server that is bound to one address, while the balancer needs it on another.
 	CodeUnboundAddress Code = "unbound-address"
 	// An endpoint address together with a node-local balancer.
@@ -1063,6 +1117,9 @@ const (
 	CodeVIPOutsideSubnet Code = "vip-outside-subnet"
 	// A VIP for ARP or VRRP, and hosts whose subnet in its family is not known.
 	CodeUnknownVIPSubnet Code = "unknown-vip-subnet"
+	// A VIP for ARP or VRRP on a cloud's network, unless it is `floating`; or multicast VRRP where multicast does not
+	// arrive. It is a warning for unicast VRRP, whose `notify` script may move the address.
+	CodeImmovableVIP Code = "immovable-vip"
 	// An endpoint address inside the pod or Service range.
 	CodeVIPInClusterSubnet Code = "vip-in-cluster-subnet"
 	// A VIP's interface with a name that Linux does not allow, or keepalived with no interface.
@@ -1075,7 +1132,7 @@ const (
 	CodeNoInitHost Code = "no-init-host"
 	// kube-vip with no Kubernetes version to bootstrap by, or with an image whose tag is not a version.
 	CodeUnknownVersion Code = "unknown-version"
-	// A release of kube-vip that is known not to work in the chosen mode.
+	// A release of kube-vip that is known not to work in the chosen mode, or an image of haproxy before 2.2.
 	CodeBrokenVersion Code = "broken-version"
 	// A variable in kube-vip's `env` whose value it cannot read, such as `yes` for a switch.
 	CodeInvalidVariable Code = "invalid-variable"
@@ -1111,8 +1168,8 @@ const (
 	CodeInvalidObject Code = "invalid-object"
 	// A forwarding rule, health check or size that DigitalOcean's API does not take.
 	CodeRefusedSetting Code = "refused-setting"
-	// A DigitalOcean balancer with no rule from the endpoint's port to the API servers' port, or with a check that
-	// they can never pass.
+	// A DigitalOcean balancer with no rule from the endpoint's port to the API servers' port, with none for a port
+	// that RKE2 needs, or with a check that they can never pass.
 	CodeUnreachableAPI Code = "unreachable-api"
 	// A forwarding rule that does not pass the API's TLS through.
 	CodeTerminatedTLS Code = "terminated-tls"

@@ -2,6 +2,7 @@ op: render
 sources: [{file: examples/keepalived.yaml}]
 set:
   cluster.initHost: server-1
+  cluster.endpoint.floating: true
   cluster.cloudInit:
     platform: ec2
     sshAuthorizedKeys: [ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcH]

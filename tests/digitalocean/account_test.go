@@ -17,6 +17,10 @@ const assignedAddress = "203.0.113.9"
 
 // account stands in for the load balancer API, with the habits that trip clients up: it pages its lists, is slow to
 // give an address, refuses changes while it works, and resets whatever a PUT leaves out.
+//
+// The places are in specification/resources/load_balancers of digitalocean/openapi: the four routes in
+// loadBalancers_{list,create,update,delete}.yml, the reset in the description of the update, and the fields and the
+// states in models/{load_balancer_base,forwarding_rule,health_check}.yml.
 type account struct {
 	mutex     sync.Mutex
 	balancers []*balancer

@@ -1,4 +1,4 @@
-.PHONY: test-lab test-nodes test-nodes-quick lint-lab bench-failover bench-quiet
+.PHONY: test-lab test-nodes test-nodes-quick test-vm lint-lab bench-failover bench-quiet
 
 LAB_NEEDS := dist/kubectl-fairlead setup-servers setup-kubernetes
 # The tests run programs, which go's cache of results cannot see.
@@ -19,6 +19,10 @@ test-nodes test-nodes-quick: $(LAB_NEEDS) setup-nodes
 		go test -C tests/lab -count 1 -tags nodes -timeout 2h -v -run '^Test$(SCENARIO)$$' \
 		-exec "$(SUDO) env FAIRLEAD_NODE_ROOT=$$root FAIRLEAD_KUBE_VIP=$(abspath $(FAIRLEAD_KUBE_VIP))" ./nodes
 
+test-vm: $(LAB_NEEDS) setup-vm
+	image=$$($(SUDO) tests/lab/vm/build-image $(FAIRLEAD_TOOLS)) && \
+		go test -C tests/lab -count 1 -tags vm -timeout 1h -v -exec "$(SUDO) env FAIRLEAD_VM_IMAGE=$$image" ./vm
+
 bench: bench-failover bench-quiet
 bench-failover: $(LAB_NEEDS)
 	$(LAB_TEST) -tags bench -timeout 1h -run TestFigures
@@ -28,4 +32,4 @@ bench-quiet: $(LAB_NEEDS)
 
 lint: lint-lab
 lint-lab: setup-lint
-	export GOFLAGS="$$(go env GOFLAGS) -tags=bench,nodes" && $(call go-lint,tests/lab)
+	export GOFLAGS="$$(go env GOFLAGS) -tags=bench,nodes,vm" && $(call go-lint,tests/lab)

@@ -12,7 +12,7 @@ const adminConf = "/etc/kubernetes/super-admin.conf"
 // startAPIServer runs etcd and kube-apiserver. They end with the test's namespaces.
 func startAPIServer(t *testing.T) {
 	kubeadm(t, "certs sa", "kubeconfig super-admin")
-	write("/etc/hosts", "127.0.0.1 localhost "+domain+"\n", 0o644)
+	write("/etc/hosts", "127.0.0.1 localhost kubernetes "+domain+"\n", 0o644)
 	check(exec.Command("etcd", "--data-dir=/run/etcd").Start())
 	check(exec.Command("kube-apiserver", "--etcd-servers=http://127.0.0.1:2379", "--advertise-address=192.0.2.11",
 		"--tls-cert-file="+pki+"apiserver.crt", "--tls-private-key-file="+pki+"apiserver.key",
@@ -49,13 +49,27 @@ func TestClusterSteps(t *testing.T) {
 		want := strings.Replace(data(), "server: https://"+domain, "server: https://127.0.0.1", 1)
 		sh.fails(strings.Replace(repoint("60"), "127.0.0.1:6443", "127.0.0.1:9", 1), "p: failed")
 		equal(t, "kube-proxy was pointed at a closed port", strings.Contains(data(), ":9"), false)
+		kubectl("set", "env", "daemonset/kube-proxy", "HTTPS_PROXY=http://127.0.0.1:9", "NO_PROXY=a, b")
+		sh.fails(strings.Replace(repoint("60"), "127.0.0.1:6443", "kubernetes:6443", 1), "kube-proxy would dial kubernetes through")
 		// No controller runs, so the pods never roll.
 		sh.fails(repoint("10"), "has not finished rolling")
 		equal(t, "the ConfigMap", data(), want)
-		equal(t, "generation", kubectl("get", "daemonset", "kube-proxy", "-o", "jsonpath={.metadata.generation}"), "2")
+		equal(t, "generation", kubectl("get", "daemonset", "kube-proxy", "-o", "jsonpath={.metadata.generation}"), "3")
 
-		kubectl("patch", "daemonset", "kube-proxy", "--subresource=status", "-p", `{"status":{"observedGeneration":3}}`)
+		kubectl("patch", "daemonset", "kube-proxy", "--subresource=status", "-p", `{"status":{"observedGeneration":4}}`)
 		sh.converges(repoint("60"))
+
+		rollout := steps("step w probe limit=0 wait_rollout " + adminConf + " m1 kube-proxy")
+		sh.fails(rollout, "has not applied its file")
+		kubectl("patch", "daemonset", "kube-proxy", "-p", `{"spec":{"template":{"metadata":{"labels":{"fairlead.dev/manifest":"m1"}}}}}`)
+		rolled := func(available string) {
+			kubectl("patch", "daemonset", "kube-proxy", "--subresource=status", "-p",
+				`{"status":{"observedGeneration":5,"desiredNumberScheduled":2,"updatedNumberScheduled":2,"numberAvailable":`+available+`}}`)
+		}
+		rolled("1")
+		sh.fails(rollout, "1 of 2 updated pods are available")
+		rolled("2")
+		sh.exits(0, rollout)
 
 		label := func(value string) string {
 			return steps("step l live label_objects " + adminConf + ` '{"metadata":{"labels":{"a/b":` + value + `}}}'` +

@@ -32,12 +32,17 @@ type response struct {
 	}
 }
 
-// call asks the native build of the engine, which starts faster than a WebAssembly one.
-func call(t *testing.T, request object) response {
-	t.Helper()
+// engine asks the native build, which starts faster than a WebAssembly one.
+func engine(request object) ([]byte, error) {
 	cmd := exec.Command("../../target/debug/fairlead-cli")
 	cmd.Stdin = bytes.NewReader(must(json.Marshal(request)))
-	output, err := cmd.Output()
+	return cmd.Output()
+}
+
+// call is for a request that must succeed.
+func call(t *testing.T, request object) response {
+	t.Helper()
+	output, err := engine(request)
 	if err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}

@@ -226,6 +226,9 @@ func TestAgentServer(t *testing.T) {
 		{units + "k3s.service.env": "CURL_ARGS=\"-s https://keep\"\nK3S_ARGS=\"-s @\"\n"},
 		{units + "k3s-agent.service.env": "K3S_TOKEN='secret'\nK3S_URL='@'\nOLD_K3S_URL=https://keep\n"},
 		{"/usr/local/lib/systemd/system/k3s.service": "EnvironmentFile=-/etc/default/%N\n", "/etc/default/k3s": "K3S_URL=@\n"},
+		// As Rancher writes it, and as a program that does not indent would.
+		{config + ".d/50-rancher.yaml": "{\n  \"token\": \"secret\",\n  \"server\": \"@\",\n  \"other-server\": \"https://keep\"\n}\n"},
+		{config: `{"token":"secret","server":"@"}` + "\n"},
 		{config: "token: secret\nserver: @\nother:\n  server: https://keep\n", config + ".d/a.yaml": "\"server\": \"@\"\n"},
 	}
 	onShells(t, func(t *testing.T, sh *shell) {

@@ -89,9 +89,9 @@ func TestLifeOnScratchRoot(t *testing.T) {
 func (l life) remove(t *testing.T, sh *shell, root string) string {
 	output := sh.converges(l.removal(t))
 	for _, file := range l.cluster.joinedFiles(t, l.host) {
-		isForCertificates := file.ID == "kubeadm-config" || file.ID == "tls-san-config"
-		equal(t, file.Path+" is still there", exists(root+file.Path), isForCertificates)
+		equal(t, file.Path+" is still there", exists(root+file.Path), file.ID == "tls-san-config")
 	}
+	equal(t, "a folder of fairlead's is still there", exists(root+"/etc/fairlead") || exists(root+"/usr/libexec"), false)
 	if l.path != "" {
 		// A worker gets the first server, and a server its own.
 		server := map[bool]string{true: "https://192.0.2.12:6443", false: "https://192.0.2.11:6443"}[l.host == "cp-2"]

@@ -120,7 +120,7 @@ func TestOwnership_linkedConfigStaysALink(t *testing.T) {
 
 func TestOwnership_services(t *testing.T) {
 	onShell(t, "dash", func(t *testing.T, sh *shell) {
-		sh.install("ip")
+		sh.install("ip", "ss")
 		ip(t, "link add eth0 type bridge")
 		write("/etc/hosts", otherHosts, 0o644)
 		unit("haproxy", "cat "+haproxyConfig+" >/run/loaded")
@@ -135,7 +135,8 @@ func TestOwnership_services(t *testing.T) {
 			write(path, text, 0o644)
 		}
 		sh.exits(0, keepalived.script(t, "cp-2"), "--take-over="+haproxyConfig, "--take-over="+keepalivedConfig,
-			"--skip=prepare-check-vip-is-free", "--skip=prepare-install-packages", "--skip=prepare-wait-for-haproxy")
+			"--skip=prepare-check-vip-is-free", "--skip=prepare-install-packages", "--skip=prepare-wait-for-haproxy",
+			"--skip=prepare-check-keepalived-config", "--skip=prepare-wait-for-keepalived-check")
 		equal(t, "keepalived runs", exists("/run/units/keepalived.active"), true)
 		sh.converges(remove)
 		equal(t, "what haproxy runs", read("/run/loaded"), ownConfigs[haproxyConfig])

@@ -39,6 +39,7 @@ func proxySteps(t *testing.T, c cluster) string {
 func runningProxy(t *testing.T, sh *shell, c cluster) {
 	sh.install("curl", "socat")
 	sh.standIn("runtime", "crictl")
+	sh.seesNoListeners()
 	for number := 11; number <= 16; number++ {
 		ip(t, "address add 192.0.2.%d/32 dev lo", number)
 		server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, number) }))
@@ -104,7 +105,7 @@ func TestProxy_goesBackIfTheNewConfigDoesNotLoad(t *testing.T) {
 		wantServers(t, "11")
 		before := contents("/etc")
 		// Only binding shows this fault.
-		must(net.Listen("tcp", "127.0.0.1:9000"))
+		defer must(net.Listen("tcp", "127.0.0.1:9000")).Close()
 		extra := "{% extends 'haproxy.cfg' %}{% block extra %}frontend mine\n    bind 127.0.0.1:9000\n{% endblock %}"
 		script := proxySteps(t, withServers(12).with("templates", object{"haproxy.cfg": extra}))
 		sh.fails(strings.ReplaceAll(script, "limit=30 reload_proxy", "limit=5 reload_proxy"), "put back "+proxyConfig, "joined")

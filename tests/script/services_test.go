@@ -150,3 +150,19 @@ func TestTwoRunsAtOnce(t *testing.T) {
 		wantCalls(t, reloadUnits, "systemctl restart app")
 	})
 }
+
+func TestRestartForNames(t *testing.T) {
+	onShell(t, "dash", func(t *testing.T, sh *shell) {
+		kubeadm(t)
+		sh.install("curl")
+		serveAPI(t, "127.0.0.1:6443")
+		unit("k3s", "")
+		restart := func(names string) string {
+			return steps("step r restart_for_names k3s " + kubeletConf + " 127.0.0.1:6443 " + names)
+		}
+		sh.exits(0, restart(domain+" 192.0.2.10"))
+		wantCalls(t)
+		sh.exits(0, restart(domain+" 192.0.2.9"))
+		wantCalls(t, reloadUnits, "systemctl restart k3s")
+	})
+}

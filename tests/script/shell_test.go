@@ -11,8 +11,8 @@ import (
 )
 
 // baseTools is all that a script may assume: its PATH holds nothing else.
-var baseTools = strings.Fields(`awk base64 cat chmod chown cp cut date dd env grep id ln md5sum mkdir mv readlink rm sed sh sha256sum
-	sleep sort stat sync tail test timeout tr truncate wc`)
+var baseTools = strings.Fields(`awk base64 cat chmod chown cp cut date dd env grep id ln md5sum mkdir mv readlink rm rmdir sed sh
+	sha256sum sleep sort stat sync tail test timeout tr truncate wc`)
 
 // A shell runs scripts the way `ssh HOST sh` does, on standard input.
 type shell struct {
@@ -66,6 +66,11 @@ func (sh *shell) uninstall(name string) {
 
 func (sh *shell) standIn(file string, names ...string) {
 	sh.link(must(filepath.Abs("testdata/stand-ins/"+file)), names...)
+}
+
+// seesNoListeners lets the test's own servers stand where a pod's would.
+func (sh *shell) seesNoListeners() {
+	write(filepath.Join(sh.bin, "ss"), "#!/bin/sh\n", 0o755)
 }
 
 func (sh *shell) with(env ...string) *shell {

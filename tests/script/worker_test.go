@@ -25,6 +25,7 @@ func joinedWorker(t *testing.T, sh *shell) (reset func()) {
 	original := strings.Replace(read(kubeletConf), domain, "192.0.2.11", 1)
 	sh.install("curl")
 	sh.standIn("runtime", "crictl")
+	sh.seesNoListeners()
 	unit("kubelet", "cat "+kubeletConf+" >"+loadedConf)
 	serveAPI(t, "127.0.0.1:6443")
 	serve(t, must(net.Listen("tcp", "127.0.0.1:8081")), func(w http.ResponseWriter, _ *http.Request) {

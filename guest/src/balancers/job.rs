@@ -12,6 +12,7 @@ use crate::model::{Cluster, Host, names_of};
 use crate::ordering::Arrange;
 use crate::plan::teardown::{self, Extent};
 use crate::plan::{Container, Plan, Step};
+use crate::rules::endpoint::proxied_endpoint;
 use crate::rules::input::exposed_secret;
 use crate::syntax::passwords;
 use crate::templates::Templates;
@@ -41,6 +42,7 @@ pub fn render(cluster: &Cluster, findings: &mut Findings) -> Rendering {
     let minor_artifacts = job.artifacts.len();
     cluster.balancer.install(&mut job);
     job.artifacts.rotate_left(minor_artifacts);
+    job.plan.put_checks_first();
 
     let unwanted = cluster.hosts.iter().filter(|host| !cluster.balancer.stays_while(host.state));
     let unwanted = names_of(unwanted);
@@ -51,6 +53,7 @@ pub fn render(cluster: &Cluster, findings: &mut Findings) -> Rendering {
     }
     cloud_init::install(&mut job);
     exposed_secret::check(&job.artifacts, job.findings);
+    proxied_endpoint::check(cluster, &job.plan.steps, job.findings);
     Rendering { artifacts: job.artifacts, steps: job.plan.into_steps(), leaving }
 }
 
@@ -60,15 +63,20 @@ impl Job<'_> {
         self.templates.render(template, context, self.findings)
     }
 
-    /// Renders a static pod, whose container has the template's name. Its label changes whenever the manifest does.
-    pub fn static_pod(&mut self, name: &str, mut context: Json) -> (String, Container) {
+    /// Renders a manifest with a label that changes whenever the text does. A template of the user's may leave it out.
+    pub fn labelled(&mut self, template: &str, mut context: Json) -> (String, Option<String>) {
         const ID_MARK: &str = "fairlead-manifest-id-goes-here";
         context["manifestId"] = ID_MARK.into();
-        let text = self.text(&format!("{name}.yaml"), context);
+        let text = self.text(template, context);
         // With a letter in front, YAML never takes it for a number.
         let id = format!("m{}", &sha256(&text)[..15]);
-        let manifest = text.replace(ID_MARK, &id);
-        (manifest, Container { name: name.into(), manifest_id: text.contains(ID_MARK).then_some(id) })
+        (text.replace(ID_MARK, &id), text.contains(ID_MARK).then_some(id))
+    }
+
+    /// Renders a static pod, whose container has the template's name.
+    pub fn static_pod(&mut self, name: &str, context: Json) -> (String, Container) {
+        let (manifest, manifest_id) = self.labelled(&format!("{name}.yaml"), context);
+        (manifest, Container { name: name.into(), manifest_id })
     }
 
     /// Whether the user's own text has put a password into what was rendered. The built-in text is not searched.

@@ -4,13 +4,13 @@ use std::net::IpAddr;
 
 use serde_json::json;
 
-use super::proxy::config::{self, Route, Site};
+use super::proxy::config::{self, OLDEST_HAPROXY, Route, Site};
 use super::proxy::{HealthCheck, Program, Timeouts, Tuning};
 use super::{Addressing, Balancer, Entry, Job, Listener, group_hosts};
 use crate::document::record;
-use crate::model::{Cluster, Distribution, Host, Role, SUPERVISOR_PORT, State, names_of};
+use crate::model::{Cluster, Distribution, Host, RKE2_API_PORT, Role, SUPERVISOR_PORT, State, names_of};
 use crate::plan::teardown::{Extent, Thing, Trace};
-use crate::plan::{Action, Phase, Step, clients};
+use crate::plan::{Action, Condition, Phase, Step, clients};
 use crate::values::{HostSet, Port, Secret, Whole};
 
 /// The router id in keepalived's sample, and so in most guides.
@@ -19,7 +19,11 @@ pub const COMMON_ROUTER_ID: u32 = 51;
 pub const AUTH_PASS_LENGTH: usize = 8;
 const HAPROXY_CONFIG: &str = "/etc/haproxy/haproxy.cfg";
 const KEEPALIVED_CONFIG: &str = "/etc/keepalived/keepalived.conf";
-const CHECK_SCRIPT: &str = "/etc/keepalived/fairlead-check.sh";
+/// SELinux lets a check connect only from this folder.
+const CHECK_SCRIPT: &str = "/usr/libexec/keepalived/fairlead-check.sh";
+const CHECK_SCRIPT_OF_REVISION_1: &str = "/etc/keepalived/fairlead-check.sh";
+/// keepalived gives up on a config within its first advertisements.
+const SETTLING_SECONDS: u32 = 2;
 
 record! {
     /// keepalived and haproxy as systemd services, on the `balancer` hosts or else on the control-plane hosts.
@@ -68,6 +72,9 @@ impl Balancer for Keepalived {
                 path: "cluster.endpoint.port",
             });
         }
+        if serves_agents(cluster, host) {
+            listeners.push(Listener { what: "the API for agents", port: RKE2_API_PORT, path: "cluster.endpoint.port" });
+        }
         listeners
     }
 
@@ -83,21 +90,37 @@ impl Balancer for Keepalived {
 
         let packages = ["haproxy", "keepalived", "curl"].map(String::from).into();
         let mut steps = super::interfaces_exist(cluster);
+        steps.extend(super::vip_is_free(cluster, vip, KEEPALIVED_CONFIG));
+        let [major, minor] = OLDEST_HAPROXY;
+        let is_recent = Action::CheckPackage { package: "haproxy".into(), minimum_version: format!("{major}.{minor}") };
+        let may_connect = Action::CheckSelinux { boolean: "haproxy_connect_any".into() };
         steps.extend([
-            super::vip_is_free(cluster, vip, KEEPALIVED_CONFIG),
+            step("check-haproxy-package", is_recent.clone(), "An older haproxy refuses the config."),
+            step("check-selinux", may_connect, "SELinux keeps haproxy to the web's usual ports."),
             step(
                 "install-packages",
                 Action::InstallPackages { packages },
                 "The distribution's own builds get its security updates.",
             ),
+            step("check-installed-haproxy", is_recent, "The package lists may have been missing before.")
+                .if_changed(&["install-packages"]),
         ]);
         self.haproxy_steps(job, &mut steps);
-        self.keepalived_steps(job, vip, &mut steps);
+        let written = self.keepalived_steps(job, vip, &mut steps);
 
         // The VIP must be there before the first host initialises, and a host that is no node never joins.
         let nodes = names_of(cluster.nodes());
         let start = job.plan.steps.len();
-        steps.iter().for_each(|step| job.plan.add(step.before_joining(cluster, &holders)));
+        // The check of an RKE2 server passes only once it has joined.
+        let checkable = names_of(cluster.placement().filter(|host| !has_own_supervisor(cluster, host)));
+        for step in &steps {
+            let is_check = matches!(step.action, Action::Wait(Condition::Program { .. }));
+            job.plan.add(step.before_joining(cluster, if is_check { &checkable } else { &holders }));
+        }
+        if let Some(route) = clients::Route::balanced(cluster, Some(vip)) {
+            let why = "The API must answer at the VIP, or the old files come back.";
+            steps.push(step("verify-vip", route.test(cluster), why).if_changed(&written).or_restore(&written));
+        }
         job.plan.roll_since(start, "prepare-vip");
         clients::map_domain_for_joining(&mut job.plan, cluster, vip, "Nodes join through the VIP.".into());
         let start = job.plan.steps.len();
@@ -109,8 +132,8 @@ impl Balancer for Keepalived {
     fn footprint(&self, cluster: &Cluster, hosts: &HostSet, _: Extent) -> Vec<Trace> {
         let hosts = hosts.filter(|name| cluster.host(name).is_some_and(|host| self.belongs_on(cluster, host)));
         let service = |name: &str| Trace::new(&hosts, Thing::Service(name.into()));
-        let files =
-            [KEEPALIVED_CONFIG, CHECK_SCRIPT, HAPROXY_CONFIG].map(|path| Trace::new(&hosts, Thing::File(path.into())));
+        let files = [KEEPALIVED_CONFIG, CHECK_SCRIPT, CHECK_SCRIPT_OF_REVISION_1, HAPROXY_CONFIG]
+            .map(|path| Trace::new(&hosts, Thing::File(path.into())));
         [service("keepalived")]
             .into_iter()
             .chain(Trace::vip(cluster, &hosts))
@@ -133,13 +156,16 @@ impl Keepalived {
 
     fn haproxy_steps(&self, job: &mut Job, steps: &mut Vec<Step>) {
         let (cluster, tuning) = (job.cluster, self.haproxy(job.cluster));
-        for (suffix, hosts, has_supervisor) in
-            group_hosts(cluster.placement(), |host| has_own_supervisor(cluster, host))
+        for (suffix, hosts, (has_supervisor, serves_agents)) in
+            group_hosts(cluster.placement(), |host| (has_own_supervisor(cluster, host), serves_agents(cluster, host)))
         {
             let mut routes = vec![Route::api(cluster, &tuning, cluster.endpoint.port)];
+            routes.extend(serves_agents.then(|| Route::for_agents(cluster, &tuning)));
             routes.extend(Route::supervisor(cluster).filter(|_| !has_supervisor));
             let rendered = config::render(job, &tuning, Site::Service, &routes, self.health_port());
             let is_running = rendered.test(self.health_port());
+            let (id, are_free) = (format!("check-haproxy-ports{suffix}"), rendered.ports_are_free(Some("haproxy")));
+            steps.push(Step::new(id, Phase::Joined, &hosts, are_free, "It could not start on a port that is taken."));
             let config = job.file(format!("haproxy-config{suffix}"), &hosts, HAPROXY_CONFIG, rendered.text);
             let write = Step::write(Phase::Joined, &config, "Lists every control-plane host.");
             let written = [write.id.clone()];
@@ -152,7 +178,8 @@ impl Keepalived {
         }
     }
 
-    fn keepalived_steps(&self, job: &mut Job, vip: IpAddr, steps: &mut Vec<Step>) {
+    /// Gives the ids of the steps that write its files.
+    fn keepalived_steps(&self, job: &mut Job, vip: IpAddr, steps: &mut Vec<Step>) -> Vec<String> {
         let cluster = job.cluster;
         let mut files = Vec::new();
         for (suffix, hosts, has_supervisor) in
@@ -191,8 +218,20 @@ impl Keepalived {
         let start = steps.len();
         steps.extend(files.iter().map(|(file, why)| Step::write(Phase::Joined, file, *why)));
         let written: Vec<_> = steps[start..].iter().map(|step| step.id.clone()).collect();
-        steps.extend(run_service("keepalived", "", &names_of(cluster.placement()), &written));
+        let holders = names_of(cluster.placement());
+        let test = |id, action, why| {
+            Step::new(id, Phase::Joined, &holders, action, why).if_changed(&written).or_restore(&written)
+        };
+        let is_valid = Action::CheckKeepalivedConfig { path: KEEPALIVED_CONFIG.into() };
+        let passes = Action::Wait(Condition::Program { path: CHECK_SCRIPT.into() });
+        let stays_up =
+            Action::Wait(Condition::ServiceRunning { service: "keepalived".into(), seconds: SETTLING_SECONDS });
+        steps.push(test("check-keepalived-config", is_valid, "A reload would pass over what it cannot read."));
+        steps.push(test("wait-for-keepalived-check", passes, "A host whose check fails never holds the VIP."));
+        steps.extend(run_service("keepalived", "", &holders, &written));
+        steps.push(test("wait-for-keepalived", stays_up, "Another host may answer at the VIP."));
         files.into_iter().for_each(|(file, _)| job.keep(file));
+        written
     }
 }
 
@@ -210,9 +249,19 @@ fn has_own_supervisor(cluster: &Cluster, host: &Host) -> bool {
     cluster.distribution == Distribution::Rke2 && host.is_control_plane()
 }
 
+/// On a node, RKE2 has that port itself.
+fn serves_agents(cluster: &Cluster, host: &Host) -> bool {
+    cluster.distribution == Distribution::Rke2 && !host.is_node() && cluster.endpoint.port != RKE2_API_PORT
+}
+
 fn run_service(service: &str, suffix: &str, hosts: &HostSet, written: &[String]) -> [Step; 2] {
     let step = |verb, action, why| Step::new(format!("{verb}-{service}{suffix}"), Phase::Joined, hosts, action, why);
-    let reload = Action::RestartService { service: service.into(), alternatives: Vec::new(), reload: true };
+    let reload = Action::RestartService {
+        service: service.into(),
+        alternatives: Vec::new(),
+        reload: true,
+        unless_serving: None,
+    };
     [
         step("reload", reload, "A reload drops no connection at once.").if_changed(written).or_restore(written),
         step("start", Action::StartService { service: service.into() }, "It must also come back after a reboot."),

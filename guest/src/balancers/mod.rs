@@ -1,6 +1,6 @@
 //! The balancers: each one's settings, and what it renders from a cluster that has passed the rules.
 
-mod certificates;
+pub mod certificates;
 pub mod digitalocean;
 mod external;
 pub mod hosted;
@@ -150,13 +150,15 @@ fn interfaces_exist(cluster: &Cluster) -> Vec<Step> {
     group_hosts(cluster.placement(), Host::device).into_iter().filter_map(check).collect()
 }
 
-/// The step that keeps the VIP's holders from claiming an address that another machine has.
-fn vip_is_free(cluster: &Cluster, vip: IpAddr, claimed_file: &str) -> Step {
+/// The step that keeps the VIP's holders from claiming an address that another machine has. For a floating one, the
+/// provider's network itself may answer.
+fn vip_is_free(cluster: &Cluster, vip: IpAddr, claimed_file: &str) -> Option<Step> {
     // A host that is leaving may hold it until its own turn comes.
     let holders = cluster.hosts.iter().filter(|host| cluster.balancer.belongs_on(cluster, host));
     let holders = holders.filter_map(|host| host.ip_in_family_of(vip));
     let action =
         Action::CheckAddressFree { address: vip, holders: holders.collect(), claimed_file: claimed_file.into() };
     let why = "Claiming another machine's address would cut both off.";
-    Step::new("check-vip-is-free", Phase::Joined, &names_of(cluster.placement()), action, why)
+    let step = Step::new("check-vip-is-free", Phase::Joined, &names_of(cluster.placement()), action, why);
+    (!cluster.endpoint.is_floating).then_some(step)
 }

@@ -6,7 +6,7 @@ use super::Before;
 use super::unified::hunks;
 use crate::artifact::{Artifact, Kind};
 use crate::ordering::Arrange;
-use crate::plan::{Action, Condition, Step};
+use crate::plan::{Action, Condition, Step, When};
 use crate::response::{Change, ChangeKind, Restart};
 use crate::values::{HostName, HostSet};
 
@@ -87,7 +87,8 @@ fn restart(step: &Step, before: &Before, artifacts: &[Artifact]) -> Option<Resta
             on(format!("{} (a reload)", container.name), reloaded.filter(had_it))
         }
         Action::StopService { service } => on(format!("{service} (stopped for good)"), running()),
-        Action::Wait(Condition::ContainerStopped { container }) => {
+        // A spare pod is stopped only where the same plan has started it.
+        Action::Wait(Condition::ContainerStopped { container }) if step.when == When::Always => {
             on(format!("the {container} pod (stopped for good)"), running())
         }
         Action::SetKubeProxyServer { .. } => in_cluster("the kube-proxy DaemonSet".into()),

@@ -104,6 +104,7 @@ fn deletion(artifacts: &[Artifact], servers: &HostSet, response: &Node) -> Optio
                 text("metadata.name")?,
             ));
         }
+        objects.extend(artifact.path.as_deref().map(ObjectRef::addon));
     }
     let in_cluster = response.get("plan").items().iter().find(|step| step.get("target").is("cluster"));
     let kubeconfig = in_cluster.and_then(|step| scalar::<String>(step.get("kubeconfig")));

@@ -56,7 +56,9 @@ fn is_done(step: &Step, host: &HostName, files: &Files, artifacts: &[Artifact]) 
     let own = || artifacts.iter().filter(|artifact| artifact.hosts.has(host) && !artifact.is_bootstrap_form());
     match (&step.when, &step.action) {
         (When::NotJoined { joined_file }, _) if text(joined_file).is_some() => true,
-        (_, Action::WriteFile { artifact, .. }) => artifacts.iter().any(|file| file.id == *artifact && is_there(file)),
+        (_, Action::WriteFile { artifact, .. } | Action::StartSpareProxy { artifact, .. }) => {
+            artifacts.iter().any(|file| file.id == *artifact && is_there(file))
+        }
         (_, Action::MakeDir { path, .. }) => {
             own().filter(|file| file.path.as_ref().is_some_and(|own| own.starts_with(path))).all(is_there)
         }

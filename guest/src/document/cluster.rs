@@ -25,7 +25,8 @@ record! {
         "endpoint" endpoint: Endpoint,
         /// The port that the API servers listen on. Default: 6443, or 443 for a kops cluster.
         "apiServerPort" api_server_port: Port,
-        /// Whether the API servers answer `/readyz` without credentials. Default: true on kubeadm, false otherwise.
+        /// Whether the API servers answer `/readyz` without credentials. Default: true on kubeadm; false on kops, k3s
+        /// and RKE2.
         "anonymousAuth" anonymous_auth: bool,
         /// The load-balanced interface, or a network id in OpenStack network data.
         "interface" interface: Identifier,
@@ -51,6 +52,9 @@ record! {
         "domain" domain: Domain,
         /// The virtual address (VIP), or the address of a balancer outside the cluster.
         "address" address: IpAddr,
+        /// Whether the network brings `address` to whichever host holds it, as a provider's floating address that you
+        /// have arranged to follow. It then need not be in the hosts' subnet. Default: false.
+        "floating" floating: bool,
         /// The port that clients dial. Default: the API servers' port, or the hosted balancer's node port.
         "port" port: Port,
     }

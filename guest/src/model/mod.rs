@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use std::net::IpAddr;
 
 pub use crate::document::{Distribution, KubeProxy, Role, State};
-pub use distribution::SUPERVISOR_PORT;
+pub use distribution::{RKE2_API_PORT, SUPERVISOR_PORT};
 pub use host::{Assignment, Host};
 
 use crate::balancers::{Balancer, Entry, Settings};
@@ -39,6 +39,8 @@ pub struct Endpoint<'a> {
     pub domain: Option<&'a Domain>,
     pub address: Option<IpAddr>,
     pub port: Port,
+    /// Whether the network brings the address to whichever host holds it.
+    pub is_floating: bool,
 }
 
 impl<'a> Cluster<'a> {
@@ -55,7 +57,8 @@ impl<'a> Cluster<'a> {
     }
 
     pub fn answers_anonymously(&self) -> bool {
-        self.stated.anonymous_auth.unwrap_or(self.is_kubeadm())
+        let is_kops = matches!(self.settings(), Some(Settings::DigitalOcean(balancer)) if balancer.is_for_kops());
+        self.stated.anonymous_auth.unwrap_or(self.is_kubeadm() && !is_kops)
     }
 
     pub fn host(&self, name: &str) -> Option<&Host<'a>> {

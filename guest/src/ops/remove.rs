@@ -6,8 +6,8 @@ use crate::balancers::{self, Rendering};
 use crate::change::allow_own;
 use crate::findings::Findings;
 use crate::model::{Cluster, names_of};
-use crate::plan::teardown::{Extent, put_back, take_off};
-use crate::plan::{Occasion, Plan};
+use crate::plan::teardown::{Extent, put_back, removal_steps, take_off};
+use crate::plan::{Occasion, Phase, Plan};
 use crate::report::{Outcome, Work};
 use crate::request::{Input, Options};
 use crate::response::Response;
@@ -69,6 +69,8 @@ fn plan(cluster: &Cluster, departing: Option<HostSet>, is_whole: bool, findings:
     if !take_off(&mut plan, cluster, &hosts, extent) {
         findings.add(rules::hosts::stranded_clients::finding());
     }
+    let names_file = Vec::from_iter(balancers::certificates::footprint(cluster, &hosts));
+    removal_steps(&names_file, Phase::Joined).into_iter().for_each(|step| plan.add(step));
     put_back(&mut plan, cluster, &hosts, extent);
     let mut steps = plan.into_steps();
     // A file from a template of the user's need not say that it is fairlead's, so its bytes must.

@@ -123,7 +123,8 @@ kubeadm init phase certs apiserver --cert-dir "$new" --kubernetes-version "$(kub
   --apiserver-cert-extra-sans "$names,NAMES" &&
 mv -b "$new"/apiserver.* $pki && rm -r "$new""#;
     let hosts = names_of(cluster.control_planes()).without(newcomers);
-    if names.is_empty() || hosts.is_empty() {
+    let scripts_do_it = !cluster.is_kubeadm() && cluster.balancer.entry().is_on_hosts();
+    if names.is_empty() || hosts.is_empty() || scripts_do_it {
         return None;
     }
     let needs =
@@ -154,16 +155,6 @@ fn update_clients(cluster: &Cluster) -> Option<Run> {
     Some(manual(Task::UpdateClients, HostSet::default(), None, why))
 }
 
-/// The systemd unit of k3s or RKE2.
-fn service(distribution: Distribution, is_server: bool) -> &'static str {
-    match (distribution, is_server) {
-        (Distribution::K3s, true) => "k3s",
-        (Distribution::K3s, false) => "k3s-agent",
-        (_, true) => "rke2-server",
-        (_, false) => "rke2-agent",
-    }
-}
-
 fn init(cluster: &Cluster) -> Option<Run> {
     let (host, distribution) = (cluster.init_host()?, cluster.distribution);
     let (command, mut why) = if cluster.is_kubeadm() {
@@ -175,7 +166,7 @@ fn init(cluster: &Cluster) -> Option<Run> {
         ("kubeadm init --config /etc/fairlead/kubeadm.yaml --upload-certs".into(), why)
     } else {
         let first = if distribution == Distribution::K3s { ", with `cluster-init: true` in its config" } else { "" };
-        (format!("systemctl enable --now {}", service(distribution, true)), format!("Start the first server{first}."))
+        (format!("systemctl enable --now {}", distribution.service(true)), format!("Start the first server{first}."))
     };
     if !cluster.balancer.entry().is_on_hosts() {
         why += " No script delivers the file of certificate names: copy it to the host first.";
@@ -211,7 +202,7 @@ fn join(cluster: &Cluster, hosts: &HostSet) -> Vec<Run> {
         runs.push(run(workers, "${JOIN:?}".into(), "Join as a worker."));
     } else {
         let why = format!("Join, with the cluster's token and `server: {}` in its config.", join_url(cluster, inviter));
-        let start = |is_server| format!("systemctl enable --now {}", service(cluster.distribution, is_server));
+        let start = |is_server| format!("systemctl enable --now {}", cluster.distribution.service(is_server));
         runs.extend([run(names_of(servers()), start(true), &why).one_at_a_time(), run(workers, start(false), &why)]);
     }
     runs.retain(|run| !run.hosts.is_empty());
@@ -243,8 +234,12 @@ fn reset(cluster: &Cluster, hosts: &HostSet, newcomers: &HostSet) -> Vec<Run> {
         cluster.distribution.admin_kubeconfig(),
         names.join(" ")
     );
-    vec![
-        Run { when: When::joined(cluster), ..manual(Task::Reset, nodes, Some(command.into()), why).one_at_a_time() },
-        manual(Task::DeleteNodes, HostSet::one(server.name), Some(delete), "A reset leaves the Node object behind."),
-    ]
+    let reset =
+        Run { when: When::joined(cluster), ..manual(Task::Reset, nodes, Some(command.into()), why).one_at_a_time() };
+    let delete = |why| manual(Task::DeleteNodes, HostSet::one(server.name), Some(delete), why);
+    if cluster.is_kubeadm() {
+        vec![reset, delete("A reset leaves the Node object behind.")]
+    } else {
+        vec![delete("Drain the node first. Only this takes a server out of etcd, and it needs the quorum."), reset]
+    }
 }

@@ -56,9 +56,29 @@ impl Route {
 
     /// The way from a server to its own API server, where this route would lead elsewhere.
     fn own_server(&self, cluster: &Cluster, server: &Host) -> Option<Self> {
-        let is_loopback = !self.is_direct && cluster.balancer.entry() == Entry::LocalProxy;
-        let listed = server.address.filter(|&address| !is_loopback && usability(address).is_ok());
+        let listed = server.address.filter(|&address| !self.is_local(cluster) && usability(address).is_ok());
         Some(Self::at(cluster, server.bind_address().or(listed.map(|address| address.ip))?))
+    }
+
+    fn is_local(&self, cluster: &Cluster) -> bool {
+        !self.is_direct && cluster.balancer.entry() == Entry::LocalProxy
+    }
+
+    /// The servers of k3s and RKE2 learn the VIP's names one by one, and until all have, its holder may lack them.
+    fn is_tested_last_on_servers(&self, cluster: &Cluster) -> bool {
+        !cluster.is_kubeadm() && !self.is_direct && cluster.vip().is_some()
+    }
+
+    /// An agent of k3s or RKE2 starts its node's proxy, so it must be able to reach a server without it.
+    fn for_agents(&self, cluster: &Cluster) -> Option<Self> {
+        Self::direct(cluster, cluster.first_server().filter(|_| !cluster.is_kubeadm() && self.is_local(cluster))?)
+    }
+
+    /// The agents of k3s and RKE2 take no HTTP proxy to their servers, and no Go program takes one to loopback.
+    fn no_proxy_check(&self, cluster: &Cluster) -> Option<Action> {
+        let is_loopback = self.host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        let check = || Action::CheckNoProxy { url: self.url(), service: "kubelet".into() };
+        (cluster.is_kubeadm() && !is_loopback).then(check)
     }
 
     fn id(&self, name: &str) -> String {
@@ -99,15 +119,33 @@ pub fn repoint(plan: &mut Plan, cluster: &Cluster, phase: Phase, hosts: &HostSet
     let step = |name: &str, hosts: &HostSet, action, why: &str| {
         Step::new(route.id(name), phase, hosts, action, why).when(when.clone())
     };
+    // A k3s or RKE2 server's kubelet always talks to its own process.
+    let agents = if cluster.is_kubeadm() {
+        hosts.clone()
+    } else {
+        hosts.without(&names_of(cluster.hosts.iter().filter(|host| host.is_control_plane())))
+    };
+    let tested = if route.is_tested_last_on_servers(cluster) { &agents } else { hosts };
+    let servers = cluster.control_planes().filter(|host| !route.is_for_all && agents.has(host.name));
+    let servers: Vec<_> = servers.filter_map(|host| Some((host, route.own_server(cluster, host)?))).collect();
+    let server_names = names_of(servers.iter().map(|(host, _)| *host));
+    let others = agents.without(&server_names);
     let start = plan.steps.len();
 
+    let own_routes = servers.iter().map(|(host, own)| (format!("-{}", host.name), HostSet::one(host.name), own));
+    for (suffix, hosts, route) in [(String::new(), others.clone(), route)].into_iter().chain(own_routes) {
+        if let Some(check) = route.no_proxy_check(cluster) {
+            let why = "fairlead's own tests take no HTTP proxy, and would not notice.";
+            plan.add(step(&format!("check-no-proxy{suffix}"), &hosts, check, why));
+        }
+    }
+    let why = "Nothing is repointed until the API answers this way.";
     if route.address.is_some() {
-        plan.add(step(
-            "wait-for-api",
-            hosts,
-            route.test(cluster),
-            "Nothing is repointed until the API answers this way.",
-        ));
+        plan.add(step("wait-for-api", tested, route.test(cluster), why));
+    }
+    let agent_route = route.for_agents(cluster);
+    if let Some(direct) = &agent_route {
+        plan.add(step("wait-for-server", &others, direct.test(cluster), why));
     }
     if let Some(name) = cluster.endpoint.domain.map(|domain| domain.to_string()) {
         plan.add(match route.address {
@@ -123,17 +161,7 @@ pub fn repoint(plan: &mut Plan, cluster: &Cluster, phase: Phase, hosts: &HostSet
         });
     }
     let mut changes = vec![route.id("hosts-entry"), route.id("client-server")];
-    // A k3s or RKE2 server's kubelet always talks to its own process.
-    let agents = if cluster.is_kubeadm() {
-        hosts.clone()
-    } else {
-        hosts.without(&names_of(cluster.hosts.iter().filter(|host| host.is_control_plane())))
-    };
-    let (set_server, restart) = node_agent(cluster, route);
-    let servers = cluster.control_planes().filter(|host| !route.is_for_all && agents.has(host.name));
-    let servers: Vec<_> = servers.filter_map(|host| Some((host, route.own_server(cluster, host)?))).collect();
-    let server_names = names_of(servers.iter().map(|(host, _)| *host));
-    let others = agents.without(&server_names);
+    let (set_server, restart) = node_agent(cluster, agent_route.as_ref().unwrap_or(route));
     plan.add(step("client-server", &others, set_server, "Point the node at the API."));
     let why = "It reads its server only when it starts.";
     plan.add(step("restart-client", &others, restart.clone(), why).if_changed(&changes).or_restore(&changes));
@@ -150,7 +178,7 @@ pub fn repoint(plan: &mut Plan, cluster: &Cluster, phase: Phase, hosts: &HostSet
         step("restart-server-client", &server_names, restart, why).if_changed(own_changes).or_restore(own_changes),
     );
     let why = "If the API no longer answers, put the old files back.";
-    plan.add(step("verify-client", hosts, route.wait(cluster, None), why).if_changed(&changes).or_restore(&changes));
+    plan.add(step("verify-client", tested, route.wait(cluster, None), why).if_changed(&changes).or_restore(&changes));
     if has_kube_proxy_pods(cluster) {
         let action = Action::RestartContainer { container: "kube-proxy".into() };
         let why = "Its container has a copy of /etc/hosts from when it started.";
@@ -176,6 +204,11 @@ pub fn repoint_kube_proxy(plan: &mut Plan, cluster: &Cluster, phase: Phase, from
 pub fn use_balancer(plan: &mut Plan, cluster: &Cluster, address: Option<IpAddr>) {
     let (Some(route), Some(server)) = (Route::balanced(cluster, address), cluster.first_server()) else { return };
     repoint(plan, cluster, Phase::Joined, cluster.node_names(), &route);
+    if route.is_tested_last_on_servers(cluster) {
+        let (start, why) = (plan.steps.len(), "Every server has the VIP's names by now.");
+        plan.add(Step::new("verify-endpoint", Phase::Finish, &HostSet::one(server.name), route.test(cluster), why));
+        plan.roll_since(start, GROUP);
+    }
     repoint_kube_proxy(plan, cluster, Phase::Finish, server, &route);
 }
 
@@ -189,11 +222,12 @@ fn node_agent(cluster: &Cluster, route: &Route) -> (Action, Action) {
         service: services[0].into(),
         alternatives: services[1..].iter().map(|&service| service.into()).collect(),
         reload: false,
+        unless_serving: None,
     };
     let (services, variable, port): (&[&str], _, _) = match cluster.distribution {
         Distribution::Kubeadm => {
             let path = cluster.distribution.kubelet_kubeconfig();
-            return (Action::SetKubeconfigServer { path, server: route.url() }, restart(&["kubelet"]));
+            return (Action::SetKubeconfigServer { path, server: route.url() }, Action::restart("kubelet"));
         }
         // KubeKey calls the unit `k3s` on agents too.
         Distribution::K3s => (&["k3s-agent", "k3s"], "K3S_URL", route.port),

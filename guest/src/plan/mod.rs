@@ -9,10 +9,11 @@ pub mod teardown;
 
 pub use chores::{Chores, Occasion};
 pub use runs::{Run, RunKind, runs};
-pub use step::{Action, Condition, Container, ObjectRef, OnFailure, Phase, RouteServers, Step, Target, When};
+pub use step::{Action, Condition, Container, ObjectRef, OnFailure, Phase, RouteServers, Served, Step, Target, When};
 
 use crate::artifact::Artifact;
 use crate::model::Cluster;
+use crate::ordering::Arrange;
 use crate::values::{HostSet, Mode};
 
 /// How often a step that touches a running service is tried.
@@ -37,6 +38,11 @@ impl Plan {
         for step in &mut self.steps[start..] {
             (step.group, step.max_parallel) = (Some(group.into()), Some(1));
         }
+    }
+
+    /// Lets a host that lacks something stop before its first change.
+    pub fn put_checks_first(&mut self) {
+        self.steps.arrange_by_key(|step| !(step.action.is_precondition() && step.when.is_known_at_start()));
     }
 
     pub fn into_steps(self) -> Vec<Step> {
@@ -116,12 +122,20 @@ impl When {
         Self::NotJoined { joined_file: cluster.distribution.kubelet_kubeconfig() }
     }
 
+    fn is_known_at_start(&self) -> bool {
+        !matches!(self, Self::Changed { .. })
+    }
+
     pub fn joined(cluster: &Cluster) -> Self {
         Self::Joined { joined_file: cluster.distribution.kubelet_kubeconfig() }
     }
 }
 
 impl Action {
+    pub fn restart(service: &str) -> Self {
+        Self::RestartService { service: service.into(), alternatives: Vec::new(), reload: false, unless_serving: None }
+    }
+
     /// Its tries, and the seconds that each may take.
     fn patience(&self) -> (Option<u32>, Option<u32>) {
         match self {
@@ -130,12 +144,22 @@ impl Action {
             }
             Self::Wait(Condition::RenderAgain { .. }) => (None, None),
             // The node may have no balancer meanwhile.
-            Self::Wait(Condition::ContainerRunning { .. }) => (None, Some(60)),
+            Self::Wait(Condition::ContainerRunning { .. }) | Self::StartSpareProxy { .. } => (None, Some(60)),
+            Self::Wait(Condition::ServiceRunning { .. } | Condition::Program { .. }) => (None, Some(30)),
+            // A server of RKE2 takes minutes to start, and a rollout pulls an image on each node in turn.
+            Self::Wait(Condition::Rollout { .. }) | Self::RestartService { unless_serving: Some(_), .. } => {
+                (None, Some(600))
+            }
             Self::Wait(_) => (None, Some(120)),
             Self::CheckAddressFree { .. }
             | Self::CheckInterface { .. }
+            | Self::CheckPortsFree { .. }
+            | Self::CheckSelinux { .. }
+            | Self::CheckNoProxy { .. }
+            | Self::CheckKeepalivedConfig { .. }
             | Self::CheckProxyConfig { .. }
             | Self::ReloadProxy { .. } => (None, Some(30)),
+            Self::CheckPackage { .. } => (None, Some(120)),
             // A repeated POST could make a second balancer.
             Self::HttpRequest { method, .. } if method == "POST" => (None, Some(60)),
             Self::PullImage { .. } | Self::InstallPackages { .. } | Self::SetKubeProxyServer { .. } => {
@@ -148,9 +172,10 @@ impl Action {
     /// The id of the artifact that it writes, sends or checks.
     pub fn artifact(&self) -> Option<&str> {
         match self {
-            Self::WriteFile { artifact, .. } | Self::Apply { artifact } | Self::CheckProxyConfig { artifact, .. } => {
-                Some(artifact)
-            }
+            Self::WriteFile { artifact, .. }
+            | Self::Apply { artifact }
+            | Self::CheckProxyConfig { artifact, .. }
+            | Self::StartSpareProxy { artifact, .. } => Some(artifact),
             Self::HttpRequest { artifact, .. } => artifact.as_deref(),
             _ => None,
         }
@@ -163,18 +188,33 @@ impl Action {
 
     /// Whether it only looks.
     pub fn is_test(&self) -> bool {
+        self.is_precondition()
+            || matches!(self, Self::Wait(_) | Self::CheckProxyConfig { .. } | Self::CheckKeepalivedConfig { .. })
+    }
+
+    /// Whether it tests something that no step of an installation brings about.
+    fn is_precondition(&self) -> bool {
         matches!(
             self,
-            Self::Wait(_)
+            Self::Wait(Condition::Answer { .. })
                 | Self::CheckAddressFree { .. }
                 | Self::CheckInterface { .. }
                 | Self::CheckObjectsFree { .. }
-                | Self::CheckProxyConfig { .. }
+                | Self::CheckPortsFree { .. }
+                | Self::CheckPackage { .. }
+                | Self::CheckSelinux { .. }
+                | Self::CheckNoProxy { .. }
         )
     }
 }
 
 impl ObjectRef {
+    /// The object in which k3s or RKE2 notes that it has applied this file.
+    pub fn addon(path: &str) -> Self {
+        let file = path.rsplit('/').next().unwrap_or(path);
+        Self::new("k3s.cattle.io/v1", "Addon", Some("kube-system"), file.split('.').next().unwrap_or(file))
+    }
+
     pub fn new(api_version: &str, kind: &str, namespace: Option<&str>, name: &str) -> Self {
         Self {
             api_version: api_version.into(),

@@ -82,7 +82,10 @@ fn in_order(steps: &[Step], phase: Phase) -> Vec<Run> {
             continue;
         }
         for host in step.hosts.iter() {
-            let (last, _first, one_at_a_time) = extents.entry(host).or_insert((at, at, false));
+            let (last, first, one_at_a_time) = extents.entry(host).or_insert((at, usize::MAX, false));
+            if !step.action.is_precondition() {
+                *first = at.min(*first);
+            }
             (*last, *one_at_a_time) = (at, *one_at_a_time || step.max_parallel.is_some());
         }
     }

@@ -151,6 +151,31 @@ pub enum Action {
     },
     /// Fail if the host has no network interface of this name.
     CheckInterface { interface: String },
+    /// Fail if anything listens on one of `sockets`, other than a pod's haproxy or nginx, or `service`.
+    CheckPortsFree {
+        /// Each is `address:port`.
+        sockets: Vec<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        service: Option<String>,
+    },
+    /// Fail if the program of this name, or else the package that would bring it, is older than `minimumVersion`.
+    CheckPackage { package: String, minimum_version: String },
+    /// Fail if SELinux is enforcing, and this boolean is off.
+    CheckSelinux { boolean: String },
+    /// Fail if the variables of a systemd service would send its requests for `url` through an HTTP proxy.
+    CheckNoProxy { url: String, service: String },
+    /// Fail if `keepalived --config-test` refuses the file.
+    CheckKeepalivedConfig { path: String },
+    /// If the artifact is about to replace the manifest at `path` of a proxy that runs, start a copy of the new pod from
+    /// `sparePath`, with `-spare` after its name and its container's. Fail unless it stays up, or cannot share the ports.
+    StartSpareProxy {
+        artifact: String,
+        path: String,
+        spare_path: String,
+        mode: Mode,
+        #[serde(flatten)]
+        container: Container,
+    },
     /// Fail if the running proxy's own program refuses an artifact as its config. Skipped where `path` holds it already,
     /// or no such container runs.
     CheckProxyConfig {
@@ -200,6 +225,9 @@ pub enum Action {
         alternatives: Vec<String>,
         /// Reload the service instead, if it runs.
         reload: bool,
+        /// Skip the restart if the host's API server serves these names already.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        unless_serving: Option<Served>,
     },
     /// Stop and disable a systemd service, if it exists.
     StopService { service: String },
@@ -210,7 +238,8 @@ pub enum Action {
     /// Apply the objects of an artifact on the server side, as the field manager `fairlead`. One that exists without
     /// the label `app.kubernetes.io/managed-by: fairlead` is a failure.
     Apply { artifact: String },
-    /// Delete those of `objects` that exist and have the label `app.kubernetes.io/managed-by: fairlead`.
+    /// Delete those of `objects` that exist and have the label `app.kubernetes.io/managed-by: fairlead`. An Addon
+    /// needs no label.
     Delete {
         objects: Vec<ObjectRef>,
         /// The credentials on the step's host, for a `cluster` step.
@@ -260,9 +289,26 @@ pub enum Condition {
     },
     /// No container of this name runs in a `kube-system` pod on the node.
     ContainerStopped { container: String },
+    /// A systemd service is active, with the same main process after `seconds`.
+    ServiceRunning { service: String, seconds: u32 },
+    /// The program at `path` exits with 0.
+    Program { path: String },
+    /// Each of these DaemonSets in `kube-system` has the label `manifestId` on its pods, and all of them are available.
+    Rollout { daemon_sets: Vec<String>, manifest_id: String, kubeconfig: String },
     /// The provider is still at work: sleep for `seconds`, list every page of `url` into `observed`, render again
     /// and follow the new plan.
     RenderAgain { url: String, seconds: u32 },
+}
+
+/// Names that an API server's certificate is valid for, to a client with `kubeconfig`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Served {
+    pub names: Vec<String>,
+    /// The server's `address:port`.
+    pub connect_to: String,
+    pub kubeconfig: String,
 }
 
 /// The container of a static pod.

@@ -19,8 +19,11 @@ pub fn from_revision_1(tree: &mut Node) {
     if cluster.get("kubernetesVersion").parsed().is_some_and(|version: Version| Distribution::of(&version).is_some()) {
         cluster.fill("distribution", word("kubeadm"));
     }
-    let [is_keepalived, is_hosted, is_digitalocean] =
-        ["keepalived", "hosted", "digitalocean"].map(|kind| cluster.at("balancer.type").is(kind));
+    let [is_kube_vip, is_keepalived, is_hosted, is_digitalocean] =
+        ["kube-vip", "keepalived", "hosted", "digitalocean"].map(|kind| cluster.at("balancer.type").is(kind));
+    if is_kube_vip {
+        cluster.fill("balancer.lease.retryPeriod", word("2"));
+    }
     if is_keepalived {
         cluster.fill("balancer.routerId", word("51"));
     }

@@ -35,6 +35,7 @@ pub fn resolve<'a>(document: &'a Document<'a>, sources: &'a Sources<'a>, finding
             domain: endpoint.and_then(|endpoint| endpoint.domain.as_ref()),
             address: endpoint.and_then(|endpoint| endpoint.address),
             port: ports.endpoint,
+            is_floating: endpoint.is_some_and(|endpoint| endpoint.floating == Some(true)),
         },
         api_port: ports.api,
         kube_proxy: stated.kube_proxy.unwrap_or(KubeProxy::Iptables),

@@ -57,6 +57,19 @@ impl<'a> Call<'a> {
                 Self::new(Probe, "check_address_free", [&address.to_string(), claimed_file]).and(holders)
             }
             Action::CheckInterface { interface } => Self::new(Probe, "check_interface", [interface]),
+            Action::CheckPortsFree { sockets, service } => {
+                Self::new(Probe, "check_ports_free", [service.as_deref().unwrap_or_default()]).and(sockets)
+            }
+            Action::CheckPackage { package, minimum_version } => {
+                Self::new(Probe, "check_package", [package, minimum_version])
+            }
+            Action::CheckSelinux { boolean } => Self::new(Probe, "check_selinux", [boolean]),
+            Action::CheckNoProxy { url, service } => Self::new(Probe, "check_no_proxy", [service, url]),
+            Action::CheckKeepalivedConfig { path } => Self::new(Probe, "check_keepalived_config", [path]),
+            Action::StartSpareProxy { artifact, path, spare_path, mode, container } => Self {
+                content: Some(content(artifacts, artifact)?),
+                ..Self::on(container, Live, "start_spare_proxy").and([path, spare_path, &octal(*mode)])
+            },
             Action::CheckProxyConfig { artifact, path, mode, mount_path, container } => Self {
                 content: Some(content(artifacts, artifact)?),
                 ..Self::on(container, Probe, "check_proxy_config").and([path, mount_path, &octal(*mode)])
@@ -79,7 +92,11 @@ impl<'a> Call<'a> {
                 Self::new(Live, "set_kube_proxy_server", [kubeconfig, server])
             }
             Action::StartService { service } => Self::new(Live, "start_service", [service]),
-            Action::RestartService { service, alternatives, reload } => {
+            Action::RestartService { service, unless_serving: Some(served), .. } => {
+                Self::new(Live, "restart_for_names", [service, &served.kubeconfig, &served.connect_to])
+                    .and(&served.names)
+            }
+            Action::RestartService { service, alternatives, reload, .. } => {
                 let verb = if *reload { "reload" } else { "restart" };
                 Self::new(Live, "restart_service", [verb, service]).and(alternatives)
             }
@@ -112,6 +129,13 @@ impl<'a> Call<'a> {
                 Self::on(container, Reach::Probe, "wait_container_running").and([seconds])
             }
             Condition::ContainerStopped { container } => Self::new(Reach::Probe, "wait_container_stopped", [container]),
+            Condition::ServiceRunning { service, seconds } => {
+                Self::new(Reach::Probe, "wait_service_running", [service]).and([seconds])
+            }
+            Condition::Program { path } => Self::new(Reach::Probe, "wait_program", [path]),
+            Condition::Rollout { daemon_sets, manifest_id, kubeconfig } => {
+                Self::new(Reach::Probe, "wait_rollout", [kubeconfig, manifest_id]).and(daemon_sets)
+            }
             Condition::RenderAgain { .. } => return None,
         })
     }
@@ -146,7 +170,10 @@ pub fn tool_check(step: &Step, steps: &[&Step]) -> Option<&'static str> {
         Action::StartService { .. } | Action::RestartService { .. } | Action::StopService { .. } => "need_systemctl",
         Action::Wait(Condition::Answer { .. }) => "need_curl",
         Action::RemoveAddress { .. } => "need_ip",
-        Action::SetKubeProxyServer { .. } | Action::Delete { .. } | Action::Label { .. } => "need_kubectl",
+        Action::SetKubeProxyServer { .. }
+        | Action::Delete { .. }
+        | Action::Label { .. }
+        | Action::Wait(Condition::Rollout { .. }) => "need_kubectl",
         _ => return None,
     })
 }

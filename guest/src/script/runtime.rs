@@ -4,7 +4,7 @@ use crate::ordering::Gather;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-const FILES: [&str; 15] = [
+const FILES: [&str; 18] = [
     include_str!("runtime/steps.sh"),
     include_str!("runtime/files.sh"),
     include_str!("runtime/undo.sh"),
@@ -20,6 +20,9 @@ const FILES: [&str; 15] = [
     include_str!("runtime/waits.sh"),
     include_str!("runtime/proxies.sh"),
     include_str!("runtime/tools.sh"),
+    include_str!("runtime/preconditions.sh"),
+    include_str!("runtime/no_proxy.sh"),
+    include_str!("runtime/daemons.sh"),
 ];
 
 static FUNCTIONS: LazyLock<Vec<Function>> = LazyLock::new(parse);

@@ -21,6 +21,8 @@ fn the_smallest_document_of_each_balancer_and_distribution_is_strictly_right() {
             let chosen = [
                 (balancer == "nginx").then_some("slow-failover"),
                 (is_local && distribution != "kubeadm").then_some("redundant-proxy"),
+                // This pair cannot work.
+                (balancer == "hosted" && distribution == "rke2").then_some("fixed-port"),
             ];
             assert_eq!(errors(&response), Vec::from_iter(chosen.into_iter().flatten()), "{balancer} on {distribution}");
         }

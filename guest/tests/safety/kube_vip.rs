@@ -8,10 +8,6 @@ fn with(settings: Value) -> Value {
     render(&smallest("kube-vip"), json!({"cluster.balancer": settings}))
 }
 
-fn steps(response: &Value, action: &str) -> Vec<Value> {
-    list(&response["plan"]).iter().filter(|step| step["action"] == action || step["for"] == action).cloned().collect()
-}
-
 #[test]
 fn a_value_that_it_cannot_parse_or_that_fits_one_host_is_an_error() {
     for (name, value, wanted) in [

@@ -4,10 +4,13 @@ mod clusters;
 mod defaults;
 mod in_place;
 mod kube_vip;
+mod networks;
 mod objects;
 mod passwords;
 mod policies;
+mod preconditions;
 mod provider;
+mod rancher;
 mod released;
 mod runs;
 #[allow(dead_code, reason = "each test program uses a part of it")]
@@ -69,4 +72,9 @@ fn artifact<'r>(response: &'r Value, id: &str) -> &'r Value {
 #[track_caller]
 fn content<'r>(response: &'r Value, id: &str) -> &'r str {
     text(&artifact(response, id)["content"])
+}
+
+/// The steps of one action, or the waits for one thing.
+fn steps(response: &Value, action: &str) -> Vec<Value> {
+    list(&response["plan"]).iter().filter(|step| step["action"] == action || step["for"] == action).cloned().collect()
 }

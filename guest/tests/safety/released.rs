@@ -15,11 +15,24 @@ fn upgraded(name: &str) -> String {
 }
 
 /// A file's lines, without comments and without those that only let it change in place.
-fn meaning(artifact: &Value) -> Vec<&str> {
-    let marks =
-        ["_spare", "fairlead.dev/manifest", "fairlead.dev/config-dir", "cfg-checksum", "stats socket", "\"config "];
+fn meaning(artifact: &Value) -> Vec<String> {
+    let marks = [
+        "_spare",
+        "fairlead.dev/manifest",
+        "fairlead.dev/config-dir",
+        "cfg-checksum",
+        "stats socket",
+        "minReadySeconds",
+        "\"config ",
+    ];
     let lines = text(&artifact["content"]).lines().map(str::trim);
-    lines.filter(|line| !line.starts_with('#') && !marks.iter().any(|mark| line.contains(mark))).collect()
+    lines.filter(|line| !line.starts_with('#') && !marks.iter().any(|mark| line.contains(mark))).map(moved).collect()
+}
+
+/// The two files that have another place now.
+fn moved(text: &str) -> String {
+    text.replace("/etc/keepalived/fairlead-check.sh", "/usr/libexec/keepalived/fairlead-check.sh")
+        .replace("/50-fairlead.yaml", "/zz-fairlead.yaml")
 }
 
 #[test]
@@ -52,7 +65,7 @@ fn an_imported_document_gives_what_the_released_version_gave() {
         assert_eq!(list(&response["artifacts"]).len(), list(&saved["artifacts"]).len(), "{name}");
         for old in list(&saved["artifacts"]) {
             let new = artifact(&response, text(&old["id"]));
-            assert_eq!([&new["path"], &new["hosts"]], [&old["path"], &old["hosts"]], "{name}");
+            assert_eq!((text(&new["path"]), &new["hosts"]), (&*moved(text(&old["path"])), &old["hosts"]), "{name}");
             assert_eq!(meaning(new), meaning(old), "{name}");
         }
     }
@@ -66,8 +79,11 @@ fn a_saved_response_is_the_old_side_of_a_diff() {
             json!({"op": "diff", "old": side(stored(name, "response.json")), "new": side(upgraded(name))});
         let same = call(&request);
         assert_eq!(same["ok"], true, "{name}");
-        assert!(list(&same["changes"]).iter().all(|change| change["change"] == "changed"), "{name}");
-        assert_eq!(list(&same["changes"]).is_empty(), !matches!(name, "disks" | "haproxy"), "{name}");
+        let is_expected = |change: &Value| {
+            change["change"] == "changed" || ["keepalived-check", "tls-san-config"].contains(&text(&change["artifact"]))
+        };
+        assert!(list(&same["changes"]).iter().all(is_expected), "{name}");
+        assert_eq!(list(&same["changes"]).is_empty(), matches!(name, "digitalocean" | "hosted"), "{name}");
         request["set"] = json!({"cluster.endpoint.domain": "other.example"});
         assert_eq!(call(&request)["changed"], true, "{name}");
     }

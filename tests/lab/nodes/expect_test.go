@@ -86,16 +86,22 @@ func (s scenario) files() (list string) {
 	return list
 }
 
-// remove takes the balancer away. Only the file of certificate names, and the endpoint's domain, may stay.
+// Prints what a host has in /etc and /usr/libexec that it was not born with, and that neither Kubernetes, the lab nor a
+// package has made. keepalived itself writes to /etc/iproute2.
+const leftovers = `pgrep -a 'haproxy|nginx|keepalived|kube-vip'
+ip -o -4 address show dev eth0 | grep -vF " $0/"
+cat /var/lib/dpkg/info/*.list >/tmp/packaged
+find /etc /usr/libexec ! -type l | grep -vxFf /var/lib/born-with | grep -vxFf /tmp/packaged | grep -vE \
+	'^/etc/kubernetes(/pki.*|/[a-z-]+\.conf|/manifests(/(etcd|kube-(apiserver|controller-manager|scheduler))\.yaml)?)?$' |
+	grep -vE '^/etc/(.*-|\.pwd\.lock)$|^/usr/libexec/kubernetes|^/etc/iproute2|^/etc/ssl(/certs)?$' || :`
+
+// remove takes the balancer away. Only its packages, and the endpoint's domain in /etc/hosts, may stay.
 func (s scenario) remove() {
 	s.t.Helper()
 	s.expect("remove", func() { s.must(s.Remove()) }, noFailure)
 	s.WaitUntilReady()
 	for _, host := range s.Hosts() {
-		left := host.MustRun("sh", "-c", `pgrep -a 'haproxy|nginx|keepalived|kube-vip'
-			grep -rls --exclude=kubeadm.yaml 'Rendered by fairlead' /etc
-			ip -o -4 address show dev eth0 | grep -vF " $0/" || :`, host.Address.String())
-		if left != "" {
+		if left := host.MustRun("sh", "-c", leftovers, host.Address.String()); left != "" {
 			s.t.Errorf("%s still has:\n%s", host.Name, left)
 		}
 	}

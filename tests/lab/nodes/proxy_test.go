@@ -32,7 +32,8 @@ func TestHaproxy(t *testing.T) {
 	s.StopClient("cp-2")
 	s.change("--set=hosts[cp-2].state=absent", noFailure, watchesKept(s.ServerOn("cp-2")))
 
-	s.change("--set=cluster.balancer.image=docker.io/library/haproxy:other")
+	s.badChange("--templates=testdata/bad-pod", "does not stay up", noFailure, watchesKept())
+	s.change("--set=cluster.balancer.image=docker.io/library/haproxy:other", noRefusal)
 	s.badChange("--set=cluster.balancer.image=library/missing:1", "pull-haproxy-image", noFailure, watchesKept())
 	s.powerCycle("worker-1")
 	s.wantBackends("cp-1", "cp-3", "cp-4")
@@ -50,7 +51,10 @@ func TestNginx(t *testing.T) {
 	s.change("--set=cluster.balancer.timeouts.idle=2h", noRefusal)
 	s.badChange("--templates=testdata/bad-nginx", "nginx refuses the new config", noFailure, watchesKept())
 
-	// The script must see this before it has touched anything.
+	s.change("--set=cluster.balancer.image=docker.io/library/nginx:other", noRefusal)
+
+	// The script must see these before it has touched anything.
+	s.badChange("--set=cluster.balancer.healthPort=22", "is in use by sshd", noFailure, watchesKept())
 	s.Host("worker-1").MustRun("mv", "/usr/local/bin/crictl", "/root")
 	s.badChange("--set=cluster.balancer.timeouts.idle=3h", "install crictl", noFailure, watchesKept())
 	s.Host("worker-1").MustRun("mv", "/root/crictl", "/usr/local/bin")

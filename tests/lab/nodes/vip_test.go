@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,10 +20,11 @@ var vip = netip.MustParseAddr("192.0.2.10")
 
 func TestKeepalived(t *testing.T) {
 	s := newCluster(t, vipCluster, "--set=cluster.balancer.type=keepalived", "--set=cluster.endpoint.port=8443")
-	s.withHandovers(1, func() { s.change("--set=cluster.balancer.unicast=true", gapWithin(2*time.Second)) })
+	s.withHandovers(1, func() { s.change("--set=cluster.balancer.healthPort=8082", gapWithin(2*time.Second)) })
 	s.withHandovers(0, func() {
 		s.badChange("--set=cluster.interface=eth9", "no interface eth9", noFailure, watchesKept())
 		s.badChange("--templates=testdata/bad-haproxy", "put back /etc/haproxy/haproxy.cfg", noFailure, watchesKept())
+		s.badChange("--templates=testdata/bad-keepalived", "keepalived refuses", noFailure, watchesKept())
 	})
 	s.powerCycle("cp-1", "cp-2", "cp-3", "worker-1")
 	s.remove()
@@ -42,7 +44,24 @@ func TestKubeVIP(t *testing.T) {
 		s.badChange("--set=cluster.interface=eth9", "no interface eth9", noFailure, watchesKept())
 		s.badChange("--set=cluster.balancer.env.vip_interface=eth9", "does not stay up", noFailure, watchesKept())
 	})
+	s.powerCycle("cp-1", "cp-2", "cp-3", "worker-1")
 	s.remove()
+}
+
+// TestNewName gives a running cluster's endpoint a domain that neither its certificates nor a NO_PROXY has.
+func TestNewName(t *testing.T) {
+	s := newCluster(t, vipCluster, "--set=cluster.balancer.type=keepalived", "--set=cluster.endpoint.port=8443")
+	const edit, settings = "--set=cluster.endpoint.domain=new.lab.example", "/etc/default/kubelet"
+	worker := s.Host("worker-1")
+	worker.MustRun("sh", "-c", `printf 'HTTPS_PROXY=http://127.0.0.1:9\nNO_PROXY=api.lab.example\n' >$0`, settings)
+	s.expect(edit, func() {
+		if err := s.Change(edit); err == nil || !strings.Contains(err.Error(), "add new.lab.example to its NO_PROXY") {
+			t.Fatalf("with the old NO_PROXY: %v", err)
+		}
+	}, noFailure)
+	worker.MustRun("sed", "-i", "s/=api.lab/=.lab/", settings)
+	s.change(edit, noFailure)
+	s.WaitUntilReady()
 }
 
 func gapWithin(limit time.Duration) promise {

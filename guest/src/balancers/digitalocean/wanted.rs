@@ -7,7 +7,7 @@ use ipnet::IpNet;
 use super::listing::Listed;
 use super::settings::{CheckProtocol, DigitalOcean, ForwardingRule, Protocol, Seconds};
 use crate::balancers::{API_PORT, Ports};
-use crate::model::Cluster;
+use crate::model::{Cluster, Distribution, RKE2_API_PORT, SUPERVISOR_PORT};
 use crate::ordering::Gather;
 use crate::syntax::Node;
 use crate::values::{Port, Scalar, Whole};
@@ -95,6 +95,11 @@ impl<'a> Forward<'a> {
     }
 }
 
+/// The ports that RKE2's nodes dial to join, whatever the endpoint's is.
+pub fn rke2_ports(cluster: &Cluster) -> &'static [Port] {
+    if cluster.distribution == Distribution::Rke2 { &[RKE2_API_PORT, SUPERVISOR_PORT] } else { &[] }
+}
+
 impl DigitalOcean {
     pub(super) fn wanted_ports(&self, ours: Option<Listed>, api: Option<Port>, endpoint: Option<Port>) -> Ports {
         let rules: Vec<_> = match &self.forwarding_rules {
@@ -129,6 +134,7 @@ impl DigitalOcean {
             needed.extend(ours.is_none().then(|| Forward::new(Protocol::Http, HTTP, HTTP)));
             needed.push(Forward::new(Protocol::Https, KOPS_PORT, KOPS_PORT));
         }
+        needed.extend(rke2_ports(cluster).iter().map(|&port| Forward::new(Protocol::Tcp, port, port)));
         let listed = ours.into_iter().flat_map(|ours| ours.0.get("forwarding_rules").items());
         let mut taken: BTreeSet<Port> = listed.filter_map(|rule| rule.get("entry_port").parsed::<Port>()).gather();
         needed.retain(|rule| taken.insert(rule.entry_port));

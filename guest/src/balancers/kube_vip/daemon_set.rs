@@ -11,7 +11,7 @@ use crate::artifact::{Artifact, MANAGED_BY, RENDERED_BY};
 use crate::balancers::{Job, group_hosts, vip_is_free};
 use crate::model::{Cluster, Host, names_of};
 use crate::plan::teardown::{Extent, Thing, Trace};
-use crate::plan::{Action, ObjectRef, Phase, Step, Target};
+use crate::plan::{Action, Condition, ObjectRef, Phase, Step, Target};
 use crate::values::{HostSet, Mode};
 use crate::yaml_text;
 
@@ -54,14 +54,16 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
         "secretChecksum": secret.as_ref().map(|secret| &secret.sha256[..6]),
         "daemonSets": groups.iter().map(describe).collect::<Json>(),
     });
-    let text = job.text("kube-vip-daemonset.yaml", context);
+    let (text, manifest_id) = job.labelled("kube-vip-daemonset.yaml", context);
     // A template of the user's may write each variable's value, where the built-in one refers to the Secret.
     let has_values = secret.is_some() && !text.contains("secretKeyRef");
     let manifest = job.file("kube-vip-daemonset", &first, path(cluster, DAEMON_SET_FILE), text).secret_if(has_values);
 
     let mut steps = Vec::new();
     if settings.mode() == Announcement::Arp {
-        steps.push(Step { hosts: first.clone(), ..vip_is_free(cluster, vip, &path(cluster, DAEMON_SET_FILE)) });
+        // It goes on the first server, since its file starts kube-vip on all.
+        let is_free = vip_is_free(cluster, vip, &path(cluster, DAEMON_SET_FILE));
+        steps.extend(is_free.map(|step| Step { hosts: first.clone(), ..step }));
     }
     let make_dir = Action::MakeDir { path: cluster.distribution.auto_apply_dir(), mode: Mode(0o700) };
     steps.extend([
@@ -78,8 +80,18 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
         kubeconfig: cluster.distribution.admin_kubeconfig(),
     };
     let why = "The server would overwrite somebody else's objects of these names.";
-    job.plan.steps.insert(0, Step::new("check-objects-are-free", Phase::Joined, &first, are_free, why));
+    job.plan.add(Step::new("check-objects-are-free", Phase::Joined, &first, are_free, why));
+    let written = steps.iter().filter(|step| step.action.whole_file().is_some()).map(|step| step.id.clone());
+    let written: Vec<_> = written.collect();
     steps.into_iter().for_each(|step| job.plan.add(step));
+    if let Some(manifest_id) = manifest_id {
+        let daemon_sets = groups.iter().map(|(name, ..)| name.clone()).collect();
+        let kubeconfig = cluster.distribution.admin_kubeconfig();
+        let rolled_out = Action::Wait(Condition::Rollout { daemon_sets, manifest_id, kubeconfig });
+        let why = "An old pod may answer at the VIP, so only this shows that the new ones work.";
+        let wait = Step::new("wait-for-kube-vip-pods", Phase::Joined, &first, rolled_out, why);
+        job.plan.add(wait.if_changed(&written).or_restore(&written));
+    }
     for host in cluster.placement() {
         let (id, why) = (format!("admit-kube-vip-{}", host.name), "The host may have been draining before.");
         let step = Step::new(id, Phase::Joined, &HostSet::one(host.name), exclusion(cluster, host.name, false), why);
@@ -144,7 +156,7 @@ fn exclusion(cluster: &Cluster, node: &str, is_excluded: bool) -> Action {
 
 pub fn footprint(settings: &KubeVip, cluster: &Cluster, hosts: &HostSet, extent: Extent) -> Vec<Trace> {
     let files = [DAEMON_SET_FILE, RBAC_FILE].into_iter().chain(settings.has_secrets().then_some(SECRET_FILE));
-    let mut traces: Vec<_> = files.map(|file| Trace::new(hosts, Thing::File(path(cluster, file)))).collect();
+    let mut traces: Vec<_> = files.clone().map(|file| Trace::new(hosts, Thing::File(path(cluster, file)))).collect();
     if extent == Extent::SomeHosts {
         traces.extend(hosts.iter().map(|host| {
             let (id, why) = (format!("exclude-kube-vip-{host}"), "Takes the DaemonSet's pod off this node alone.");
@@ -153,6 +165,7 @@ pub fn footprint(settings: &KubeVip, cluster: &Cluster, hosts: &HostSet, extent:
     } else if let Some(vip) = cluster.vip() {
         let mut objects = objects(settings, cluster, vip);
         objects.push(ObjectRef::new("apps/v1", "DaemonSet", Some("kube-system"), NAME_IN_KUBEKEY));
+        objects.extend(files.map(ObjectRef::addon));
         let action = Action::Delete { objects, kubeconfig: Some(cluster.distribution.admin_kubeconfig()) };
         // Every server can do it, so it does not matter which of them goes first.
         traces.push(Trace::undone_by(

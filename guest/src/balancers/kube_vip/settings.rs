@@ -60,7 +60,7 @@ record! {
         "duration" duration: Whole<1, 3600>,
         /// How long the holder tries to renew before it gives the VIP up. Default: 10.
         "renewDeadline" renew_deadline: Whole<1, 3600>,
-        /// The time between tries. Default: 2.
+        /// The time between tries, which bounds how long a handover takes. Default: 1.
         "retryPeriod" retry_period: Whole<1, 3600>,
     }
 }
@@ -121,7 +121,7 @@ impl KubeVip {
         LeaseSeconds {
             duration: seconds("vip_leaseduration", stated.duration, 15),
             renew_deadline: seconds("vip_renewdeadline", stated.renew_deadline, 10),
-            retry_period: seconds("vip_retryperiod", stated.retry_period, 2),
+            retry_period: seconds("vip_retryperiod", stated.retry_period, 1),
         }
     }
 

@@ -23,7 +23,7 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
     let mut steps = Vec::new();
     if settings.mode() == Announcement::Arp {
         steps.extend(interfaces_exist(cluster));
-        steps.push(vip_is_free(cluster, vip, &manifest_path(cluster)));
+        steps.extend(vip_is_free(cluster, vip, &manifest_path(cluster)));
     }
     if needs_hosts_file(cluster) {
         let hosts = Artifact::file("kube-vip-hosts", &holders, HOSTS_FILE, "127.0.0.1 localhost kubernetes\n".into());

@@ -8,9 +8,12 @@ use super::in_place::{self, SPARES};
 use super::{Program, Tuning};
 use crate::artifact::sha256;
 use crate::balancers::Job;
-use crate::model::{Cluster, Distribution, Host, SUPERVISOR_PORT, State};
+use crate::model::{Cluster, Distribution, Host, RKE2_API_PORT, SUPERVISOR_PORT, State};
 use crate::plan::{Action, Condition, Container, RouteServers};
 use crate::values::{Duration, Port, socket};
+
+/// The first with `http-request return`, and with `use-server` by a variable.
+pub const OLDEST_HAPROXY: [u32; 2] = [2, 2];
 
 /// Where a proxy runs, which decides what it binds and how it stops.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,6 +72,11 @@ impl<'c> Route<'c> {
         }
     }
 
+    /// The API again, on the port that RKE2's agents dial.
+    pub fn for_agents(cluster: &'c Cluster<'c>, tuning: &Tuning<'c>) -> Self {
+        Self { name: "agents".into(), ..Self::api(cluster, tuning, RKE2_API_PORT) }
+    }
+
     /// RKE2's port for joining nodes.
     pub fn supervisor(cluster: &'c Cluster<'c>) -> Option<Self> {
         (cluster.distribution == Distribution::Rke2).then(|| Self {
@@ -125,6 +133,8 @@ pub struct Config {
     settings_id: Option<String>,
     /// Whether its static pod must start haproxy as root, which then gives its rights up.
     pub starts_as_root: bool,
+    /// Where it listens.
+    sockets: Vec<String>,
 }
 
 pub fn render(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], health_port: Port) -> Config {
@@ -177,7 +187,8 @@ fn render_as(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], healt
     let settings_id = text.contains(SETTINGS_MARK).then(|| in_place::settings_id(&text, &backends));
     let text = text.replace(SETTINGS_MARK, settings_id.as_deref().unwrap_or_default());
     let id = if text.contains(ID_MARK) { sha256(&text)[..16].to_owned() } else { String::new() };
-    Config { text: text.replace(ID_MARK, &id), id, settings_id, starts_as_root: as_root }
+    let sockets = routes.iter().flat_map(|route| sockets(binds, route.port)).chain(sockets(health_binds, health_port));
+    Config { text: text.replace(ID_MARK, &id), id, settings_id, starts_as_root: as_root, sockets: sockets.collect() }
 }
 
 fn sockets(addresses: &[IpAddr], port: Port) -> Vec<String> {
@@ -216,6 +227,11 @@ impl Program {
 }
 
 impl Config {
+    /// `service` is the one that runs it, if it is no pod.
+    pub fn ports_are_free(&self, service: Option<&str>) -> Action {
+        Action::CheckPortsFree { sockets: self.sockets.clone(), service: service.map(Into::into) }
+    }
+
     /// Passes once this config is running, apart from servers that are set at run time.
     pub fn test(&self, health_port: Port) -> Action {
         let contains = self.settings_id.as_ref().unwrap_or(&self.id).clone();

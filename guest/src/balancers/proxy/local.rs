@@ -6,12 +6,13 @@ use serde_json::json;
 
 use super::config::{self, Route, Site};
 use super::{HealthCheck, Program, Timeouts, Tuning};
+use crate::artifact::Artifact;
 use crate::balancers::{Balancer, Entry, Job, Listener};
 use crate::document::record;
 use crate::findings::Findings;
 use crate::model::{Cluster, Host, names_of};
 use crate::plan::teardown::{Extent, Thing, Trace};
-use crate::plan::{Action, Condition, Phase, Step, clients};
+use crate::plan::{Action, Condition, Container, Phase, Step, clients};
 use crate::rules::input::invalid_template;
 use crate::syntax::{self, Budget, Span};
 use crate::values::{AbsolutePath, HostSet, Image, Mode, Port, Whole, choice};
@@ -134,7 +135,8 @@ impl<T: LocalProxy> Balancer for T {
         let local = self.settings();
         let hosts = hosts.filter(|name| cluster.host(name).is_some_and(|host| self.belongs_on(cluster, host)));
         let pod = Trace::static_pod(cluster, &hosts, local.tuning.program.name());
-        pod.into_iter().chain([Trace::new(&hosts, Thing::File(local.config_path()))]).collect()
+        let files = [local.spare_path(cluster), local.config_path()].map(|path| Trace::new(&hosts, Thing::File(path)));
+        pod.into_iter().chain(files).collect()
     }
 }
 
@@ -146,6 +148,10 @@ impl Local<'_> {
 
     fn config_path(&self) -> String {
         format!("{}/{}", self.config_dir(), self.tuning.program.config_name())
+    }
+
+    fn spare_path(&self, cluster: &Cluster) -> String {
+        format!("{}/{}-spare.yaml", cluster.distribution.static_pod_dir(), self.tuning.program.name())
     }
 
     fn install(&self, job: &mut Job, hosts: &HostSet, site: Site) {
@@ -182,7 +188,7 @@ impl Local<'_> {
         let why = "The proxy does not run as root, and must be able to read it.";
         let make_dir = step(format!("make-{name}-dir"), make_dir, why);
         let write_config = Step::write(Phase::Joined, &config, "Lists every control-plane host.");
-        let write_pod = Step::write(Phase::Joined, &pod, "kubelet starts the proxy from it.");
+        let write_pod = write_pod(&pod);
         // `kubeadm init` dials the endpoint, so the first server needs its proxy from the start.
         let first = names_of(cluster.init_host().filter(|_| site == Site::ControlPlanePod));
         [&make_dir, &write_config, &write_pod]
@@ -190,6 +196,8 @@ impl Local<'_> {
             .for_each(|step| job.plan.add(step.before_joining(cluster, &first)));
 
         let written = [write_config.id.clone(), write_pod.id.clone()];
+        let why = "It could not start on a port that is taken.";
+        job.plan.add(step(format!("check-{name}-ports"), rendered.ports_are_free(None), why));
         // A user's pod that carries the config's checksum is replaced with each config.
         let reloads = !pod.content.contains(&config.sha256);
         let why = "With the image at hand, replacing the pod takes seconds.";
@@ -216,13 +224,7 @@ impl Local<'_> {
             job.plan
                 .add(step(format!("reload-{name}"), reload, why).if_changed(&written[..1]).or_restore(&written[..1]));
         }
-        job.plan.add(write_pod);
-        if container.manifest_id.is_some() {
-            let is_new = Action::Wait(Condition::ContainerRunning { container, seconds: 0 });
-            let why = "Until kubelet has replaced the old pod, that one would answer the tests.";
-            job.plan
-                .add(step(format!("wait-for-{name}-pod"), is_new, why).if_changed(&written[1..]).or_restore(&written));
-        }
+        self.replace_pod(job, &name, &pod, container, &written[0]);
         let why = "The new config must be the one that runs, or the old files come back.";
         job.plan.add(step(format!("wait-for-{name}"), rendered.test(self.health_port), why).or_restore(&written));
         if let Some(route) = clients::Route::balanced(cluster, Some(Ipv4Addr::LOCALHOST.into())) {
@@ -234,6 +236,42 @@ impl Local<'_> {
         job.keep(config);
         job.keep(pod);
     }
+
+    /// Writes the manifest, while a spare pod serves.
+    fn replace_pod(&self, job: &mut Job, name: &str, pod: &Artifact, container: Container, write_config: &str) {
+        let write = write_pod(pod);
+        if container.manifest_id.is_none() {
+            return job.plan.add(write);
+        }
+        let step = |id: String, action, why| Step::new(id, Phase::Joined, &pod.hosts, action, why);
+        let (spare_path, spare) = (self.spare_path(job.cluster), format!("{}-spare", container.name));
+        let (started, written) = (format!("start-spare-{name}"), write.id.clone());
+        let start = Action::StartSpareProxy {
+            artifact: pod.id.clone(),
+            path: pod.path.clone().unwrap_or_default(),
+            spare_path: spare_path.clone(),
+            mode: pod.mode.unwrap_or(Mode::PRIVATE),
+            container: container.clone(),
+        };
+        let why = "kubelet ends the old pod before it starts the new one.";
+        job.plan.add(step(started.clone(), start, why).or_restore(&[write_config, &started]));
+        job.plan.add(write);
+
+        let is_new = Action::Wait(Condition::ContainerRunning { container, seconds: 1 });
+        let why = "Until kubelet has replaced the old pod, that one would answer the tests.";
+        let wait = step(format!("wait-for-{name}-pod"), is_new, why).if_changed(&[&written]);
+        job.plan.add(wait.or_restore(&[write_config, &started, &written]));
+
+        let remove = Action::RemoveFile { path: spare_path };
+        job.plan.add(step(format!("remove-spare-{name}"), remove, "The new pod serves.").if_changed(&[&started]));
+        let is_gone = Action::Wait(Condition::ContainerStopped { container: spare });
+        let why = "It would answer the tests.";
+        job.plan.add(step(format!("wait-for-spare-{name}-to-stop"), is_gone, why).if_changed(&[&started]));
+    }
+}
+
+fn write_pod(pod: &Artifact) -> Step {
+    Step::write(Phase::Joined, pod, "kubelet starts the proxy from it.")
 }
 
 /// The image's own user could neither bind a low port nor read a secret config.

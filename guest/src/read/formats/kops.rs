@@ -84,6 +84,7 @@ fn settings<'a>(cluster: &Node<'a>, doubts: &mut Doubts, findings: &mut Findings
         ("kubernetesVersion", version.cloned().unwrap_or_default()),
         ("endpoint", section([("domain", domain.clone())], domain.span)),
         ("apiServerPort", field(spec, "kubeAPIServer.securePort").clone()),
+        ("anonymousAuth", spec.at("kubeAPIServer.anonymousAuth").clone()),
         ("kubeProxy", proxy),
         ("podSubnets", spec.first_of(&["networking.podCIDR", "podCIDR"]).clone()),
         ("serviceSubnets", spec.first_of(&["networking.serviceClusterIPRange", "serviceClusterIPRange"]).clone()),

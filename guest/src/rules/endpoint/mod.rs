@@ -8,6 +8,8 @@ super::rules![
     missing_cert_san,
     unreachable_server,
     port_conflict,
+    fixed_port,
+    proxied_endpoint,
     unbound_address,
     unused_endpoint_address,
     missing_domain,

@@ -1,17 +1,20 @@
 use std::ops::Range;
 
+use crate::balancers::Settings;
 use crate::balancers::kube_vip::{Announcement, KubeVip};
+use crate::balancers::proxy::config::OLDEST_HAPROXY;
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
 use crate::rules::Rule;
 use crate::rules::examples::{Example, KUBE_VIP};
+use crate::values::{Scalar, Version};
 
 pub static RULE: Rule = Rule {
     code: "broken-version",
     severity: Severity::Error,
-    finds: "A release of kube-vip that is known not to work in the chosen mode.",
+    finds: "A release of kube-vip that is known not to work in the chosen mode, or an image of haproxy before 2.2.",
     breaks: "Depending on the release, kube-vip exits, cannot start a cluster that is down, breaks etcd's \
-        connections, or announces the VIP from a host whose API server is dead.",
+        connections, or announces the VIP from a host whose API server is dead. An old haproxy refuses the config.",
     example: Example::both(
         KUBE_VIP,
         &[("{type: kube-vip}", "{type: kube-vip, image: \"kube-vip/kube-vip:v1.2.2\"}")],
@@ -56,6 +59,7 @@ fn balances(settings: &KubeVip, _: &Cluster) -> bool {
 }
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
+    check_haproxy(cluster, findings);
     let Some(settings) = super::kube_vip(cluster) else { return };
     let Some(version) = settings.image_version().map(|version| version.numbers()) else { return };
     for defect in
@@ -67,5 +71,20 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
             format!("this release of kube-vip {}", defect.what),
             format!("Use v{major}.{minor}.{patch} or later."),
         ));
+    }
+}
+
+fn check_haproxy(cluster: &Cluster, findings: &mut Findings) {
+    let image = match cluster.settings() {
+        Some(Settings::Haproxy(local)) => local.image.as_ref(),
+        Some(Settings::Hosted(hosted)) => hosted.image.as_ref(),
+        _ => None,
+    };
+    // An image under another name may have version numbers of its own.
+    let version = image.filter(|image| image.contains("haproxy:")).and_then(|image| Version::parse(image.tag()?));
+    let [major, minor] = OLDEST_HAPROXY;
+    if version.is_some_and(|version| version.is_at_least(1, 5) && !version.is_at_least(major, minor)) {
+        let hint = format!("Use {major}.{minor} or later.");
+        findings.add(RULE.finding("cluster.balancer.image", "this release of haproxy cannot read the config", hint));
     }
 }

@@ -15,6 +15,7 @@ super::rules![
     vip_is_host_address,
     vip_outside_subnet,
     unknown_vip_subnet,
+    immovable_vip,
     vip_in_cluster_subnet,
     invalid_interface,
     guessed_interface,
@@ -51,6 +52,11 @@ fn keepalived<'a>(cluster: &Cluster<'a>) -> Option<&'a Keepalived> {
 /// The VIP, if it is announced on its holders' own segment.
 fn vip_on_link(cluster: &Cluster) -> Option<IpAddr> {
     cluster.vip().filter(|_| bgp(cluster).is_none())
+}
+
+/// The same, if only that segment can bring it to them.
+fn vip_in_subnet(cluster: &Cluster) -> Option<IpAddr> {
+    vip_on_link(cluster).filter(|_| !cluster.endpoint.is_floating)
 }
 
 /// A host's subnets in the VIP's family, if any is known.

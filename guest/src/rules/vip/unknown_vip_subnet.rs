@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(vip) = super::vip_on_link(cluster) else { return };
+    let Some(vip) = super::vip_in_subnet(cluster) else { return };
     let unknown =
         names_of(cluster.placement().filter(|host| host.address.is_some() && super::subnets(host, vip).is_none()));
     if !unknown.is_empty() {

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
 
 fn check(cluster: &Cluster, findings: &mut Findings) {
     const PATH: &str = "cluster.endpoint.address";
-    let Some(vip) = super::vip_on_link(cluster) else { return };
+    let Some(vip) = super::vip_in_subnet(cluster) else { return };
     let mut outside = Vec::new();
     for host in cluster.placement() {
         let Some(subnets) = super::subnets(host, vip) else { continue };
@@ -35,7 +35,8 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
     }
     if let Some((first, _)) = outside.first() {
         let hosts = names(outside.iter().map(|(host, subnets)| format!("{} ({})", host.name, names(subnets))));
-        let hint = "Choose a free address in a subnet that all of them share, or use kube-vip with `mode: bgp`.";
+        let hint = "Choose a free address in a subnet that all of them share, or use kube-vip with `mode: bgp`. If the \
+            network routes it to its holder, set `cluster.endpoint.floating: true`.";
         findings
             .add(RULE.finding(PATH, format!("the VIP {vip} is outside the subnet of {hosts}"), hint).host(first.name));
     }

@@ -17,9 +17,10 @@ set_agent_server() {
 		done
 	done
 	locate "$config.d"
+	# Rancher writes its drop-in as JSON.
 	for piece in "$config" "$file"/*.yaml "$file"/*.yml; do
 		locate "${piece#"$root"}"
-		repoint "$server" swap_yaml_server '^[{Q]*server'
+		repoint "$server" swap_yaml_server '^[Q]?server|^[ \t]*([{]|"server")'
 	done
 	[ -n "$stated" ] || fail "no server is stated in the unit of $*, in $variable or in $config"
 }

@@ -1,5 +1,6 @@
 # shellcheck shell=sh source-path=SCRIPTDIR
 # Changes objects in the cluster, with kubectl and the credentials in $kubeconfig.
+. ./no_proxy.sh
 . ./servers.sh
 
 find_kubectl() {
@@ -36,6 +37,9 @@ set_kube_proxy_server() {
 	new=$(printf '%s\n' "$old" | swap_yaml_server '^ *"kubeconfig(\.conf)?":' "$2")
 	case $new in *"$2"*) ;; *) fail "the kube-proxy ConfigMap names no server" ;; esac
 	[ "$new" != "$old" ] || [ -n "$pending" ] || return 0
+	# kubeadm gives kube-proxy the variables that it was itself run with.
+	kube -n kube-system get daemonset kube-proxy \
+		-o 'jsonpath={range .spec.template.spec.containers[*].env[*]}{.name}={.value}{"\n"}{end}' | require_direct kube-proxy "$2"
 	change "point kube-proxy at $2 and roll its pods" || return 0
 	printf '%s\n' "$new" | kube replace -f - >/dev/null
 	kube -n kube-system rollout restart daemonset kube-proxy >/dev/null
@@ -64,7 +68,8 @@ find_object() {
 		-o 'jsonpath={.kind}:{.metadata.labels.app\.kubernetes\.io/managed-by}' -- "$2")
 	case $standing in
 	'') standing=none ;;
-	*:fairlead) standing=own ;;
+	# An Addon is a server's note that it has applied a file. While it stays, that file is never applied again.
+	Addon:* | *:fairlead) standing=own ;;
 	*) if is_among "$2" "$taken"; then standing=own; else standing=foreign; fi ;;
 	esac
 }

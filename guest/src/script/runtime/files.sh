@@ -19,9 +19,25 @@ make_dir() {
 		[ -d "$file" ] || fail "$1 is not a folder; move it away"
 		set_mode "$2"
 	elif change "make $1"; then
+		note_missing "$file"
 		make_parents "$file"
 		mkdir -m "$2" "$file"
 	fi
+}
+
+# note_missing FOLDER: `remove` takes away the folders that fairlead made.
+note_missing() {
+	if [ -z "$1" ] || [ -e "$1" ]; then return; fi
+	printf '%s\n' "${1#"$root"}" >>"$state/folders"
+	note_missing "${1%/*}"
+}
+
+remove_empty_folders() {
+	[ -z "$check" ] && [ -e "$state/folders" ] || return 0
+	# kubelet would not notice a new folder in place of the one that it watches.
+	sort -ru "$state/folders" | grep -v 'manifests$' | while read -r folder; do
+		rmdir "$root$folder" 2>/dev/null || :
+	done
 }
 
 # A mode alone restarts nothing.
@@ -112,6 +128,7 @@ settle_as() {
 # replace COMMAND...: kubelet, k3s and RKE2 all pass over a name that starts with a dot.
 replace() {
 	new=${file%/*}/.fairlead-new in_place=''
+	note_missing "${file%/*}"
 	make_parents "$file"
 	rm -f "$new"
 	back_up

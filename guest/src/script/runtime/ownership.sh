@@ -103,5 +103,6 @@ put_back_originals() {
 		mv -f "$new" "$root$name"
 		rm "$original"
 	done
+	remove_empty_folders
 	if [ "$1" = resume ] && [ -z "$root" ]; then resume_services; fi
 }

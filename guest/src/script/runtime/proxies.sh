@@ -36,6 +36,29 @@ reload_proxy() {
 	[ -n "$restoring" ] || wait_until "$program to load its config" page_contains "$url" "$config_id"
 }
 
+# start_spare_proxy PROGRAM MANIFEST_ID PATH SPARE_PATH MODE CONTENT: kubelet ends a pod before it starts the next of that
+# name. A copy under another name shares the ports meanwhile, and shows first that the new pod works.
+start_spare_proxy() {
+	program=$1 manifest_id=$2 content=$6
+	[ -f "$3" ] && [ "$("$content")" != "$(cat "$3")" ] || return 0
+	# A template of the user's may name them in another way.
+	[ "$(spare_manifest | grep -c "name: $program-spare$")" = 2 ] || return 0
+	need_runtime
+	[ -n "$(running_containers "$program")" ] || return 0
+	write_file "$4" "$5" spare_manifest
+	[ -n "$check" ] || wait_until "the new container $program" spare_has_settled
+}
+
+spare_manifest() {
+	"$content" | sed "s/^[ -]*name: $program$/&-spare/; s/$manifest_id/spare/"
+}
+
+# A port is shared only by processes of one user that all ask for it.
+spare_has_settled() {
+	grep -qsE 'Address (already )?in use' "/var/log/pods/kube-system_$program-spare-"*/*/*.log ||
+		container_stays_up "$program-spare" '' 3
+}
+
 ask_haproxy() {
 	# shellcheck disable=SC2016 # the container's shell expands it
 	in_container sh -c 'echo "$0" | socat -t 5 - /dev/shm/haproxy.sock' "$1"

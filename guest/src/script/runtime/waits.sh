@@ -77,3 +77,19 @@ unpack() {
 	case $value in '') return 1 ;; /*) ;; *) value=${kubeconfig%/*}/$value ;; esac
 	printf '%s = "%s"\n' "$2" "$value" >>"$secrets/options"
 }
+
+# wait_rollout KUBECONFIG MANIFEST_ID DAEMON_SET...
+wait_rollout() {
+	use_kubeconfig "$1"
+	manifest_id=$2
+	shift 2
+	wait_until "the new pods of $*" have_rolled_out "$@"
+}
+
+have_rolled_out() {
+	for name; do
+		applied=$(kube -n kube-system get daemonset "$name" -o 'jsonpath={.spec.template.metadata.labels.fairlead\.dev/manifest}') || return
+		[ "$applied" = "$manifest_id" ] || { echo "the server has not applied its file" && return 1; }
+		kube -n kube-system rollout status daemonset "$name" --timeout=3s || return
+	done
+}

@@ -4,6 +4,7 @@ import fairlead "github.com/fairlead-lb/fairlead/go"
 
 func plan(v variables, url string, files Files, artifacts []fairlead.Artifact, all []string) []fairlead.Step {
 	const kubeconfig = "/etc/kubernetes/kubelet.conf"
+	const spare, sparePath = "start-spare-haproxy", "/etc/kubernetes/manifests/haproxy-spare.yaml"
 	config, pod, kubeadm := artifacts[0], artifacts[1], artifacts[2]
 	first, servers, workers := v.Servers[0], kubeadm.Hosts, config.Hosts
 	written, repointed := []string{"write-haproxy-config", "write-haproxy-pod"}, []string{"hosts-entry", "client-server"}
@@ -24,13 +25,23 @@ func plan(v variables, url string, files Files, artifacts []fairlead.Artifact, a
 			Why: "A node has no proxy until it has joined, so it joins through " + first.Name + ".",
 		},
 		{
+			ID: "check-haproxy-ports", Action: "check-ports-free", Sockets: []string{"127.0.0.1:6443", "127.0.0.1:8081"},
+			Phase: "joined", Target: "host", Hosts: workers, After: []string{"prepare-hosts-entry"}, When: "always",
+			Group: "proxy", MaxParallel: 1, TimeoutSeconds: 30, OnFailure: "stop", Why: "It could not start on a port that is taken.",
+		},
+		{
+			ID: "check-no-proxy", Action: "check-no-proxy", URL: url, Service: "kubelet", Phase: "joined", Target: "host",
+			Hosts: all, After: []string{"prepare-hosts-entry", "check-haproxy-ports"}, When: "always", Group: "clients",
+			MaxParallel: 1, TimeoutSeconds: 30, OnFailure: "stop", Why: "fairlead's own tests take no HTTP proxy, and would not notice.",
+		},
+		{
 			ID: "write-kubeadm-config", Action: "write-file", Artifact: "kubeadm-config", Path: kubeadm.Path, Mode: "0644",
-			Phase: "joined", Target: "host", Hosts: servers, After: []string{"prepare-hosts-entry"}, When: "always",
+			Phase: "joined", Target: "host", Hosts: servers, After: []string{"check-no-proxy"}, When: "always",
 			OnFailure: "stop", Why: "The names that the API server's certificate needs.",
 		},
 		{
 			ID: "pull-haproxy-image", Action: "pull-image", Image: v.Image, Phase: "joined", Target: "host", Hosts: workers,
-			After: []string{"prepare-hosts-entry"}, When: "always", Group: "proxy", MaxParallel: 1, Retries: 3,
+			After: []string{"check-no-proxy"}, When: "always", Group: "proxy", MaxParallel: 1, Retries: 3,
 			TimeoutSeconds: 600, OnFailure: "stop", Why: "With the image at hand, replacing the pod takes seconds.",
 		},
 		{
@@ -58,19 +69,37 @@ func plan(v variables, url string, files Files, artifacts []fairlead.Artifact, a
 			Why: "A new pod would leave the node without the API for many seconds.",
 		},
 		{
+			ID: spare, Action: "start-spare-proxy", Artifact: "haproxy-pod", Path: pod.Path, SparePath: sparePath, Mode: "0644",
+			Container: "haproxy", ManifestID: files.manifestID, Phase: "joined", Target: "host", Hosts: workers,
+			After: []string{"reload-haproxy"}, When: "always", Group: "proxy", MaxParallel: 1, TimeoutSeconds: 60,
+			OnFailure: "restore", RestoreSteps: []string{written[0], spare}, Why: "kubelet ends the old pod before it starts the new one.",
+		},
+		{
 			ID: "write-haproxy-pod", Action: "write-file", Artifact: "haproxy-pod", Path: pod.Path, Mode: "0644",
-			Phase: "joined", Target: "host", Hosts: workers, After: []string{"reload-haproxy"}, When: "always",
+			Phase: "joined", Target: "host", Hosts: workers, After: []string{spare}, When: "always",
 			Group: "proxy", MaxParallel: 1, OnFailure: "stop", Why: "kubelet starts the proxy from it.",
 		},
 		{
 			ID: "wait-for-haproxy-pod", Action: "wait", For: "container-running", Container: "haproxy", ManifestID: files.manifestID,
 			Phase: "joined", Target: "host", Hosts: workers, After: []string{"write-haproxy-pod"}, When: "changed",
-			ChangedSteps: written[1:], Group: "proxy", MaxParallel: 1, TimeoutSeconds: 60, OnFailure: "restore",
-			RestoreSteps: written, Why: "Until kubelet has replaced the old pod, that one would answer the tests.",
+			Seconds: 1, ChangedSteps: written[1:], Group: "proxy", MaxParallel: 1, TimeoutSeconds: 60, OnFailure: "restore",
+			RestoreSteps: []string{written[0], spare, written[1]},
+			Why:          "Until kubelet has replaced the old pod, that one would answer the tests.",
+		},
+		{
+			ID: "remove-spare-haproxy", Action: "remove-file", Path: sparePath, Phase: "joined", Target: "host", Hosts: workers,
+			After: []string{"wait-for-haproxy-pod"}, When: "changed", ChangedSteps: []string{spare}, Group: "proxy",
+			MaxParallel: 1, OnFailure: "stop", Why: "The new pod serves.",
+		},
+		{
+			ID: "wait-for-spare-haproxy-to-stop", Action: "wait", For: "container-stopped", Container: "haproxy-spare",
+			Phase: "joined", Target: "host", Hosts: workers, After: []string{"remove-spare-haproxy"}, When: "changed",
+			ChangedSteps: []string{spare}, Group: "proxy", MaxParallel: 1, TimeoutSeconds: 120, OnFailure: "stop",
+			Why: "It would answer the tests.",
 		},
 		{
 			ID: "wait-for-haproxy", Action: "wait", For: "http", URL: "http://127.0.0.1:8081/healthz", Contains: files.settingsID,
-			Phase: "joined", Target: "host", Hosts: workers, After: []string{"wait-for-haproxy-pod"}, When: "always",
+			Phase: "joined", Target: "host", Hosts: workers, After: []string{"wait-for-spare-haproxy-to-stop"}, When: "always",
 			Group: "proxy", MaxParallel: 1, TimeoutSeconds: 120, OnFailure: "restore", RestoreSteps: written,
 			Why: "The new config must be the one that runs, or the old files come back.",
 		},
@@ -83,7 +112,7 @@ func plan(v variables, url string, files Files, artifacts []fairlead.Artifact, a
 		{
 			ID: "wait-for-api", Action: "wait", For: "api", URL: url + "/readyz", ConnectTo: "127.0.0.1:6443",
 			Kubeconfig: kubeconfig, Phase: "joined", Target: "host", Hosts: all,
-			After: []string{"prepare-hosts-entry", "write-kubeadm-config", "verify-haproxy"}, When: "always",
+			After: []string{"check-no-proxy", "write-kubeadm-config", "verify-haproxy"}, When: "always",
 			Group: "clients", MaxParallel: 1, TimeoutSeconds: 120, OnFailure: "stop",
 			Why: "Nothing is repointed until the API answers this way.",
 		},

@@ -28,6 +28,7 @@ cat >/etc/cni/net.d/10-lab.conf <<END
 {"cniVersion": "1.0.0", "name": "lab", "type": "ptp", "ipMasq": true,
  "ipam": {"type": "host-local", "subnet": "10.244.$2.0/24", "routes": [{"dst": "0.0.0.0/0"}]}}
 END
+find /etc /usr/libexec >/var/lib/born-with
 shift 2
 for image; do ctr -n k8s.io images import "/opt/images/$image.tar"; done`
 

@@ -1,0 +1,5 @@
+{% extends "haproxy.yaml" %}
+{% block container %}
+{{ super() }}
+      args: [haproxy, --no-such-option]
+{% endblock %}
