@@ -29,7 +29,7 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
     if cluster.balancer.entry() == Entry::NodePort {
         let message =
             format!("RKE2's nodes join on ports {SUPERVISOR_PORT} and {RKE2_API_PORT}, which are no node ports");
-        let hint = "Use `kube-vip` or `keepalived`. If the nodes join in another way, lower this rule in a policy.";
+        let hint = "Use `kube-vip` or `keepalived`.";
         findings.add(RULE.finding("cluster.balancer.type", message, hint));
     }
 }

@@ -23,7 +23,7 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
             "a lease of {} seconds cannot have a renew deadline of {} and a retry period of {}",
             lease.duration, lease.renew_deadline, lease.retry_period
         );
-        let hint = "Make `duration` more than `renewDeadline`, and that more than 1.2 times `retryPeriod`. The defaults are 15, 10 and 2.";
+        let hint = "Make `duration` more than `renewDeadline`, and that more than 1.2 times `retryPeriod`. The defaults are 15, 10 and 1.";
         findings.add(RULE.finding("cluster.balancer.lease", message, hint));
     }
 }
