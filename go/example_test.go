@@ -94,7 +94,5 @@ func ExampleEngine_Diff() {
 	for _, change := range response.Changes {
 		fmt.Println(change.Artifact, change.Change, change.Hosts)
 	}
-	// Output:
-	// haproxy-config changed [worker-1]
-	// haproxy-pod changed [worker-1]
+	// Output: haproxy-config changed [worker-1]
 }

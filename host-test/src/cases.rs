@@ -80,9 +80,10 @@ pub fn artifacts(wanted: impl Fn(&Artifact) -> bool) -> Result<Vec<Artifact>> {
     for case in all()? {
         let Expected { request, response, .. } = case.expected()?;
         for artifact in serde_json::from_value::<Vec<Artifact>>(response["artifacts"].clone())? {
+            let artifact = Artifact { case: case.name.clone(), ..artifact };
             let is_masked = request["op"] == "diff" && crate::sha256(&artifact.content) != artifact.sha256;
             if !is_masked && wanted(&artifact) && found.iter().all(|known| known.sha256 != artifact.sha256) {
-                found.push(Artifact { case: case.name.clone(), ..artifact });
+                found.push(artifact);
             }
         }
     }

@@ -78,8 +78,8 @@ fn keepalived_accepts_every_config_with_no_warning() -> Result<()> {
         let interface =
             config.content.lines().find_map(|line| line.trim().strip_prefix("interface ")).context("no interface")?;
         let commands = format!(
-            "ip link add {interface} type bridge; mount -t tmpfs -o mode=755 tmpfs /etc/keepalived; \
-             install -m 755 /bin/true /etc/keepalived/fairlead-check.sh; keepalived -t -f rendered"
+            "ip link add {interface} type bridge; mount -t tmpfs -o mode=755 tmpfs /usr/libexec; \
+             install -D -m 755 /bin/true /usr/libexec/keepalived/fairlead-check.sh; keepalived -t -f rendered"
         );
         assert_eq!(check(&config.content, &commands, &config)?, "", "{}", config.case);
     }

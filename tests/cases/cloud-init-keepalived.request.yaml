@@ -4,5 +4,5 @@ set:
   cluster.initHost: server-1
   cluster.endpoint.floating: true
   cluster.cloudInit:
-    platform: exoscale
+    platform: openstack
     sshAuthorizedKeys: [ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcH]

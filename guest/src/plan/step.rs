@@ -40,10 +40,10 @@ pub struct Step {
     pub on_failure: OnFailure,
     /// For a step that writes or removes a file: the SHA-256 of each version of it that the input showed. It may
     /// replace those, though fairlead did not write them.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shown_versions: Vec<String>,
     /// The same for the versions that the old input of a `diff` rendered, which count as fairlead's own.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub own_versions: Vec<String>,
     /// The reason for the step, for people.
     pub why: String,
@@ -197,7 +197,7 @@ pub enum Action {
         config_id: String,
         #[serde(skip_serializing_if = "Option::is_none")]
         settings_id: Option<String>,
-        #[serde(skip_serializing_if = "Vec::is_empty")]
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
         routes: Vec<RouteServers>,
     },
     /// Fail if one of `objects` exists without the label `app.kubernetes.io/managed-by: fairlead`. Skipped where
