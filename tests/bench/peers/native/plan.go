@@ -72,7 +72,7 @@ func plan(v variables, url string, files Files, artifacts []fairlead.Artifact, a
 			ID: spare, Action: "start-spare-proxy", Artifact: "haproxy-pod", Path: pod.Path, SparePath: sparePath, Mode: "0644",
 			Container: "haproxy", ManifestID: files.manifestID, Phase: "joined", Target: "host", Hosts: workers,
 			After: []string{"reload-haproxy"}, When: "always", Group: "proxy", MaxParallel: 1, TimeoutSeconds: 60,
-			OnFailure: "restore", RestoreSteps: []string{written[0], spare}, Why: "kubelet ends the old pod before it starts the new one.",
+			OnFailure: "restore", RestoreSteps: written[:1], Why: "kubelet ends the old pod before it starts the new one.",
 		},
 		{
 			ID: "write-haproxy-pod", Action: "write-file", Artifact: "haproxy-pod", Path: pod.Path, Mode: "0644",
