@@ -109,12 +109,14 @@ func TestPlan_createsWaitsAndSettles(t *testing.T) {
 func TestPlan_everySettingReachesTheAPIAndSettles(t *testing.T) {
 	f := start(t)
 	const vpc = "00000000-0000-4000-8000-00000000000f"
-	_, last := f.settle(f.engine.Render, document(map[string]any{
+	input := document(map[string]any{
 		"vpcId": vpc, "network": "internal", "networkStack": "dualstack", "sizeUnit": 2,
 		"allowedClients":  "[10.0.0.0/8, 'fd00::/8']",
 		"forwardingRules": "[{entryProtocol: tcp, entryPort: 443}, {entryProtocol: tcp, entryPort: 3988}]",
 		"healthCheck":     "{protocol: https, path: /readyz}",
-	}), "POST")
+	})
+	input.Set["cluster.anonymousAuth"] = true
+	_, last := f.settle(f.engine.Render, input, "POST")
 	made := f.newest()
 	f.want("errors", errorCodes(last), []string(nil))
 	f.want("settings", []any{made.VPCUUID, made.Network, made.NetworkStack, made.SizeUnit, made.HealthCheck.Path},
