@@ -123,7 +123,9 @@ func TestPlan_everySettingReachesTheAPIAndSettles(t *testing.T) {
 		[]any{vpc, "INTERNAL", "DUALSTACK", uint32(2), "/readyz"})
 	f.want("firewall", made.Firewall.Allow, []string{"cidr:10.0.0.0/8", "cidr:fd00::/8"})
 
-	f.settle(f.engine.Render, document(map[string]any{"allowedClients": "[0.0.0.0/0]"}), "PUT")
+	input = document(map[string]any{"allowedClients": "[0.0.0.0/0]"})
+	input.Set["cluster.anonymousAuth"] = true
+	f.settle(f.engine.Render, input, "PUT")
 	f.want("firewall", len(f.newest().Firewall.Allow), 0)
 	f.want("the check, which is no longer stated", f.newest().HealthCheck.Path, "/readyz")
 }
