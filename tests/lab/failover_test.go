@@ -89,6 +89,11 @@ func testFrozen(t *testing.T, c *frontedCluster) {
 	for _, f := range fronts {
 		watches = append(watches, f.watchOn(t, frozen))
 	}
+	// A watch's first events come in no order of age, and another server may have started after the last of them.
+	c.servers[0].CreateService("before-freezing")
+	for _, watch := range watches {
+		wait.Until(t, "the watch has a version to resume from", func() error { return sawService(watch, "before-freezing") })
+	}
 	frozen.Signal(syscall.SIGSTOP)
 	c.servers[0].CreateService("while-frozen")
 	for i, f := range fronts {

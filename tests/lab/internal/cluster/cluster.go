@@ -14,6 +14,7 @@ import (
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/client"
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/network"
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/process"
+	"github.com/fairlead-lb/fairlead/tests/lab/internal/wait"
 )
 
 const (
@@ -76,7 +77,13 @@ func (c *Cluster) Init(n *network.Host) *APIServer {
 	if c.admin, err = client.FromKubeconfig(n, superAdmin); err != nil {
 		c.t.Fatal(err)
 	}
-	return c.startAPIServer(n)
+	server := c.startAPIServer(n)
+	// A server that starts while another makes this service may find its address taken, and then exits.
+	wait.Until(c.t, "the first server has made the service `kubernetes`", func() error {
+		_, err := c.Admin(n, server.URL()).Get("/api/v1/namespaces/default/services/kubernetes")
+		return err
+	})
+	return server
 }
 
 // JoinControlPlane starts the API server of a further host.

@@ -17,7 +17,7 @@ ip link set lo up
 
 mount -n -t tmpfs -o mode=0755 host /mnt
 cd /mnt
-mkdir -p etc run/lock tmp usr/local/bin var/lib/nginx var/log/nginx var/tmp
+mkdir -p etc run/lock tmp usr/libexec usr/local/bin var/lib/nginx var/log/nginx var/tmp
 chmod 1777 tmp var/tmp
 ln -s ../run var/run
 for file in alternatives group ld.so.cache os-release passwd protocols services; do
@@ -31,7 +31,7 @@ for program; do
 	mount -n -o bind,ro "$program" "usr/local/bin/${program##*/}"
 done
 
-for folder in etc run tmp usr/local var; do mount -n --rbind "$folder" "/$folder"; done
+for folder in etc run tmp usr/libexec usr/local var; do mount -n --rbind "$folder" "/$folder"; done
 mount -n -o remount,bind,ro /
 cd /
 

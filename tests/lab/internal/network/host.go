@@ -29,8 +29,8 @@ var programs = []string{"etcd", "kube-apiserver", "kube-controller-manager", "ku
 
 var environment = []string{"PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME=/tmp"}
 
-// A Host has its own network, processes and name, and its own /etc, /run, /tmp, /usr/local and /var. Goroutines may
-// share it, but only the test's own may call the methods that return no error, since they fail the test.
+// A Host has its own network, processes and name, and its own /etc, /run, /tmp, /usr/libexec, /usr/local and /var.
+// Goroutines may share it, but only the test's own may call the methods that return no error, since they fail the test.
 type Host struct {
 	Name    string
 	Address netip.Addr

@@ -13,7 +13,7 @@ func TestHost_keepsItsFilesToItself(t *testing.T) {
 	lab := New(t)
 	one := lab.AddHost("one", netip.MustParsePrefix("192.0.2.1/24"))
 	two := lab.AddHost("two", netip.MustParsePrefix("192.0.2.2/24"))
-	for _, folder := range []string{"/etc", "/run", "/tmp", "/usr/local", "/var/lib"} {
+	for _, folder := range []string{"/etc", "/run", "/tmp", "/usr/libexec", "/usr/local", "/var/lib"} {
 		inside, err := one.root.Stat(folder[1:])
 		outside, _ := os.Stat(folder)
 		if err != nil || os.SameFile(inside, outside) {
