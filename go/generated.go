@@ -629,9 +629,9 @@ type Step struct {
 	TimeoutSeconds int `json:"timeoutSeconds,omitzero"`
 	// For a step that writes or removes a file: the SHA-256 of each version of it that the input showed. It may
 	// replace those, though fairlead did not write them.
-	ShownVersions []string `json:"shownVersions"`
+	ShownVersions []string `json:"shownVersions,omitzero"`
 	// The same for the versions that the old input of a `diff` rendered, which count as fairlead's own.
-	OwnVersions []string `json:"ownVersions"`
+	OwnVersions []string `json:"ownVersions,omitzero"`
 	// The reason for the step, for people.
 	Why    string `json:"why"`
 	Action Action `json:"action"`

@@ -33,6 +33,8 @@ pub fn of_host(settings: &KubeVip, cluster: &Cluster, vip: IpAddr, host: &Host) 
     match settings.mode() {
         Announcement::Arp => {
             set("vip_arp", &true);
+            // A new holder announces itself only at the next tick, by default up to 3 s later. 500 ms is the least.
+            set("vip_arpRate", &500);
             host.device().inspect(|device| set("vip_interface", device));
         }
         Announcement::Bgp => {
