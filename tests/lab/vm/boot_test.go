@@ -71,7 +71,8 @@ func TestUserData(t *testing.T) {
 func (m machine) run(script string) (string, error) {
 	output, err := m.host.RunWithInput(script, "ssh", "-F", "none", "-i", "/tmp/key", "-p", "2222", "-o", "StrictHostKeyChecking=no",
 		"-o", "UserKnownHostsFile=/dev/null", "-o", "LogLevel=ERROR", "-o", "ConnectTimeout=20", "-o", "BatchMode=yes",
-		"debian@127.0.0.1", "sudo sh 2>/dev/null")
+		// A connection that the reboot has cut would else wait for ever.
+		"-o", "ServerAliveInterval=10", "debian@127.0.0.1", "sudo sh 2>/dev/null")
 	return strings.TrimSpace(output), err
 }
 
