@@ -71,29 +71,53 @@ pub fn runs(steps: &[Step], chores: &Chores, vip: Option<IpAddr>) -> Vec<Run> {
     [chores.first.clone(), prepare, chores.joining.clone(), joined, finish, chores.last.clone()].concat()
 }
 
-/// Hosts whose work ends sooner go first, and of those, hosts whose work starts sooner.
+/// Where some work is among the steps. It sorts by its end, and then by its start.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Extent {
+    last: usize,
+    first: usize,
+    one_at_a_time: bool,
+}
+
+impl Extent {
+    fn of(at: usize, step: &Step) -> Self {
+        let first = if step.action.is_precondition() { usize::MAX } else { at };
+        Self { last: at, first, one_at_a_time: step.max_parallel.is_some() }
+    }
+
+    fn include(&mut self, other: Self) {
+        self.last = self.last.max(other.last);
+        self.first = self.first.min(other.first);
+        self.one_at_a_time |= other.one_at_a_time;
+    }
+}
+
 fn in_order(steps: &[Step], phase: Phase) -> Vec<Run> {
-    let mut extents: BTreeMap<&HostName, (usize, usize, bool)> = BTreeMap::new();
     let mut runs = BTreeMap::new();
+    // Most steps share a few lists of hosts, so each list is walked once, and not once for each step.
+    let mut lists = BTreeMap::new();
     for (at, step) in steps.iter().enumerate().filter(|(_, step)| step.phase == phase) {
-        if !step.runs_on_hosts() {
+        let extent = Extent::of(at, step);
+        if step.runs_on_hosts() {
+            lists.entry(step.hosts.as_ptr()).or_insert((&step.hosts, extent)).1.include(extent);
+        } else {
             let kind = RunKind::Step { step: step.id.clone(), target: step.target };
-            runs.insert((at, at, false), Run::new(kind, HostSet::default()));
-            continue;
-        }
-        for host in step.hosts.iter() {
-            let (last, first, one_at_a_time) = extents.entry(host).or_insert((at, usize::MAX, false));
-            if !step.action.is_precondition() {
-                *first = at.min(*first);
-            }
-            (*last, *one_at_a_time) = (at, *one_at_a_time || step.max_parallel.is_some());
+            runs.insert(extent, Run::new(kind, HostSet::default()));
         }
     }
+    let mut extents: Vec<_> =
+        lists.values().flat_map(|&(hosts, extent)| hosts.iter().map(move |host| (host, extent))).collect();
+    // This sort merges the lists, which are in order already.
+    extents.sort_by_key(|&(host, _)| host);
     let mut groups: BTreeMap<_, Vec<HostName>> = BTreeMap::new();
-    extents.into_iter().for_each(|(host, extent)| groups.entry(extent).or_default().push(host.clone()));
-    for (extent @ (.., one_at_a_time), hosts) in groups {
+    for of_host in extents.chunk_by(|left, right| left.0 == right.0) {
+        let (host, mut whole) = of_host[0];
+        of_host.iter().for_each(|&(_, extent)| whole.include(extent));
+        groups.entry(whole).or_default().push(host.clone());
+    }
+    for (extent, hosts) in groups {
         let run = Run::script(phase, hosts.into_iter().collect());
-        runs.insert(extent, if one_at_a_time { run.one_at_a_time() } else { run });
+        runs.insert(extent, if extent.one_at_a_time { run.one_at_a_time() } else { run });
     }
     runs.into_values().collect()
 }
