@@ -63,7 +63,11 @@ test("completes fields and values from the schema", async ({ preview, page }) =>
     await expect(options.first()).toBeVisible();
     return options.allInnerTexts();
   };
-  expect(await offered("cluster:\n  name: a\n  endpoint:\n    port: 1\n    |")).toEqual(["address", "domain", "floating"]);
+  expect(await offered("cluster:\n  name: a\n  endpoint:\n    port: 1\n    |")).toEqual([
+    "address",
+    "domain",
+    "floating",
+  ]);
   expect(await offered("cluster:\n  balancer: {type: k|}")).toEqual(["keepalived", "kube-vip"]);
   expect(await offered("hosts:\n- name: a\n  roles: [etcd, wor|]")).toEqual(["worker"]);
   expect(await offered("hosts:\n- name: a\n- addr|")).toEqual(["address", "address6", "bindAddress"]);
