@@ -76,10 +76,7 @@ func testAllUnready(t *testing.T, c *frontedCluster) {
 	}
 	c.Etcd.Signal(syscall.SIGCONT)
 	c.servers[0].WaitUntilReady()
-	c.servers[0].CreateService("after-the-stall")
-	for _, watch := range watches {
-		wait.Until(t, "every watch goes on", func() error { return sawService(watch, "after-the-stall") })
-	}
+	c.sendEvent(t, "after-the-stall", watches)
 }
 
 func testFrozen(t *testing.T, c *frontedCluster) {
@@ -90,10 +87,7 @@ func testFrozen(t *testing.T, c *frontedCluster) {
 		watches = append(watches, f.watchOn(t, frozen))
 	}
 	// A watch's first events come in no order of age, and another server may have started after the last of them.
-	c.servers[0].CreateService("before-freezing")
-	for _, watch := range watches {
-		wait.Until(t, "the watch has a version to resume from", func() error { return sawService(watch, "before-freezing") })
-	}
+	c.sendEvent(t, "before-freezing", watches)
 	frozen.Signal(syscall.SIGSTOP)
 	c.servers[0].CreateService("while-frozen")
 	for i, f := range fronts {
@@ -131,10 +125,7 @@ func testShuttingDown(t *testing.T, c *frontedCluster) {
 		f.watchOn(t, c.servers[0])
 		f.watchOn(t, c.servers[1])
 	}
-	c.servers[0].CreateService("while-leaving")
-	for _, watch := range watches {
-		wait.Until(t, "every watch goes on", func() error { return sawService(watch, "while-leaving") })
-	}
+	c.sendEvent(t, "while-leaving", watches)
 }
 
 // The balancers still take the server for a good one when these requests begin.
@@ -171,6 +162,15 @@ func testHolderLosesPower(t *testing.T, c *frontedCluster) {
 	first := waitForOneHolder(t, c.vip, c.holders)
 	first.PowerOff()
 	c.waitForMove(t, first)
+}
+
+// sendEvent creates a Service, and waits until every watch has seen it.
+func (c *frontedCluster) sendEvent(t *testing.T, service string, watches []*client.Watch) {
+	t.Helper()
+	c.servers[0].CreateService(service)
+	for _, watch := range watches {
+		wait.Until(t, "every watch goes on", func() error { return sawService(watch, service) })
+	}
 }
 
 // waitForMove waits until another host has the VIP and serves it.

@@ -78,6 +78,7 @@ func (c *Cluster) Init(n *network.Host) *APIServer {
 		c.t.Fatal(err)
 	}
 	server := c.startAPIServer(n)
+	server.WaitUntilReady()
 	// A server that starts while another makes this service may find its address taken, and then exits.
 	wait.Until(c.t, "the first server has made the service `kubernetes`", func() error {
 		_, err := c.Admin(n, server.URL()).Get("/api/v1/namespaces/default/services/kubernetes")
