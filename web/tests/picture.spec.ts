@@ -94,7 +94,7 @@ test("the diff shows what changes and restarts against the pinned version", asyn
   const restarts = preview.output.getByRole("list", { name: "Restarts" });
   await expect(restarts).toContainText("Nothing restarts");
   await preview.paste(HAPROXY.replace("api.test.example", "api.other.example"));
-  await expect(restarts).toContainText("Restarts kubelet on cp-1");
+  await expect(restarts).toContainText("Restarts kubelet on cp-1, cp-2 and 3 more");
 
   await preview.button("Pin this version").click();
   await expect(preview.output).toContainText("Nothing differs");
