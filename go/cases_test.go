@@ -75,12 +75,12 @@ func TestEngine_Call_cases(t *testing.T) {
 	}
 }
 
-func TestDecodeResponse_agreesWithEncodingJSON(t *testing.T) {
+func TestDecodePlan_agreesWithEncodingJSON(t *testing.T) {
 	for _, c := range readCases(t) {
 		var compact bytes.Buffer
-		var want fairlead.Response
+		var want, got fairlead.Response
 		check(t, errors.Join(json.Compact(&compact, c.Response), json.Unmarshal(c.Response, &want)))
-		if got, err := fairlead.DecodeResponse(compact.Bytes()); err != nil || !reflect.DeepEqual(*got, want) {
+		if err := fairlead.DecodePlan(compact.Bytes(), &got); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", c.name, got, err)
 		}
 	}

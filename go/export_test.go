@@ -1,3 +1,3 @@
 package fairlead
 
-var DecodeResponse = decodeResponse
+var DecodePlan = decodePlan

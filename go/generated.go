@@ -96,7 +96,7 @@ type Balancer struct {
 	// For kube-vip. Replaces the pinned default image. Its tag decides which variables kube-vip is given.
 	Image string `json:"image,omitzero"`
 	// For haproxy, nginx.
-	Dial Dial `json:"dial,omitzero"`
+	Dial Dial2 `json:"dial,omitzero"`
 	// For haproxy, nginx. The loopback port that tells whether the proxy runs, and with which config. Default: 8081.
 	// For keepalived. The loopback port that tells whether haproxy runs, and with which config. Default: 8081.
 	HealthPort int `json:"healthPort,omitzero"`
@@ -188,15 +188,15 @@ const (
 	BalancerTypeExternal BalancerType = "external"
 )
 
-// Dial: What clients put in their URL. Default: `domain`, if there is one.
-type Dial string
+// Dial2: What clients put in their URL. Default: `domain`, if there is one.
+type Dial2 string
 
-// The values of [Dial].
+// The values of [Dial2].
 const (
 	// The endpoint's domain, which `/etc/hosts` maps to loopback.
-	DialDomain Dial = "domain"
+	Dial2Domain Dial2 = "domain"
 	// 127.0.0.1, which the API servers' certificates must then name.
-	DialLoopback Dial = "loopback"
+	Dial2Loopback Dial2 = "loopback"
 )
 
 // Timeouts: How long the proxy waits.
@@ -546,13 +546,28 @@ type Response struct {
 	Plan []Step `json:"plan"`
 	// The whole job in order, wherever there is a plan: scripts, steps off the hosts, and what a person must do.
 	Runs []Run `json:"runs,omitzero"`
+	// What the cluster has once the plan is done. Absent for `remove`.
+	Installed *Installed `json:"installed,omitzero"`
 	// The balancer's type.
 	Balancer string    `json:"balancer,omitzero"`
 	Endpoint *Endpoint `json:"endpoint,omitzero"`
+	// From `import`.
+	Document any `json:"document,omitzero"`
+	// From `script`.
+	Script string `json:"script,omitzero"`
 	// From `diff`: whether anything differs.
 	Changed  bool      `json:"changed,omitzero"`
 	Changes  []Change  `json:"changes,omitzero"`
 	Restarts []Restart `json:"restarts,omitzero"`
+	// From `explain`.
+	Rules []RulePage `json:"rules,omitzero"`
+	// From `schema`.
+	Schema       any           `json:"schema,omitzero"`
+	Version      *Versions     `json:"version,omitzero"`
+	Topology     *Topology     `json:"topology,omitzero"`
+	ProbeTargets []ProbeTarget `json:"probeTargets,omitzero"`
+	Files        []OutputFile  `json:"files,omitzero"`
+	Output       *Output       `json:"output,omitzero"`
 }
 
 // Diagnostic: One fault, or one thing worth knowing.
@@ -582,8 +597,9 @@ type Location struct {
 
 // Artifact: Bytes to put somewhere. Hosts that get the same bytes share one.
 type Artifact struct {
-	ID   string       `json:"id"`
-	Kind ArtifactKind `json:"kind"`
+	ID      string       `json:"id"`
+	Kind    ArtifactKind `json:"kind"`
+	Purpose Purpose      `json:"purpose"`
 	// Host names in order.
 	Hosts []string `json:"hosts"`
 	Path  string   `json:"path,omitzero"`
@@ -594,7 +610,7 @@ type Artifact struct {
 	SHA256  string `json:"sha256"`
 }
 
-// ArtifactKind: What an artifact is for.
+// ArtifactKind: Where an artifact goes.
 type ArtifactKind string
 
 // The values of [ArtifactKind].
@@ -607,6 +623,32 @@ const (
 	ArtifactKindCloudInit ArtifactKind = "cloud-init"
 	// The body of a request to a provider.
 	ArtifactKindRequest ArtifactKind = "request"
+)
+
+// Purpose: What an artifact, or a file on a host, is for.
+type Purpose string
+
+// The values of [Purpose].
+const (
+	PurposeStaticPod       Purpose = "static-pod"
+	PurposeUserData        Purpose = "user-data"
+	PurposeProviderRequest Purpose = "provider-request"
+	// The config of haproxy or nginx.
+	PurposeProxyConfig Purpose = "proxy-config"
+	// The config of keepalived.
+	PurposeElectionConfig Purpose = "election-config"
+	// The script that decides whether a host may hold the VIP.
+	PurposeCheckScript Purpose = "check-script"
+	// A static pod for the host that creates the cluster. Another takes its place once the cluster is up.
+	PurposeBootstrapPod Purpose = "bootstrap-pod"
+	// The names that the API servers' certificates need.
+	PurposeCertificateNames Purpose = "certificate-names"
+	// Kubernetes objects that run pods.
+	PurposeWorkload Purpose = "workload"
+	// Other Kubernetes objects.
+	PurposeObjects Purpose = "objects"
+	// Any other file that a program needs.
+	PurposeSupport Purpose = "support"
 )
 
 // Step: One thing to do. Doing it a second time changes nothing.
@@ -978,6 +1020,177 @@ const (
 	TaskUpdateClients Task = "update-clients"
 )
 
+// Installed: A balancer as it is installed: what it owns, what listens where, who may hold its address, and what
+// clients dial.
+type Installed struct {
+	// Each host is in one group at most. One that has nothing of the balancer is in none.
+	Hosts []HostGroup `json:"hosts"`
+	// Hosts whose files were not seen, and which may have anything.
+	UnknownHosts []string `json:"unknownHosts,omitzero"`
+	// The objects that it owns in a cluster or at a provider.
+	Objects []OwnedObject `json:"objects"`
+	// Its ports that are not on the hosts: a management cluster's node ports, or a provider's.
+	Listeners []Listener `json:"listeners"`
+	// What a client dials, unless a group of hosts says otherwise. A client that is in neither place is unknown, or
+	// does not exist.
+	Clients []ClientDial `json:"clients"`
+}
+
+// HostGroup: Hosts that have the same.
+type HostGroup struct {
+	// Host names in order.
+	Hosts []string    `json:"hosts"`
+	Files []OwnedFile `json:"files"`
+	// A host that is half changed may have two that do the same job.
+	Programs []Program `json:"programs"`
+	// The entries of `/etc/hosts` for the names that clients dial.
+	Names   []HostsEntry `json:"names"`
+	Clients []ClientDial `json:"clients"`
+	Labels  []HostLabels `json:"labels,omitzero"`
+}
+
+// OwnedFile: A file that belongs to the balancer.
+type OwnedFile struct {
+	Path    string  `json:"path"`
+	Purpose Purpose `json:"purpose"`
+	SHA256  string  `json:"sha256"`
+}
+
+// Program: A program that runs on a host.
+type Program struct {
+	// `haproxy`, `nginx`, `keepalived` or `kube-vip`.
+	Name      string     `json:"name"`
+	Listeners []Listener `json:"listeners"`
+	Claims    []Claim    `json:"claims"`
+	// Whether some of its config could not be read, so that it may do more than is listed here.
+	Partial bool   `json:"partial,omitzero"`
+	Runner  Runner `json:"runner"`
+	// For static-pod.
+	Manifest string `json:"manifest,omitzero"`
+	// For static-pod.
+	Container string `json:"container,omitzero"`
+	// For static-pod, daemon-set.
+	Image string `json:"image,omitzero"`
+	// For service.
+	Service string `json:"service,omitzero"`
+	// For daemon-set.
+	DaemonSet string `json:"daemonSet,omitzero"`
+}
+
+// Listener: A TCP port, or a range of them, and the servers behind it.
+type Listener struct {
+	Port int `json:"port"`
+	// The end of the range, if it is one.
+	LastPort int `json:"lastPort,omitzero"`
+	// The addresses that it is bound to. None for a port that is not on a host.
+	Addresses []string `json:"addresses"`
+	// None for a port that the program answers itself, such as a health endpoint.
+	Servers []Server `json:"servers"`
+}
+
+// Server: Where a listener sends connections.
+type Server struct {
+	// An IP address or a name.
+	Address string `json:"address,omitzero"`
+	// The tag by which a provider chooses machines, in place of an address.
+	Tag string `json:"tag,omitzero"`
+	// Absent if it is the port that the client dialled.
+	Port int `json:"port,omitzero"`
+	// Whether it gets no new connections.
+	Draining bool `json:"draining,omitzero"`
+}
+
+// Claim: A movable address that a host may hold.
+type Claim struct {
+	Address string `json:"address"`
+	// Absent if the program chooses.
+	Interface string `json:"interface,omitzero"`
+	// Whether its holder announces it by BGP, and not on its own network segment.
+	Routed   bool     `json:"routed"`
+	Election Election `json:"election"`
+	// For vrrp.
+	RouterID int `json:"routerId,omitzero"`
+	// For vrrp. The addresses that it sends to. None if it uses multicast.
+	Peers []string `json:"peers,omitzero"`
+	// For lease.
+	Namespace string `json:"namespace,omitzero"`
+	// For lease.
+	Lease string `json:"lease,omitzero"`
+}
+
+// Election: What decides who holds an address.
+type Election string
+
+// The values of [Election].
+const (
+	ElectionVRRP Election = "vrrp"
+	// A Lease object of the cluster.
+	ElectionLease Election = "lease"
+	// Every host that claims the address holds it.
+	ElectionNone Election = "none"
+)
+
+// Runner: What keeps a program running.
+type Runner string
+
+// The values of [Runner].
+const (
+	RunnerStaticPod Runner = "static-pod"
+	// A systemd service.
+	RunnerService Runner = "service"
+	// A DaemonSet of the cluster itself.
+	RunnerDaemonSet Runner = "daemon-set"
+)
+
+// HostsEntry: A line of `/etc/hosts`.
+type HostsEntry struct {
+	Name    string `json:"name"`
+	Address string `json:"address"`
+}
+
+// ClientDial: Where a client looks for the API.
+type ClientDial struct {
+	Client Client `json:"client"`
+	URL    string `json:"url"`
+	// The address that the URL's name is mapped to for this client alone.
+	Address string `json:"address,omitzero"`
+}
+
+// Client: Who needs the API.
+type Client string
+
+// The values of [Client].
+const (
+	ClientKubeProxy Client = "kube-proxy"
+	// kubelet, or the agent that runs it.
+	ClientKubelet Client = "kubelet"
+	// kubeadm's `admin.conf`.
+	ClientAdmin Client = "admin"
+	// The ConfigMap that tells a joining host where the API is.
+	ClientClusterInfo Client = "cluster-info"
+	// A host that is about to join.
+	ClientJoining Client = "joining"
+	// People and programs outside the cluster.
+	ClientOutside Client = "outside"
+)
+
+// HostLabels: Labels on the management cluster's object that has a host's name.
+type HostLabels struct {
+	APIVersion string            `json:"apiVersion"`
+	Kind       string            `json:"kind"`
+	Namespace  string            `json:"namespace"`
+	Labels     map[string]string `json:"labels"`
+}
+
+// OwnedObject: An object that belongs to the balancer.
+type OwnedObject struct {
+	Target     Target `json:"target"`
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace,omitzero"`
+	Name       string `json:"name"`
+}
+
 // Endpoint: Where clients reach the API.
 type Endpoint struct {
 	// The names that the API servers' certificates must carry, and those of `cluster.certSANs`.
@@ -1014,6 +1227,90 @@ type Restart struct {
 	Hosts []string `json:"hosts"`
 }
 
+// RulePage: What a rule finds and why.
+type RulePage struct {
+	Code     string   `json:"code"`
+	Severity Severity `json:"severity"`
+	Summary  string   `json:"summary"`
+	// In Markdown.
+	Page string `json:"page"`
+}
+
+type Versions struct {
+	Engine string `json:"engine"`
+	// The version of the WIT package and of this JSON. Only its major part can break a host.
+	Contract string `json:"contract"`
+	// The newest revision of the output.
+	Revision int `json:"revision"`
+}
+
+// Topology: Who connects to what.
+type Topology struct {
+	Entry         TopologyEntry  `json:"entry"`
+	APIServerPort int            `json:"apiServerPort"`
+	Hosts         []TopologyHost `json:"hosts"`
+	// The balancer's type.
+	Balancer string `json:"balancer,omitzero"`
+}
+
+// TopologyEntry: What clients connect to.
+type TopologyEntry struct {
+	Kind    EntryKind `json:"kind"`
+	Port    int       `json:"port"`
+	Address string    `json:"address,omitzero"`
+	Domain  string    `json:"domain,omitzero"`
+}
+
+// EntryKind: What clients connect to.
+type EntryKind string
+
+// The values of [EntryKind].
+const (
+	// A proxy on their own loopback.
+	EntryKindLocalProxy EntryKind = "local-proxy"
+	// An address that moves between hosts of the cluster.
+	EntryKindVIP EntryKind = "vip"
+	// A port on a management cluster's nodes.
+	EntryKindNodePort EntryKind = "node-port"
+	// A cloud's balancer that fairlead manages.
+	EntryKindProvider EntryKind = "provider"
+	// Somebody else's balancer.
+	EntryKindExternal EntryKind = "external"
+)
+
+type TopologyHost struct {
+	Name  string    `json:"name"`
+	Roles []Role    `json:"roles"`
+	State HostState `json:"state"`
+	// Whether it gets new API connections.
+	Backend      bool   `json:"backend"`
+	RunsBalancer bool   `json:"runsBalancer"`
+	Address      string `json:"address,omitzero"`
+}
+
+// ProbeTarget: A place to try a TLS handshake, for `observed.probes`.
+type ProbeTarget struct {
+	// As `host:port`.
+	Address    string `json:"address"`
+	ServerName string `json:"serverName"`
+	// Absent for the endpoint.
+	Host string `json:"host,omitzero"`
+}
+
+// OutputFile: Bytes to write under an output folder.
+type OutputFile struct {
+	// Relative, with slashes.
+	Paths   []string `json:"paths"`
+	Mode    string   `json:"mode"`
+	Content string   `json:"content"`
+}
+
+// Output: What a command prints.
+type Output struct {
+	Stdout string `json:"stdout"`
+	Stderr string `json:"stderr"`
+}
+
 // Code: The stable name of a rule. A user's own rules, and a newer module, have others.
 type Code string
 
@@ -1023,8 +1320,6 @@ const (
 	CodeInvalidSyntax Code = "invalid-syntax"
 	// A file, or network data, in none of the formats that are read.
 	CodeUnknownFormat Code = "unknown-format"
-	// Input that describes more than one cluster, such as two whole documents or two inventories.
-	CodeSeveralClusters Code = "several-clusters"
 	// A field that the document does not have.
 	CodeUnknownField Code = "unknown-field"
 	// A value of the wrong kind, out of range, or with characters that its field does not allow.
@@ -1035,14 +1330,12 @@ const (
 	CodeLimitExceeded Code = "limit-exceeded"
 	// One of your own templates or rules that does not compile, fails, or gives YAML that does not parse.
 	CodeInvalidTemplate Code = "invalid-template"
-	// A template of yours that writes a password into a Kubernetes object other than a Secret.
-	CodeExposedSecret Code = "exposed-secret"
-	// A severity that has no effect, because another policy sets the same rule and wins.
-	CodeOverruledPolicy Code = "overruled-policy"
-	// A document that pins a revision of the output that this release does not render. For `check`, this is a note.
-	CodeRetiredRevision Code = "retired-revision"
 	// A `distribution` other than the one that `kubernetesVersion` belongs to.
 	CodeMismatchedDistribution Code = "mismatched-distribution"
+	// A document that pins a revision of the output that this release does not render. For `check`, this is a note.
+	CodeRetiredRevision Code = "retired-revision"
+	// A template of yours that writes a password into a Kubernetes object other than a Secret.
+	CodeExposedSecret Code = "exposed-secret"
 	// A backend with no static address on the load-balanced interface.
 	CodeMissingStaticAssignment Code = "missing-static-assignment"
 	// A load-balanced interface that a backend's network data does not have, or several that could be it.
@@ -1068,15 +1361,11 @@ const (
 	CodeMissingPrefix Code = "missing-prefix"
 	// Network data with two networks under the load-balanced one's id.
 	CodeRepeatedNetworkID Code = "repeated-network-id"
-	// An imported control-plane host whose SSH address differs from its internal one, or is all that is known.
-	CodeAmbiguousAddress Code = "ambiguous-address"
 	// An even number of control-plane hosts, or of etcd hosts if any has that role.
 	CodeEvenControlPlane Code = "even-control-plane"
 	// One machine that takes the whole API down with it: the only control-plane host, the only holder of a VIP, or a
 	// balancer's only replica.
 	CodeSinglePointOfFailure Code = "single-point-of-failure"
-	// A removal that cannot repoint the nodes first, because no control-plane host with a usable address stays.
-	CodeStrandedClients Code = "stranded-clients"
 	// A name that clients dial and that a probed server's certificate does not hold. One that only `certSANs` lacks is
 	// a warning, since the plan moves no node to a name that does not verify.
 	CodeMissingCertSAN Code = "missing-cert-san"
@@ -1086,8 +1375,6 @@ const (
 	CodePortConflict Code = "port-conflict"
 	// RKE2 with an `apiServerPort` other than 6443, or behind a hosted balancer's node port.
 	CodeFixedPort Code = "fixed-port"
-	// A kubelet whose observed files give it an `HTTPS_PROXY`, and a `NO_PROXY` that lacks what it is to dial.
-	CodeProxiedEndpoint Code = "proxied-endpoint"
 	// An API server that is bound to one address, while the balancer needs it on another.
 	CodeUnboundAddress Code = "unbound-address"
 	// An endpoint address together with a node-local balancer.
@@ -1097,6 +1384,10 @@ const (
 	// A balancer that keeps sending traffic to a failed server for more than a minute, or never notices that it has
 	// failed.
 	CodeSlowFailover Code = "slow-failover"
+	// A release of kube-vip that is known not to work in the chosen mode, or an image of haproxy before 2.2.
+	CodeBrokenVersion Code = "broken-version"
+	// A kubelet whose observed files give it an `HTTPS_PROXY`, and a `NO_PROXY` that lacks what it is to dial.
+	CodeProxiedEndpoint Code = "proxied-endpoint"
 	// A health check that expects 200 from a path that needs credentials.
 	CodeCheckNeedsCredentials Code = "check-needs-credentials"
 	// So many node-local proxies, probing so often, that each API server gets more than 200 TLS handshakes a second.
@@ -1132,8 +1423,6 @@ const (
 	CodeNoInitHost Code = "no-init-host"
 	// kube-vip with no Kubernetes version to bootstrap by, or with an image whose tag is not a version.
 	CodeUnknownVersion Code = "unknown-version"
-	// A release of kube-vip that is known not to work in the chosen mode, or an image of haproxy before 2.2.
-	CodeBrokenVersion Code = "broken-version"
 	// A variable in kube-vip's `env` whose value it cannot read, such as `yes` for a switch.
 	CodeInvalidVariable Code = "invalid-variable"
 	// A variable in kube-vip's `env` that contradicts the rest: a prefix that does not fit the VIP or the version, a
@@ -1208,17 +1497,18 @@ const (
 	CodeDiskSizeOutOfRange Code = "disk-size-out-of-range"
 	// An elastic IP that is a host's address or the API's.
 	CodeElasticIPConflict Code = "elastic-ip-conflict"
-	// User data that is longer than its platform takes.
-	CodeUserDataTooLarge Code = "user-data-too-large"
 	// A private network outside the ranges that are set aside for private use.
 	CodePublicNetworkRange Code = "public-network-range"
 	// A `disk` that asks for partitions, in a cluster without `cloudInit`.
 	CodeUnusedDisk Code = "unused-disk"
-	// A live cluster that differs from its description: a control-plane node that is not a backend, a backend that is
-	// gone, or a changed address.
-	CodeNodeDrift Code = "node-drift"
-	// A control-plane node that was not ready when the nodes were listed.
-	CodeUnreadyNode Code = "unready-node"
+	// User data that is longer than its platform takes.
+	CodeUserDataTooLarge Code = "user-data-too-large"
+	// Input that describes more than one cluster, such as two whole documents or two inventories.
+	CodeSeveralClusters Code = "several-clusters"
+	// A severity that has no effect, because another policy sets the same rule and wins.
+	CodeOverruledPolicy Code = "overruled-policy"
+	// An imported control-plane host whose SSH address differs from its internal one, or is all that is known.
+	CodeAmbiguousAddress Code = "ambiguous-address"
 	// A Jinja expression, a Go template or an encrypted value where an address or a setting is needed. A plain
 	// reference to another variable is followed, and is not one.
 	CodeUnresolvedExpression Code = "unresolved-expression"
@@ -1226,8 +1516,16 @@ const (
 	CodeIgnoredSetting Code = "ignored-setting"
 	// A host of an inventory that is in none of the cluster's groups.
 	CodeUnassignedHost Code = "unassigned-host"
+	// An API that anyone can connect to: an Exoscale whitelist of the whole internet, or a kops Cluster's `Internal`
+	// type or client list, which kops does not apply on DigitalOcean.
+	CodeUnfilteredAPI Code = "unfiltered-api"
 	// A kubespray inventory whose local proxy has another port than the API servers.
 	CodeProxyPortMismatch Code = "proxy-port-mismatch"
+	// A live cluster that differs from its description: a control-plane node that is not a backend, a backend that is
+	// gone, or a changed address.
+	CodeNodeDrift Code = "node-drift"
+	// A control-plane node that was not ready when the nodes were listed.
+	CodeUnreadyNode Code = "unready-node"
 	// A role of a SIPCluster with too few free hosts that match its selector and differ in its topology key.
 	CodeNotEnoughHosts Code = "not-enough-hosts"
 	// More hosts labelled for a role of a SIPCluster than its `count` asks for.
@@ -1243,12 +1541,11 @@ const (
 	CodeObsoleteSchema Code = "obsolete-schema"
 	// A kops Cluster that asks for no load balancer.
 	CodeNoBalancerRequested Code = "no-balancer-requested"
-	// An API that anyone can connect to: an Exoscale whitelist of the whole internet, or a kops Cluster's `Internal`
-	// type or client list, which kops does not apply on DigitalOcean.
-	CodeUnfilteredAPI Code = "unfiltered-api"
 	// A change that makes clients dial a name, an address or a port that they did not before.
 	CodeEndpointChanged Code = "endpoint-changed"
 	// A VIP, a listener or Services' addresses that the balancer in `observed.files` has, and that the new one would
 	// not. Another image, setting or list of backends is a warning.
 	CodeLostOnTakeover Code = "lost-on-takeover"
+	// A removal that cannot repoint the nodes first, because no control-plane host with a usable address stays.
+	CodeStrandedClients Code = "stranded-clients"
 )

@@ -8,55 +8,51 @@ import (
 )
 
 // CallOption adjusts one operation.
-type CallOption func(*request)
-
-type request struct {
-	Op string `json:"op"`
-	Input
-	Old    *Input  `json:"old,omitempty"`
-	New    *Input  `json:"new,omitempty"`
-	Host   *string `json:"host,omitempty"`
-	Strict bool    `json:"strict,omitempty"`
-}
+type CallOption func(*Request)
 
 // ForHost keeps only one host's part of [Engine.Render] or [Engine.Diff], and names the departing host for
 // [Engine.Remove].
 func ForHost(name string) CallOption {
-	return func(r *request) { r.Host = &name }
+	return func(r *Request) { r.Host = &name }
 }
 
 // Strict makes every warning an error.
 func Strict() CallOption {
-	return func(r *request) { r.Strict = true }
+	return func(r *Request) { r.Strict = true }
 }
 
 // Render checks the input and gives its artifacts, the plan that puts them in place, and the endpoint. If the input has
 // an error, the response is not OK, and has only the diagnostics.
 func (e *Engine) Render(ctx context.Context, input Input, options ...CallOption) (*Response, error) {
-	return e.do(ctx, request{Op: "render", Input: input}, options)
+	return e.do(ctx, Request{Op: "render", Input: input}, options)
 }
 
 // Check gives the diagnostics alone. The input need not state a balancer.
 func (e *Engine) Check(ctx context.Context, input Input, options ...CallOption) (*Response, error) {
-	return e.do(ctx, request{Op: "check", Input: input}, options)
+	return e.do(ctx, Request{Op: "check", Input: input}, options)
 }
 
 // Remove plans taking the balancer off all hosts, or with [ForHost] off one. It checks only what it uses, so a broken
 // cluster can still be taken down.
 func (e *Engine) Remove(ctx context.Context, input Input, options ...CallOption) (*Response, error) {
-	return e.do(ctx, request{Op: "remove", Input: input}, options)
+	return e.do(ctx, Request{Op: "remove", Input: input}, options)
 }
 
 // Diff gives what changes between two inputs, what restarts, and the plan that gets there. Secret artifacts are masked:
 // take their content from a Render of the new input. The old input may be one source that is a saved Render response.
 func (e *Engine) Diff(ctx context.Context, from, to Input, options ...CallOption) (*Response, error) {
-	return e.do(ctx, request{Op: "diff", Old: &from, New: &to}, options)
+	return e.do(ctx, Request{Op: "diff", Old: &from, New: &to}, options)
 }
 
-func (e *Engine) do(ctx context.Context, r request, options []CallOption) (*Response, error) {
+func (e *Engine) do(ctx context.Context, r Request, options []CallOption) (*Response, error) {
 	for _, option := range options {
 		option(&r)
 	}
+	return e.Do(ctx, r)
+}
+
+// Do sends any request. The other operations are shorthands for it.
+func (e *Engine) Do(ctx context.Context, r Request) (*Response, error) {
 	// The engine takes an empty name for none, and Remove would then plan for every host.
 	if r.Host != nil && *r.Host == "" {
 		return nil, errors.New("fairlead: ForHost needs a host's name")
@@ -69,11 +65,16 @@ func (e *Engine) do(ctx context.Context, r request, options []CallOption) (*Resp
 	if err != nil {
 		return nil, err
 	}
-	response, err := decodeResponse(raw)
+	var response Response
+	if r.Op == "render" || r.Op == "diff" || r.Op == "remove" {
+		err = decodePlan(raw, &response)
+	} else {
+		err = json.Unmarshal(raw, &response)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: reading its response: %w", ErrIncompatible, err)
 	}
-	return response, nil
+	return &response, nil
 }
 
 // Artifact finds the artifact that a step names. It gives nil if there is none.

@@ -4,7 +4,7 @@
 # GO_FLAGS to the go command.
 GO_ENGINE := dist/fairlead.core.wasm dist/overlay.json
 GO_FLAGS := -overlay $(CURDIR)/dist/overlay.json
-GO_SOURCES := go/go.mod go/go.sum $(filter-out %_test.go,$(wildcard go/*.go))
+GO_SOURCES := go/go.mod go/go.sum $(filter-out %_test.go,$(wildcard go/*.go go/internal/sandbox/*.go go/internal/hostlists/*.go))
 
 # Lints the Go module in the folder $(1).
 go-lint = cd $(1) && { ! gofmt -l . | grep .; } && go vet ./... && staticcheck ./...

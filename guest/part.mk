@@ -1,8 +1,8 @@
-.PHONY: engine test-guest lint-rust generate
+.PHONY: engine test-guest test-corpus lint-rust generate
 
 WASM := target/wasm32-unknown-unknown/release
 # Everything that decides the engine's bytes.
-ENGINE_SOURCES := Cargo.toml Cargo.lock guest/Cargo.toml docs/schema.json $(sort $(shell find guest/src wit -type f))
+ENGINE_SOURCES := Cargo.toml Cargo.lock allocator/Cargo.toml guest/Cargo.toml docs/schema.json $(sort $(shell find allocator/src guest/src wit -type f))
 ENGINE := dist/fairlead.core.wasm dist/fairlead.wasm dist/fairlead-cli.wasm dist/bindgen/fairlead_bg.wasm
 
 build: engine
@@ -20,6 +20,10 @@ test: test-guest
 test-guest: setup-rust
 	cargo test --locked -p fairlead
 
+# Reads published files that are not in this repository.
+test-corpus: setup-rust
+	FAIRLEAD_CORPUS=$(abspath $(FAIRLEAD_CORPUS)) cargo test --locked -p fairlead --test formats corpus -- --ignored
+
 # Rewrites the schema and the rule pages from the code.
 generate: setup-rust
 	FAIRLEAD_UPDATE=1 cargo test --locked -p fairlead --lib generated
@@ -29,4 +33,4 @@ lint: lint-rust
 lint-rust: setup-rust
 	git ls-files -co --exclude-standard '*.rs' | xargs rustfmt --edition 2024 --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	cargo clippy --locked -p fairlead --target wasm32-unknown-unknown -- -D warnings
+	cargo clippy --locked -p fairlead -p fairlead-allocator --target wasm32-unknown-unknown -- -D warnings

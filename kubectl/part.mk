@@ -15,9 +15,8 @@ release: $(GO_ENGINE)
 test: test-kubectl
 test-kubectl: dist/kubectl-fairlead setup-kubernetes
 	go test -C kubectl ./internal/input ./internal/outdir
-	go test -C kubectl/e2e -count 1 -timeout 30m .
+	go test -C tests/kubectl -count 1 -timeout 30m .
 
 lint: lint-kubectl
 lint-kubectl: setup-lint
 	$(call go-lint,kubectl)
-	$(call go-lint,kubectl/e2e)

@@ -4,7 +4,7 @@ go 1.25.0
 
 require (
 	github.com/fairlead-lb/fairlead/go v0.0.0
-	github.com/fairlead-lb/fairlead/tests/lab v0.0.0
+	github.com/fairlead-lb/fairlead/tests v0.0.0
 	github.com/go-logr/logr v1.4.3
 	k8s.io/api v0.35.4
 	k8s.io/apimachinery v0.35.4
@@ -59,7 +59,7 @@ require (
 	gopkg.in/evanphx/json-patch.v4 v4.13.0 // indirect
 	gopkg.in/inf.v0 v0.9.1 // indirect
 	gopkg.in/yaml.v3 v3.0.1 // indirect
-	k8s.io/apiextensions-apiserver v0.35.0 // indirect
+	k8s.io/apiextensions-apiserver v0.35.4 // indirect
 	k8s.io/kube-openapi v0.0.0-20250910181357-589584f1c912 // indirect
 	sigs.k8s.io/json v0.0.0-20250730193827-2d320260d730 // indirect
 	sigs.k8s.io/randfill v1.0.0 // indirect
@@ -69,5 +69,5 @@ require (
 
 replace (
 	github.com/fairlead-lb/fairlead/go => ../../go
-	github.com/fairlead-lb/fairlead/tests/lab => ../../tests/lab
+	github.com/fairlead-lb/fairlead/tests => ../../tests
 )

@@ -6,9 +6,10 @@ use std::path::Path;
 use schemars::generate::SchemaSettings;
 use serde_json::Value as Json;
 
+use crate::balancers::Settings;
 use crate::document::Document;
+use crate::policy::catalogue;
 use crate::response::Response;
-use crate::rules;
 
 fn assert_current(name: &str, wanted: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs").join(name);
@@ -34,6 +35,7 @@ fn unwrap_descriptions(schema: &mut Json) {
 fn schema_is_current() {
     let mut generator = SchemaSettings::draft2020_12().into_generator();
     generator.subschema_for::<Response>();
+    generator.subschema_for::<Settings>();
     let mut schema = generator.into_root_schema_for::<Document>().to_value();
     unwrap_descriptions(&mut schema);
     assert_current("schema.json", &format!("{schema:#}\n"));
@@ -45,8 +47,9 @@ fn rule_pages_are_current() {
     text += "`kubectl fairlead explain CODE` prints each of these pages. [Policy](policy.md) changes severities.\n\n";
     text += "| Code | Severity | Finds |\n|---|---|---|\n";
     text.extend(
-        rules::all().map(|rule| format!("| [`{0}`](#{0}) | {1} | {2} |\n", rule.code, rule.severity, rule.finds)),
+        catalogue::all()
+            .map(|rule| format!("| [`{0}`](#{0}) | {1} | {2} |\n", rule.code, rule.default_severity(), rule.finds)),
     );
-    text.extend(rules::all().map(|rule| format!("\n{}", rule.page_at_level(2))));
+    text.extend(catalogue::all().map(|rule| format!("\n{}", rule.page_at_level(2))));
     assert_current("rules.md", &text);
 }

@@ -1,9 +1,8 @@
 //! fairlead's engine: a pure function from a cluster's description to its API load balancer.
 //!
-//! Data moves one way: `read`, `document`, `resolve`, `rules`, `balancers` and `cloud_init`, `change`, `report`.
+//! docs/architecture.md lists the modules, in the order in which they may import each other.
 //! The modules in `src/bin` are its WebAssembly builds.
 
-mod artifact;
 mod balancers;
 mod change;
 mod cloud_init;
@@ -11,26 +10,34 @@ mod document;
 mod findings;
 #[cfg(test)]
 mod generated;
+mod job;
 mod limits;
 mod model;
+mod observe;
 mod ops;
-mod ordering;
 mod plan;
+mod policy;
 mod read;
+mod rendering;
 mod report;
 mod request;
 mod resolve;
 mod response;
 mod rules;
+#[cfg(test)]
+mod samples;
 mod script;
+mod secrets;
+mod spelling;
+mod state;
 mod syntax;
 mod templates;
 mod values;
-#[cfg(target_family = "wasm")]
-mod wasm;
 mod words;
 mod yaml_text;
 
+#[cfg(target_family = "wasm")]
+use fairlead_allocator as _;
 pub use limits::INPUT_BYTES;
 pub use response::Response;
 

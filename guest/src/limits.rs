@@ -2,6 +2,12 @@
 
 pub const INPUT_BYTES: usize = 64 << 20;
 pub const HOSTS: usize = 100_000;
+/// What variables may make of one word in a config of haproxy or keepalived.
+pub const CONFIG_WORD_BYTES: usize = 256;
+/// The files that one config may include.
+pub const INCLUDED_FILES: usize = 256;
+/// The servers of one config, counted once for each port that leads to them.
+pub const CONFIG_SERVERS: usize = 1_000_000;
 pub const DEPTH: usize = 64;
 /// Keys and values in all files together: 100,000 hosts with network data fit.
 pub const VALUES: usize = 8_000_000;

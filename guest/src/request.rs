@@ -2,8 +2,7 @@
 
 use crate::document::{Decode, Document, Text, expect, record};
 use crate::findings::Findings;
-use crate::ordering::Arrange;
-use crate::rules::input::missing_field;
+use crate::findings::input::{missing_field, unknown_field};
 use crate::syntax::path::Path;
 use crate::syntax::{Entry, Node, Span};
 use crate::values::choice;
@@ -116,7 +115,7 @@ impl<'a> Request<'a> {
 fn report_rest(node: &Node, path: Path, other_fields: &[&str], findings: &mut Findings) {
     for entry in node.entries() {
         let known = [other_fields, &["sources", "set"], Document::FIELDS].concat();
-        crate::document::report_unknown(entry, path, &known, findings);
+        unknown_field::report(entry, path, &known, findings);
     }
 }
 
@@ -149,7 +148,7 @@ impl<'a> Side<'a> {
         });
         let mut set: Vec<_> = shared.iter().flat_map(|side| side.set.entries()).chain(self.set.entries()).collect();
         // A JSON object has no order, and a new type clears the balancer's other fields.
-        set.arrange_by_key(|entry| (entry.key != "cluster.balancer.type", entry.key.len(), &entry.key));
+        set.sort_by_key(|entry| (entry.key != "cluster.balancer.type", entry.key.len(), &entry.key));
         Input { files: files.collect(), inline, set }
     }
 }

@@ -5,11 +5,11 @@ use std::net::IpAddr;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use crate::artifact::Artifact;
-use crate::balancers::Entry;
 use crate::document::{LATEST_REVISION, Role, State};
 use crate::findings::Severity;
-use crate::plan::{Run, Step};
+use crate::model::Entry;
+use crate::plan::Run;
+use crate::state::{Artifact, Installed, Step};
 use crate::syntax::{Location, Span};
 use crate::values::{HostName, HostSet, Mode, Port, choice};
 
@@ -45,6 +45,8 @@ response_part! {
         [optional]
         /// The whole job in order, wherever there is a plan: scripts, steps off the hosts, and what a person must do.
         runs: Vec<Run>,
+        /// What the cluster has once the plan is done. Absent for `remove`.
+        installed: Installed,
         /// The balancer's type.
         balancer: &'static str,
         endpoint: Endpoint,

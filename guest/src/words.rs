@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use crate::syntax::secrets;
+use crate::secrets;
+use crate::spelling::nearest;
 
 /// A user's text in backticks, safe to show.
 pub fn quoted(text: &str) -> String {
@@ -27,4 +28,12 @@ pub fn names(items: impl IntoIterator<Item = impl Display>) -> String {
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "Did you mean ...?" if a candidate is near, and the candidates otherwise.
+pub fn suggest(word: &str, candidates: &[&str]) -> String {
+    match nearest(word, candidates.iter().copied()) {
+        Some(candidate) => format!("Did you mean `{candidate}`?"),
+        None => format!("Use one of: {}.", some_of(candidates.iter(), 20)),
+    }
 }

@@ -224,7 +224,7 @@ fn taking_over_a_host_that_is_already_right_plans_nothing_for_it() {
     request["observed"] = json!({"files": {"node-1": {
         "/etc/fairlead/haproxy/haproxy.cfg": content(&rendered, "haproxy-config"),
         "/etc/kubernetes/manifests/haproxy.yaml": content(&rendered, "haproxy-pod"),
-        "/etc/kubernetes/kubelet.conf": "    server: https://api.harbour.example:6443\n",
+        "/etc/kubernetes/kubelet.conf": "clusters:\n- cluster:\n    server: https://api.harbour.example:6443\n",
         "/etc/hosts": "127.0.0.1 localhost\n127.0.0.1 api.harbour.example\n",
     }}});
     let response = call("render", request.clone());

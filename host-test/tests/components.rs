@@ -56,7 +56,14 @@ fn typed_render_agrees_with_call() -> Result<()> {
         let typed = instance.render(&cluster.to_string(), &hosts.to_string())?;
         let request = json!({"op": "render", "cluster": cluster, "hosts": hosts});
         let mut untyped: Value = serde_json::from_str(&instance.call(&request.to_string())?)?;
-        untyped.as_object_mut().unwrap().retain(|key, _| !matches!(&**key, "revision" | "balancer" | "runs"));
+        // A WIT record cannot gain a field without breaking its hosts, so these are in the JSON alone.
+        untyped
+            .as_object_mut()
+            .unwrap()
+            .retain(|key, _| !matches!(&**key, "revision" | "balancer" | "runs" | "installed"));
+        for artifact in untyped["artifacts"].as_array_mut().unwrap() {
+            artifact.as_object_mut().unwrap().remove("purpose");
+        }
         assert_eq!(as_response(typed)?, untyped, "{}", case.name);
     }
     Ok(())

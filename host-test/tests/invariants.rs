@@ -61,9 +61,10 @@ fn a_plan_is_in_running_order_and_refers_only_to_what_exists() -> Result<()> {
                 .context(place.clone())?;
             assert!(phase >= last_phase, "{place}");
             last_phase = phase;
-            let mut references = ["after", "changedSteps", "restoreSteps"].iter().flat_map(|field| list(&step[field]));
-            assert!(references.all(|id| earlier.contains(id) || *id == step["id"]), "{place}");
+            let mut causes = ["after", "changedSteps"].iter().flat_map(|field| list(&step[field]));
+            assert!(causes.all(|id| earlier.contains(id)), "{place}");
             assert!(earlier.insert(step["id"].clone()), "{place} is there twice");
+            assert!(list(&step["restoreSteps"]).iter().all(|id| earlier.contains(id)), "{place}");
             if let Some(id) = step.get("artifact") {
                 let artifact = list(&response["artifacts"])
                     .iter()

@@ -3,7 +3,7 @@
 BENCH = go run -C tests/bench $(GO_FLAGS) .
 
 bench: bench-speed bench-hosts
-bench-speed: dist/kubectl-fairlead setup-kubernetes
+bench-speed: test-bench dist/kubectl-fairlead setup-kubernetes
 	$(BENCH) -only peers,plugin,scaling
 
 bench-hosts: $(GO_ENGINE)
@@ -11,8 +11,7 @@ bench-hosts: $(GO_ENGINE)
 	cargo run --locked -q -p fairlead-host-test --bin time-calls -- dist/bench/*.json
 	cargo bench --locked -q -p fairlead --bench calls -- $(CURDIR)/dist/bench/*.json
 
-# A peer that no longer gives fairlead's output would make the figures meaningless.
-test: test-bench
+# A peer that no longer gives fairlead's output would make the figures meaningless, so `bench-speed` runs this first.
 test-bench: $(GO_ENGINE)
 	go test -C tests/bench $(GO_FLAGS) -count 1 .
 

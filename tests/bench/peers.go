@@ -117,7 +117,7 @@ func decode[T any](encoded []byte) (value T) {
 
 func requireSame(what string, want, got any) {
 	if !reflect.DeepEqual(want, got) {
-		wanted, given, same := fmt.Sprintf("%#v", want), fmt.Sprintf("%#v", got), 0
+		wanted, given, same := must(json.Marshal(want)), must(json.Marshal(got)), 0
 		for same < min(len(wanted), len(given)) && wanted[same] == given[same] {
 			same++
 		}

@@ -1,4 +1,4 @@
-.PHONY: test-lab test-nodes test-nodes-quick test-vm lint-lab bench-failover bench-quiet
+.PHONY: test-lab test-nodes test-nodes-quick test-vm bench-failover bench-quiet
 
 LAB_NEEDS := dist/kubectl-fairlead setup-servers setup-kubernetes
 # The tests run programs, which go's cache of results cannot see.
@@ -29,7 +29,3 @@ bench-failover: $(LAB_NEEDS)
 
 bench-quiet: $(LAB_NEEDS)
 	$(LAB_TEST) -tags bench -timeout 0 -run TestQuietConnections -quiet $(QUIET)
-
-lint: lint-lab
-lint-lab: setup-lint
-	export GOFLAGS="$$(go env GOFLAGS) -tags=bench,nodes,vm" && $(call go-lint,tests/lab)

@@ -1,9 +1,5 @@
-.PHONY: test-sarif lint-sarif
+.PHONY: test-sarif
 
 test: test-sarif
 test-sarif: $(GO_ENGINE)
 	go test -C tests/sarif $(GO_FLAGS) -count=1 .
-
-lint: lint-sarif
-lint-sarif: setup-lint
-	$(call go-lint,tests/sarif)

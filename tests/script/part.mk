@@ -1,10 +1,6 @@
-.PHONY: test-script lint-script
+.PHONY: test-script
 
 test: test-script
 test-script: setup-rust setup-servers setup-kubernetes
 	cargo build --locked -q -p fairlead --bin fairlead-cli
 	cd tests/script && go test $(AS_ROOT) -count=1 -parallel=4 ./...
-
-lint: lint-script
-lint-script: setup-lint
-	$(call go-lint,tests/script)

@@ -30,7 +30,11 @@ func run(ctx context.Context) error {
 		Rules  []struct{ Code, Summary string }
 	}
 	for _, op := range []string{"schema", "explain"} {
-		response, err := engine.Call(ctx, fmt.Appendf(nil, `{"op":%q}`, op))
+		request, err := json.Marshal(fairlead.Request{Op: op})
+		if err != nil {
+			return err
+		}
+		response, err := engine.Call(ctx, request)
 		if err != nil {
 			return err
 		}

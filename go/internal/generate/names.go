@@ -23,6 +23,14 @@ var typeNames = map[string]string{
 	"Step.onFailure":       "OnFailure",
 	"Run.kind":             "RunKind",
 	"Run.when":             "When",
+	"Response.files":       "OutputFile",
+	"Response.version":     "Versions",
+	"HostGroup.clients":    "ClientDial",
+	"Installed.clients":    "ClientDial",
+	"Program.runner":       "Runner",
+	"Claim.election":       "Election",
+	"TopologyHost.state":   "HostState",
+	"TopologyEntry.kind":   "EntryKind",
 	"Step.for":             "WaitFor",
 }
 
@@ -36,17 +44,17 @@ var descriptions = map[string]string{
 	"Action":       "What a step does. Refuse a plan that holds one that you do not know, before you start it.",
 	"When":         "The condition under which a step runs on a host.",
 	"OnFailure":    "What follows a step's last failed try.",
+	"Runner":       "What keeps a program running.",
+	"Election":     "What decides who holds an address.",
 	"WaitFor":      "What a `wait` step waits for.",
 }
 
 // plainStructs are optional, but mean the same empty as absent, so they need no pointer.
 var plainStructs = []string{"Document.cluster", "Document.observed", "Document.policy", "Cluster.endpoint", "Cluster.balancer"}
 
-// leftOut are the fields that no typed operation gives or takes.
+// leftOut are the fields that only a document in a file has.
 var leftOut = []string{
 	"Document.$schema", "Document.apiVersion", "Document.kind", "Document.metadata", "Document.spec",
-	"Response.document", "Response.script", "Response.rules", "Response.schema", "Response.version",
-	"Response.topology", "Response.probeTargets", "Response.files", "Response.output",
 }
 
 var spellings = map[string]string{"digitalocean": "DigitalOcean", "dualstack": "DualStack", "haproxy": "HAProxy", "openstack": "OpenStack", "ipv4": "IPv4", "ipv6": "IPv6"}

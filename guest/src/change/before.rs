@@ -4,11 +4,12 @@ use std::net::IpAddr;
 
 use serde_json::{Value as Json, json};
 
-use crate::artifact::Artifact;
-use crate::balancers::{Entry, Rendering, Type};
-use crate::model::{Cluster, State, names_of};
+use crate::balancers::{self, Type};
+use crate::model::{Cluster, Entry, State, names_of};
+use crate::plan::Situation;
 use crate::plan::teardown::{Extent, Thing, Trace};
-use crate::plan::{Action, Occasion, Step};
+use crate::rendering::Rendering;
+use crate::state::{Action, Artifact, Step};
 use crate::values::{HostSet, Port};
 
 pub struct Before<'c> {
@@ -72,12 +73,12 @@ impl<'c> Before<'c> {
         names_of(cluster.present()).without(&self.hosts).union(&self.promoted(cluster))
     }
 
-    pub fn occasion(&self, cluster: &Cluster) -> Occasion {
+    pub fn situation(&self, cluster: &Cluster) -> Situation {
         let absent = names_of(cluster.hosts.iter().filter(|host| host.state == State::Absent));
         // A saved response shows only the hosts on which fairlead works, so off the hosts it tells nothing of the workers.
         let knows_hosts = self.cluster().is_some() || self.entry().is_on_hosts();
         let newcomers = self.newcomers(cluster);
-        Occasion::Change {
+        Situation::Change {
             newcomers: if knows_hosts {
                 newcomers
             } else {
@@ -96,7 +97,7 @@ impl<'c> Before<'c> {
 
     pub fn traces_on(&self, hosts: &HostSet, extent: Extent) -> Vec<Trace> {
         match &self.footprint {
-            Footprint::Of(cluster) => cluster.balancer.footprint(cluster, hosts, extent),
+            Footprint::Of(cluster) => balancers::installer(cluster).footprint(cluster, hosts, extent),
             Footprint::Saved(traces) => {
                 let applies =
                     |trace: &&Trace| extent == Extent::Everywhere || !matches!(trace.thing, Thing::UndoneBy { .. });

@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 
 use super::Before;
 use super::unified::hunks;
-use crate::artifact::{Artifact, Kind};
-use crate::ordering::Arrange;
-use crate::plan::{Action, Condition, Step, When};
 use crate::response::{Change, ChangeKind, Restart};
+use crate::state::{Action, Artifact, Condition, Purpose, Step, When};
 use crate::values::{HostName, HostSet};
 
 /// What makes an old and a new artifact versions of one thing, on a host.
 fn identity(artifact: &Artifact) -> (&str, bool) {
-    let name =
-        if artifact.kind == Kind::CloudInit { "user-data" } else { artifact.path.as_deref().unwrap_or(&artifact.id) };
-    (name, artifact.is_bootstrap_form())
+    let name = if artifact.purpose == Purpose::UserData {
+        "user-data"
+    } else {
+        artifact.path.as_deref().unwrap_or(&artifact.id)
+    };
+    (name, artifact.purpose == Purpose::BootstrapPod)
 }
 
 pub fn changes(old: &[Artifact], new: &[Artifact]) -> Vec<Change> {
@@ -32,7 +33,7 @@ pub fn changes(old: &[Artifact], new: &[Artifact]) -> Vec<Change> {
         change(was.map(|at| &old[at]), is.map(|at| &new[at]), hosts.into_iter().collect())
     };
     let mut changes: Vec<_> = alike.into_iter().filter_map(change).collect();
-    changes.arrange_by(|left, right| left.hosts.cmp(&right.hosts));
+    changes.sort_by(|left, right| left.hosts.cmp(&right.hosts));
     changes
 }
 
@@ -100,7 +101,7 @@ fn restart(step: &Step, before: &Before, artifacts: &[Artifact]) -> Option<Resta
                     format!("the {pod} pod"),
                     step.hosts.filter(|host| replaced.iter().any(|old| old.hosts.has(host))),
                 ),
-                None if !replaced.is_empty() && new.holds_objects() && new.content.contains("containers:") => {
+                None if !replaced.is_empty() && new.purpose == Purpose::Workload => {
                     in_cluster(format!("the pods of {id}"))
                 }
                 None => None,

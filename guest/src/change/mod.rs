@@ -2,8 +2,8 @@
 
 mod before;
 mod differences;
-mod losses;
 mod narrow;
+pub mod rules;
 mod saved;
 mod takeover;
 mod transition;

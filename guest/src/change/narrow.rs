@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::plan::{Step, When};
+use crate::state::{Step, When};
 use crate::values::HostSet;
 
 /// `pending` gives the hosts on which a changing step is still to be done, or nothing if it is done everywhere.

@@ -1,28 +1,23 @@
 //! A response that `render` gave earlier, perhaps in another release, as the state before a change.
 
 use super::before::{Before, Footprint};
-use crate::artifact::{Artifact, Kind};
-use crate::balancers::{Entry, Type};
-use crate::ordering::Arrange;
+use crate::balancers::Type;
+use crate::model::Entry;
+use crate::observe::Saved;
 use crate::plan::teardown::{Thing, Trace};
-use crate::plan::{Action, ObjectRef, Target};
-use crate::syntax::{self, Budget, Node, Span, passwords};
-use crate::values::{HostName, HostSet, Mode, Scalar};
+use crate::state::{Action, Artifact, Installed, Kind, ObjectRef, Purpose, Target};
+use crate::syntax::Node;
+use crate::values::{HostSet, Scalar};
 
 impl Before<'static> {
-    pub fn is_saved(node: &Node) -> bool {
-        ["ok", "artifacts", "plan"].iter().all(|key| node.entry(key).is_some())
-    }
-
     /// Nothing if it is not the response of a rendering that succeeded.
     pub fn saved(response: &Node) -> Option<Self> {
-        let kind = scalar::<Type>(response.get("balancer")).filter(|_| response.get("ok").is_true())?;
-        let artifacts: Vec<_> = response.get("artifacts").items().iter().map(artifact).collect::<Option<_>>()?;
-        let steps: Vec<_> = response.get("plan").items().iter().map(|step| (step.to_json(), hosts(step))).collect();
-        let is_for_certificates = |artifact: &&Artifact| matches!(&*artifact.id, "kubeadm-config" | "tls-san-config");
+        let kind = scalar::<Type>(response.get("balancer"))?;
+        let Saved { installed, artifacts, servers } = Saved::read(response)?;
+        let steps: Vec<_> =
+            response.get("plan").items().iter().map(|step| (step.to_json(), Saved::hosts(step))).collect();
         let own_files =
-            || artifacts.iter().filter(|artifact| artifact.kind == Kind::File && !is_for_certificates(artifact));
-        let servers = all_hosts(artifacts.iter().filter(is_for_certificates).map(|artifact| &artifact.hosts));
+            || artifacts.iter().filter(|file| file.kind == Kind::File && file.purpose != Purpose::CertificateNames);
         let placement =
             if kind == Type::KubeVip { servers.clone() } else { all_hosts(own_files().map(|file| &file.hosts)) };
 
@@ -37,10 +32,10 @@ impl Before<'static> {
         {
             Trace::merge_into(&mut traces, trace);
         }
-        traces.extend(deletion(&artifacts, &servers, response));
+        traces.extend(deletion(&installed, &artifacts, &servers, response));
         traces.extend(vip.map(|vip| Trace::new(&placement, Thing::Address(vip))));
         // A container stops only after all that keeps it running is gone.
-        traces.arrange_by_key(|trace| matches!(trace.thing, Thing::Container(_) | Thing::Address(_)));
+        traces.sort_by_key(|trace| matches!(trace.thing, Thing::Container(_) | Thing::Address(_)));
 
         Some(Self {
             kind,
@@ -63,24 +58,8 @@ fn scalar<T: Scalar>(node: &Node) -> Option<T> {
     T::parse(node.str()?)
 }
 
-fn hosts(node: &Node) -> HostSet {
-    node.get("hosts").items().iter().filter_map(scalar::<HostName>).collect()
-}
-
 fn all_hosts<'s>(sets: impl Iterator<Item = &'s HostSet>) -> HostSet {
     sets.flat_map(|set| set.iter().cloned()).collect()
-}
-
-fn artifact(node: &Node) -> Option<Artifact> {
-    let content = node.get("content").raw()?;
-    Some(Artifact {
-        hosts: hosts(node),
-        path: scalar(node.get("path")),
-        mode: node.get("mode").str().and_then(|mode| u16::from_str_radix(mode, 8).ok()).map(Mode),
-        // The release that saved it may have missed a password.
-        secret: node.get("secret").is_true() || passwords::any_in(content),
-        ..Artifact::new(node.get("id").str()?, scalar(node.get("kind"))?, content.into())
-    })
 }
 
 fn file_traces(file: &Artifact) -> Vec<Trace> {
@@ -92,20 +71,11 @@ fn file_traces(file: &Artifact) -> Vec<Trace> {
     things.map(|thing| Trace::new(&file.hosts, thing)).collect()
 }
 
-fn deletion(artifacts: &[Artifact], servers: &HostSet, response: &Node) -> Option<Trace> {
-    let mut objects = Vec::new();
-    for artifact in artifacts.iter().filter(|artifact| artifact.holds_objects()) {
-        for object in syntax::parse(&artifact.content, Span::NONE, &mut Budget::default()).ok()? {
-            let text = |keys| object.at(keys).str();
-            objects.push(ObjectRef::new(
-                text("apiVersion")?,
-                text("kind")?,
-                text("metadata.namespace"),
-                text("metadata.name")?,
-            ));
-        }
-        objects.extend(artifact.path.as_deref().map(ObjectRef::addon));
-    }
+fn deletion(installed: &Installed, artifacts: &[Artifact], servers: &HostSet, response: &Node) -> Option<Trace> {
+    let applied_files =
+        artifacts.iter().filter(|artifact| artifact.holds_objects()).filter_map(|file| file.path.as_deref());
+    let objects = installed.objects.iter().map(|owned| owned.object.clone());
+    let objects: Vec<_> = objects.chain(applied_files.map(ObjectRef::addon)).collect();
     let in_cluster = response.get("plan").items().iter().find(|step| step.get("target").is("cluster"));
     let kubeconfig = in_cluster.and_then(|step| scalar::<String>(step.get("kubeconfig")));
     let (target, hosts) = if kubeconfig.is_some() {

@@ -4,13 +4,15 @@ use std::net::Ipv4Addr;
 
 use super::Before;
 use super::narrow::narrow;
-use crate::artifact::Artifact;
-use crate::balancers::{Entry, Rendering, Type, group_hosts};
+use super::rules::stranded_clients;
+use crate::balancers::{self, Type};
 use crate::findings::Findings;
-use crate::model::{Cluster, Host, State, names_of};
+use crate::job::group_hosts;
+use crate::model::{Cluster, Entry, Host, State, names_of};
 use crate::plan::teardown::{self, Extent, Thing, Trace, removal_steps};
-use crate::plan::{Action, Condition, Phase, Plan, Step, Target, When, clients};
-use crate::rules::hosts::stranded_clients;
+use crate::plan::{Plan, clients};
+use crate::rendering::Rendering;
+use crate::state::{Action, Artifact, Condition, Phase, Step, Target, When};
 use crate::values::{HostSet, socket, url};
 
 pub fn transition(
@@ -55,7 +57,7 @@ pub fn transition(
     let gone = before.hosts.without(&names_of(cluster.present()));
     let leaving = wanted.leaving.union(&gone).union(&outsiders.filter(has_nothing_to_prepare));
     let steps = plan.into_steps();
-    Rendering { artifacts: wanted.artifacts, steps, leaving }
+    Rendering { artifacts: wanted.artifacts, steps, installed: wanted.installed, leaving }
 }
 
 fn moves_clients(step: &Step) -> bool {
@@ -128,7 +130,7 @@ impl Transition<'_> {
                 let own_server = Action::Wait(Condition::Api {
                     url: format!("{}/readyz", url("kubernetes", cluster.api_port)),
                     connect_to: Some(socket(bound.unwrap_or(Ipv4Addr::LOCALHOST.into()), cluster.api_port)),
-                    kubeconfig: cluster.distribution.kubelet_kubeconfig(),
+                    kubeconfig: cluster.distribution.kubelet_kubeconfig.to_owned(),
                 });
                 let why = "A server is taken out only while the others are ready.";
                 plan.add(Step::new(
@@ -191,8 +193,11 @@ impl Transition<'_> {
         } else {
             before.hosts.clone()
         };
-        let still_wanted =
-            if is_same_kind { cluster.balancer.footprint(cluster, &placed, Extent::Everywhere) } else { Vec::new() };
+        let still_wanted = if is_same_kind {
+            balancers::installer(cluster).footprint(cluster, &placed, Extent::Everywhere)
+        } else {
+            Vec::new()
+        };
         let files =
             self.artifacts.iter().filter_map(|file| Some(Trace::new(&file.hosts, Thing::File(file.path.clone()?))));
         let still_wanted: Vec<_> = still_wanted.into_iter().chain(files).collect();

@@ -1,4 +1,7 @@
-//! The unified format of `diff -u`.
+//! The unified format of `diff -u`, around imara-diff's edits.
+//!
+//! imara-diff 0.2's own printer gives a wrong header when the first edit is on line 5 to 7, and `similar` would add
+//! 320 kB to the module, which slows every start of the plugin.
 
 use std::ops::Range;
 
@@ -56,6 +59,7 @@ mod tests {
         let wanted =
             "@@ -1,3 +1,4 @@\n+0\n 1\n 2\n 3\n@@ -6,4 +7,4 @@\n 6\n 7\n 8\n-9\n+9\n\\ No newline at end of file\n";
         assert_eq!(hunks("1\n2\n3\n4\n5\n6\n7\n8\n9\n", "0\n1\n2\n3\n4\n5\n6\n7\n8\n9"), wanted);
+        assert_eq!(hunks("1\n2\n3\n4\n5\n6\n", "1\n2\n3\n4\n5\n"), "@@ -3,4 +3,3 @@\n 3\n 4\n 5\n-6\n");
         assert_eq!(hunks("", "1\n"), "@@ -0,0 +1 @@\n+1\n");
     }
 }

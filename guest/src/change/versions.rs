@@ -2,19 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use crate::artifact::{Artifact, sha256};
 use crate::model::Cluster;
-use crate::ordering::Gather;
-use crate::plan::Step;
+use crate::state::{Artifact, Step, sha256};
 
 /// From `observed.files`.
 pub fn allow_shown(steps: &mut [Step], cluster: &Cluster) {
-    let Some(observed) = cluster.document.observed.as_ref().and_then(|observed| observed.files.as_ref()) else {
+    let Some(observed) = cluster.document.observed_files() else {
         return;
     };
     for step in steps {
         let Some(path) = step.action.whole_file() else { continue };
-        let texts: BTreeSet<_> = step.hosts.iter().filter_map(|host| Some(observed.get(host)?.get(path)?.0)).gather();
+        let texts: BTreeSet<_> = step.hosts.iter().filter_map(|host| Some(observed.get(host)?.get(path)?.0)).collect();
         step.shown_versions = texts.into_iter().map(sha256).collect();
     }
 }

@@ -1,6 +1,6 @@
 //! The partitions after the root, and the mount of the node-local one.
 
-use super::Disk;
+use crate::document::Disk;
 
 pub const MOUNT_POINT: &str = "/mnt/disks/node-local-storage";
 
@@ -14,13 +14,6 @@ pub struct Layout<'a> {
     root: u32,
     node_local: u32,
     ceph: u32,
-}
-
-impl Disk {
-    /// The node-local and the Ceph partition's sizes.
-    pub fn extra_gib(&self) -> [u32; 2] {
-        [self.node_local_gib, self.ceph_gib].map(|size| size.map_or(0, |gib| gib.0))
-    }
 }
 
 impl<'a> Layout<'a> {

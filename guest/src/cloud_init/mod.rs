@@ -2,12 +2,10 @@
 
 mod disk;
 mod network;
-mod settings;
+pub mod rules;
 pub mod ssh_key;
 #[cfg(test)]
 mod tests;
-
-pub use settings::{CloudInit, Disk, Platform};
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -17,16 +15,17 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::{Value as Json, json};
 
-use self::disk::{Layout, MOUNT_POINT};
-use crate::artifact::{Artifact, Kind};
-use crate::balancers::{Job, group_hosts};
-use crate::model::{Cluster, Host, Role};
-use crate::plan::{Action, Phase, Plan, Step};
-use crate::rules::cloud::user_data_too_large;
-use crate::rules::input::limit_exceeded;
+use crate::document::CloudInit;
+use crate::findings::input::limit_exceeded;
+use crate::job::{Job, group_hosts};
+use crate::model::Role;
+use crate::plan::Plan;
 use crate::script::script;
-use crate::syntax::passwords;
+use crate::secrets::passwords;
+use crate::state::{Action, Artifact, Phase, Purpose, Step};
 use crate::values::Mode;
+use disk::{Layout, MOUNT_POINT};
+use rules::user_data_too_large;
 
 const NETPLAN_FILE: &str = "/etc/netplan/60-fairlead.yaml";
 /// By number, since the group is `nogroup` on Debian and `nobody` on RHEL.
@@ -37,16 +36,11 @@ const MOST_BYTES_IN_ALL: usize = 32 << 20;
 
 /// All that makes one host's user data differ from another's.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Share<'a> {
+struct Variant<'a> {
     /// Indexes into the `prepare` steps.
     steps: Vec<usize>,
     has_elastic_ip: bool,
     layout: Option<Layout<'a>>,
-}
-
-/// The hosts that get user data. One without roles is outside the cluster.
-pub fn booted<'c, 'a>(cluster: &'c Cluster<'a>) -> impl Iterator<Item = &'c Host<'a>> {
-    cluster.present().filter(|host| host.roles.iter().next().is_some())
 }
 
 /// Runs last, so that `job.plan` holds every `prepare` step.
@@ -55,7 +49,7 @@ pub fn install(job: &mut Job) {
     let Some(settings) = &cluster.stated.cloud_init else { return };
     let early = job.plan.steps.iter().filter(|step| step.phase == Phase::Prepare && step.runs_on_hosts());
     let steps = Plan { steps: early.cloned().collect() }.into_steps();
-    let groups = group_hosts(booted(cluster), |host| Share {
+    let groups = group_hosts(cluster.members(), |host| Variant {
         steps: (0..steps.len()).filter(|&at| steps[at].hosts.has(host.name)).collect(),
         has_elastic_ip: settings.elastic_ip.is_some() && host.roles.has(Role::Worker),
         layout: host.stated.disk.as_ref().and_then(Layout::of),
@@ -63,11 +57,11 @@ pub fn install(job: &mut Job) {
 
     let has_secret_key = settings.ssh_authorized_keys.iter().flatten().any(|key| passwords::any_in(key));
     let (mut scripts, mut user_data, mut bytes) = (BTreeMap::new(), Vec::new(), 0);
-    for (suffix, hosts, share) in &groups {
+    for (suffix, hosts, variant) in &groups {
         let (script, secret) = scripts
-            .entry(&share.steps)
-            .or_insert_with(|| prepare_script(job, &share.steps.iter().map(|&at| &steps[at]).collect::<Vec<_>>()));
-        let content = user_data_of(job, settings, share, script.as_deref());
+            .entry(&variant.steps)
+            .or_insert_with(|| prepare_script(job, &variant.steps.iter().map(|&at| &steps[at]).collect::<Vec<_>>()));
+        let content = user_data_of(job, settings, variant, script.as_deref());
         bytes += content.len();
         if bytes > MOST_BYTES_IN_ALL {
             let message = format!("the hosts' different user data comes to more than {} MiB", MOST_BYTES_IN_ALL >> 20);
@@ -75,7 +69,7 @@ pub fn install(job: &mut Job) {
             return job.findings.add(limit_exceeded::RULE.finding("cluster.cloudInit", message, hint));
         }
         let is_secret = *secret || has_secret_key || job.has_password(&content);
-        let artifact = Artifact::new(format!("user-data{suffix}"), Kind::CloudInit, content);
+        let artifact = Artifact::new(format!("user-data{suffix}"), Purpose::UserData, content);
         user_data.push(Artifact { hosts: hosts.clone(), ..artifact }.secret_if(is_secret));
     }
     user_data_too_large::check(settings, &user_data, job.findings);
@@ -88,14 +82,14 @@ fn prepare_script(job: &Job, steps: &[&Step]) -> (Option<String>, bool) {
         steps.iter().any(|step| matches!(&step.action, Action::WriteFile { artifact, .. } if artifact == id))
     };
     let secret = job.artifacts.iter().any(|artifact| artifact.secret && is_written(&artifact.id));
-    let joined_file = job.cluster.distribution.kubelet_kubeconfig();
+    let joined_file = job.cluster.distribution.kubelet_kubeconfig.to_owned();
     ((!steps.is_empty()).then(|| script(steps, &job.artifacts, Some(&joined_file))), secret)
 }
 
 /// Plain text can be reviewed, so the script is compressed only where the platform has no room for it.
-fn user_data_of(job: &mut Job, settings: &CloudInit, share: &Share, script: Option<&str>) -> String {
+fn user_data_of(job: &mut Job, settings: &CloudInit, variant: &Variant, script: Option<&str>) -> String {
     const ENCODING: &str = "gz+b64";
-    let plain = job.text("user-data.yaml", context(settings, share, script.map(|script| (script, None))));
+    let plain = job.text("user-data.yaml", context(settings, variant, script.map(|script| (script, None))));
     let Some(script) = script.filter(|_| user_data_too_large::room(settings).is_some_and(|room| plain.len() > room))
     else {
         return plain;
@@ -103,22 +97,22 @@ fn user_data_of(job: &mut Job, settings: &CloudInit, share: &Share, script: Opti
     let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
     let packed = gzip.write_all(script.as_bytes()).and_then(|()| gzip.finish()).expect("a vector takes any bytes");
     let packed = BASE64_STANDARD.encode(packed);
-    let compressed = job.text("user-data.yaml", context(settings, share, Some((&packed, Some(ENCODING)))));
+    let compressed = job.text("user-data.yaml", context(settings, variant, Some((&packed, Some(ENCODING)))));
     // A template of the user's may not pass the encoding on.
     if compressed.contains(ENCODING) { compressed } else { plain }
 }
 
 /// `prepare_script` comes with its encoding.
-fn context(settings: &CloudInit, share: &Share, prepare_script: Option<(&str, Option<&str>)>) -> Json {
+fn context(settings: &CloudInit, variant: &Variant, prepare_script: Option<(&str, Option<&str>)>) -> Json {
     let (mut files, mut commands) = (Vec::new(), Vec::new());
     let mut add_file = |path, content: &str, encoding: Option<&str>| {
         files.push(json!({"path": path, "permissions": Mode::PRIVATE, "content": content, "encoding": encoding}));
     };
-    if let Some(netplan) = network::netplan(settings, share.has_elastic_ip) {
+    if let Some(netplan) = network::netplan(settings, variant.has_elastic_ip) {
         add_file(NETPLAN_FILE, &netplan, None);
         commands.push("netplan apply".into());
     }
-    let mut mounts: Vec<_> = share.layout.iter().filter_map(Layout::mount).map(|mount| json!(mount)).collect();
+    let mut mounts: Vec<_> = variant.layout.iter().filter_map(Layout::mount).map(|mount| json!(mount)).collect();
     if !mounts.is_empty() {
         // cloud-init would mount an ephemeral disk at /mnt, over the partition. With no mount point it does not.
         mounts.push(json!(["ephemeral0"]));
@@ -130,7 +124,7 @@ fn context(settings: &CloudInit, share: &Share, prepare_script: Option<(&str, Op
         commands.push(format!("sh {PREPARE_SCRIPT} prepare"));
     }
     let partition =
-        share.layout.as_ref().map(|layout| json!({"script": disk::script(), "arguments": layout.arguments()}));
+        variant.layout.as_ref().map(|layout| json!({"script": disk::script(), "arguments": layout.arguments()}));
     let keys = settings.ssh_authorized_keys.as_deref().unwrap_or_default();
     json!({"sshAuthorizedKeys": keys, "partition": partition, "mounts": mounts, "files": files, "commands": commands})
 }

@@ -3,7 +3,7 @@
 use ipnet::IpNet;
 use serde_json::{Map, json};
 
-use super::CloudInit;
+use crate::document::CloudInit;
 use crate::yaml_text;
 
 pub fn netplan(settings: &CloudInit, has_elastic_ip: bool) -> Option<String> {

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use crate::syntax::secrets;
+use crate::secrets;
 
 /// Each type of key, and how many fields follow the type's name in its body.
 const TYPES: [(&str, usize); 8] = [

@@ -1,8 +1,8 @@
 use serde_json::{Value as Json, json};
 
-use crate::artifact::{Artifact, Kind};
+use crate::findings::examples::{BGP, HAPROXY};
 use crate::response::Response;
-use crate::rules::examples::{BGP, HAPROXY};
+use crate::state::{Artifact, Kind};
 
 const KEY: &str = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcH";
 

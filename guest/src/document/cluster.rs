@@ -1,17 +1,18 @@
 use std::net::IpAddr;
 
-use super::record;
-use crate::balancers::Settings;
-use crate::cloud_init::CloudInit;
+use super::{CloudInit, Decode, Distribution, record, without_secrets};
+use crate::findings::Findings;
+use crate::syntax::Node;
+use crate::syntax::path::Path;
 use crate::values::{
-    CertName, ClusterName, Domain, HostName, Identifier, Port, Registry, Subnet, Version, Whole, choice,
+    Bounded, CertName, ClusterName, Domain, HostName, Identifier, Port, Registry, Subnet, Version, choice,
 };
 
 pub const LATEST_REVISION: u32 = 2;
 
 record! {
     /// What holds for the whole cluster.
-    pub struct Cluster {
+    pub struct Cluster<'a> {
         /// Names the objects that fairlead makes. Default: the object's `metadata.name`, else `kubernetes`.
         /// A `hosted` balancer requires a name.
         "name" name: ClusterName,
@@ -19,7 +20,7 @@ record! {
         /// Such as `v1.33.4`. Decides kubeadm's API version and how kube-vip starts.
         "kubernetesVersion" kubernetes_version: Version,
         /// The revision of the output that you have reviewed. A release that renders another refuses. Default: the newest.
-        "revision" revision: Whole<1, LATEST_REVISION>,
+        "revision" revision: Bounded<1, LATEST_REVISION>,
         /// Only while the cluster does not exist yet: the control-plane host that will create it.
         "initHost" init_host: HostName,
         "endpoint" endpoint: Endpoint,
@@ -40,7 +41,7 @@ record! {
         "certSANs" cert_sans: Vec<CertName>,
         /// Replaces the registry of every default image. May hold a path.
         "imageRegistry" image_registry: Registry,
-        "balancer" balancer: Settings,
+        "balancer" balancer: BalancerFields<'a>,
         "cloudInit" cloud_init: CloudInit,
     }
 }
@@ -71,20 +72,40 @@ record! {
 }
 
 choice! {
-    /// How Kubernetes is installed. Default: the one that `kubernetesVersion` names, else `kubeadm`.
-    pub enum Distribution {
-        Kubeadm = "kubeadm",
-        K3s = "k3s",
-        Rke2 = "rke2",
-    }
-}
-
-choice! {
     /// kube-proxy's mode, or `none` if it does not run. Default: `iptables`.
     pub enum KubeProxy {
         Iptables = "iptables",
         Ipvs = "ipvs",
         Nftables = "nftables",
         Disabled = "none",
+    }
+}
+
+/// `cluster.balancer`, as it was written. Which fields it may have depends on its type, so `balancers` decodes it.
+#[derive(Clone, Copy)]
+pub struct BalancerFields<'a>(pub &'a Node<'a>);
+
+impl<'a> Decode<'a> for BalancerFields<'a> {
+    fn decode(node: &'a Node<'a>, _: Path, _: &mut Findings) -> Option<Self> {
+        Some(Self(node))
+    }
+
+    fn normalize(node: &Node, _: Path) -> serde_json::Value {
+        without_secrets(node)
+    }
+}
+
+#[cfg(test)]
+impl schemars::JsonSchema for BalancerFields<'_> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "BalancerFields".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::Schema::new_ref("#/$defs/Balancer".into())
     }
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value as Json};
 
+use crate::findings::input::{invalid_value, missing_field};
 use crate::findings::{Finding, Findings};
-use crate::ordering::Gather;
-use crate::rules::input::{invalid_value, missing_field, unknown_field};
+use crate::secrets::{self, passwords};
 use crate::syntax::path::Path;
-use crate::syntax::{Entry, Node, Span, Value, passwords, secrets};
-use crate::values::{Scalar, Secret, nearest, suggest};
+use crate::syntax::{Entry, Node, Span, Value};
+use crate::values::{Scalar, Secret};
 use crate::words::quoted;
 
 pub trait Decode<'a>: Sized {
@@ -17,16 +17,16 @@ pub trait Decode<'a>: Sized {
     fn decode(node: &'a Node<'a>, path: Path, findings: &mut Findings) -> Option<Self>;
 
     /// The value in its usual spelling and without secrets, for `import`. An invalid one stays as it was written.
-    fn tidy(node: &Node, path: Path) -> Json;
+    fn normalize(node: &Node, path: Path) -> Json;
 
-    /// What stands in a list for an invalid item, to keep the later ones at their indexes.
+    /// A placeholder for an invalid item of a list, so that findings about later items have the right index.
     fn stand_in() -> Option<Self> {
         None
     }
 }
 
 pub fn invalid(node: &Node, path: Path, message: String, hint: impl Into<String>) -> Finding {
-    invalid_value::RULE.finding(path, message, hint).span(node.span).spoils(path)
+    invalid_value::RULE.finding(path, message, hint).span(node.span).invalidates(path)
 }
 
 /// Whether the node `is_right`, after reporting that it should be `expected` if not.
@@ -53,19 +53,16 @@ pub fn decode_field<'a, T: Decode<'a>>(entry: &'a Entry<'a>, parent: Path, findi
 
 /// Adds one field of a record, as `import` writes it.
 #[inline(never)]
-pub fn tidy_field(fields: &mut Map<String, Json>, record: &Node, path: Path, key: &str, tidy: fn(&Node, Path) -> Json) {
+pub fn normalize_field(
+    fields: &mut Map<String, Json>,
+    record: &Node,
+    path: Path,
+    key: &str,
+    normalize: fn(&Node, Path) -> Json,
+) {
     if !record.get(key).is_blank() {
-        fields.insert(key.into(), tidy(record.get(key), Path::Key(&path, key)));
+        fields.insert(key.into(), normalize(record.get(key), Path::Key(&path, key)));
     }
-}
-
-pub fn report_unknown(entry: &Entry, parent: Path, known: &[&str], findings: &mut Findings) {
-    let place = if matches!(parent, Path::Root) { "the top level".into() } else { format!("`{parent}`") };
-    let message = format!("{place} has no field {}", quoted(&entry.key));
-    let path = Path::Key(&parent, &entry.key);
-    let meant = nearest(&entry.key, known.iter().copied()).map_or(path, |key| Path::Key(&parent, key));
-    let finding = unknown_field::RULE.finding(path, message, suggest(&entry.key, known));
-    findings.add(finding.span(entry.key_span).spoils(meant));
 }
 
 fn parse<T: Scalar>(text: &str, node: &Node, path: Path, findings: &mut Findings) -> Option<T> {
@@ -89,7 +86,7 @@ fn refuse_placeholder(text: &str, node: &Node, path: Path, findings: &mut Findin
     }
     let hint = format!("Put the secret in its place, or give the whole value with `--set '{path}=...'`.");
     let finding = missing_field::RULE.finding(path, format!("`{path}` still holds a placeholder for a secret"), hint);
-    findings.add(finding.span(node.span).spoils(path));
+    findings.add(finding.span(node.span).invalidates(path));
     None
 }
 
@@ -125,11 +122,11 @@ impl<'a, T: Scalar> Decode<'a> for T {
         parse(text, node, path, findings)
     }
 
-    fn tidy(node: &Node, path: Path) -> Json {
+    fn normalize(node: &Node, path: Path) -> Json {
         let is_named_as_secret = matches!(path, Path::Key(_, key) if secrets::is_secret_key(key));
         match node.str().filter(|text| !secrets::is_private_key(text)).map(|text| (text, T::parse(text))) {
             Some((text, _)) if T::MAY_HOLD_PASSWORD && Secret::has_placeholder(text) => text.into(),
-            // Only a label can have such a name, and templates see it masked too.
+            // Only a host's label can have a secret's name here. Templates see such a label masked too.
             Some(_) if T::MAY_HOLD_PASSWORD && is_named_as_secret => secrets::MASK.into(),
             Some((text, Some(_))) if T::MAY_HOLD_PASSWORD => without_passwords(text, path),
             Some((_, Some(value))) => value.to_json(),
@@ -150,9 +147,9 @@ impl<'a, T: Decode<'a>> Decode<'a> for Vec<T> {
         Some(items)
     }
 
-    fn tidy(node: &Node, path: Path) -> Json {
+    fn normalize(node: &Node, path: Path) -> Json {
         let items = node.one_or_more().iter().filter(|item| !item.is_blank());
-        items.enumerate().map(|(index, item)| T::tidy(item, Path::Index(&path, index))).collect()
+        items.enumerate().map(|(index, item)| T::normalize(item, Path::Index(&path, index))).collect()
     }
 }
 
@@ -164,12 +161,12 @@ impl<'a, K: Scalar + Ord, V: Decode<'a>> Decode<'a> for BTreeMap<K, V> {
             let key = parse(entry.key.trim(), &Node::text("", entry.key_span), path, findings);
             key.zip(V::decode(&entry.node, path, findings))
         });
-        Some(entries.gather())
+        Some(entries.collect())
     }
 
-    fn tidy(node: &Node, path: Path) -> Json {
+    fn normalize(node: &Node, path: Path) -> Json {
         let entries = node.entries().iter();
-        entries.map(|entry| (entry.key.trim(), V::tidy(&entry.node, Path::Key(&path, &entry.key)))).collect()
+        entries.map(|entry| (entry.key.trim(), V::normalize(&entry.node, Path::Key(&path, &entry.key)))).collect()
     }
 }
 
@@ -181,7 +178,7 @@ impl<'a> Decode<'a> for Secret {
         Some(Secret::new(text))
     }
 
-    fn tidy(_: &Node, path: Path) -> Json {
+    fn normalize(_: &Node, path: Path) -> Json {
         Secret::placeholder(path).into()
     }
 }
@@ -196,9 +193,9 @@ impl<'a> Decode<'a> for MaybeSecret {
         Secret::decode(node, path, findings).map(Self)
     }
 
-    fn tidy(node: &Node, path: Path) -> Json {
+    fn normalize(node: &Node, path: Path) -> Json {
         let is_secret = matches!(path, Path::Key(_, key) if secrets::is_secret_key(key)) && !node.is_blank();
-        if is_secret { Secret::tidy(node, path) } else { Text::tidy(node, path) }
+        if is_secret { Secret::normalize(node, path) } else { Text::normalize(node, path) }
     }
 }
 
@@ -219,14 +216,14 @@ impl<'a> Decode<'a> for Text<'a> {
     fn decode(node: &'a Node<'a>, path: Path, findings: &mut Findings) -> Option<Self> {
         expect(!node.is_map() && !node.is_list(), "text", node, path, findings)?;
         let text = node.raw().unwrap_or_default();
-        // A file's text is not a field: the document in it may hold placeholders of its own.
+        // The text of a source file is skipped here. Its placeholders are reported when its own fields are decoded.
         if is_in_document(path) {
             refuse_placeholder(text, node, path, findings)?;
         }
         Some(Self(text, node.span))
     }
 
-    fn tidy(node: &Node, path: Path) -> Json {
+    fn normalize(node: &Node, path: Path) -> Json {
         without_passwords(node.raw().unwrap_or_default(), path)
     }
 }
@@ -234,14 +231,14 @@ impl<'a> Decode<'a> for Text<'a> {
 /// A part in another program's format, which a later stage reads.
 #[derive(Clone, Copy)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
-pub struct Foreign<'a>(#[cfg_attr(test, schemars(with = "Json"))] pub &'a Node<'a>);
+pub struct RawTree<'a>(#[cfg_attr(test, schemars(with = "Json"))] pub &'a Node<'a>);
 
-impl<'a> Decode<'a> for Foreign<'a> {
+impl<'a> Decode<'a> for RawTree<'a> {
     fn decode(node: &'a Node<'a>, _: Path, _: &mut Findings) -> Option<Self> {
         Some(Self(node))
     }
 
-    fn tidy(node: &Node, _: Path) -> Json {
+    fn normalize(node: &Node, _: Path) -> Json {
         let Some(text) = node.raw() else { return without_secrets(node) };
         match crate::syntax::parse(text.trim_start_matches('\u{feff}'), node.span, &mut Default::default()).as_deref() {
             Ok([document]) => without_secrets(document),
@@ -281,15 +278,15 @@ macro_rules! record {
                         $($key => record.$field = $crate::document::decode_field(entry, path, findings),)*
                         // A place to keep YAML anchors.
                         key if key.starts_with("x-") => {}
-                        _ => $crate::document::report_unknown(entry, path, Self::FIELDS, findings),
+                        _ => $crate::findings::input::unknown_field::report(entry, path, Self::FIELDS, findings),
                     }
                 }
                 Some(record)
             }
 
-            fn tidy(node: &$crate::syntax::Node, path: $crate::syntax::path::Path) -> serde_json::Value {
+            fn normalize(node: &$crate::syntax::Node, path: $crate::syntax::path::Path) -> serde_json::Value {
                 let mut fields = serde_json::Map::new();
-                $($crate::document::tidy_field(&mut fields, node, path, $key, <$type as $crate::document::Decode<'a>>::tidy);)*
+                $($crate::document::normalize_field(&mut fields, node, path, $key, <$type as $crate::document::Decode<'a>>::normalize);)*
                 fields.into()
             }
 

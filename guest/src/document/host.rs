@@ -1,8 +1,7 @@
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
 
-use super::{Foreign, record};
-use crate::cloud_init::Disk;
+use super::{Disk, RawTree, record};
 use crate::values::{DnsLabel, HostAddress, HostName, Identifier, choice};
 
 record! {
@@ -21,7 +20,7 @@ record! {
         /// Overrides `cluster.interface` for this host.
         "interface" interface: Identifier,
         /// OpenStack `network_data.json`, cloud-init network config v1 or v2, or netplan: an object or its text.
-        "networkData" network_data: Foreign<'a>,
+        "networkData" network_data: RawTree<'a>,
         "state" state: State,
         /// A spare control-plane host: a backend that runs nothing yet, and so is no etcd member. Default: false.
         "standby" standby: bool,

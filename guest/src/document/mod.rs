@@ -1,31 +1,48 @@
 //! The document, field by field, as the user wrote it. The comments are the schema's descriptions.
 
+mod cloud_init;
 mod cluster;
 mod decode;
+mod distribution;
 mod host;
 mod observed;
 mod policy;
+mod proxy;
 
 use std::collections::BTreeMap;
 
-pub use cluster::{Cluster, Distribution, KubeProxy, LATEST_REVISION};
+use crate::values::HostName;
+
+pub use cloud_init::{CloudInit, Disk, Platform};
+pub use cluster::{Cluster, KubeProxy, LATEST_REVISION};
 pub(crate) use decode::record;
-pub use decode::{
-    Decode, Foreign, MaybeSecret, Text, decode_field, expect, invalid, report_unknown, tidy_field, without_secrets,
-};
+pub use decode::{Decode, MaybeSecret, RawTree, Text, decode_field, expect, invalid, normalize_field, without_secrets};
+pub use distribution::{Agent, Distribution, FallbackProbe, Supervisor};
 pub use host::{Host, Role, State};
 pub use observed::{Observed, Probe};
-pub use policy::{Level, Policy};
+pub use policy::{CustomRule, Level, Policy, RuleSubject};
+pub use proxy::{HealthCheck, Timeouts};
 
 record! {
     /// A Kubernetes cluster, its hosts, and the load balancer that it should have in front of its API servers.
     pub struct Document<'a> {
-        "cluster" cluster: Cluster,
+        "cluster" cluster: Cluster<'a>,
         /// The machines. Their order does not matter.
         "hosts" hosts: Vec<Host<'a>>,
         "observed" observed: Observed<'a>,
         "policy" policy: Policy<'a>,
         /// Template name to text, replacing or extending a built-in template.
         "templates" templates: BTreeMap<String, Text<'a>>,
+    }
+}
+
+impl<'a> Document<'a> {
+    pub fn custom_rules(&self) -> &[CustomRule<'a>] {
+        self.policy.as_ref().and_then(|policy| policy.rules.as_deref()).unwrap_or_default()
+    }
+
+    /// The hosts' present files, if the input shows any.
+    pub fn observed_files(&self) -> Option<&BTreeMap<HostName, BTreeMap<String, Text<'a>>>> {
+        self.observed.as_ref()?.files.as_ref()
     }
 }

@@ -1,15 +1,15 @@
 use std::collections::BTreeMap;
 
-use super::{Foreign, Text, record};
+use super::{RawTree, Text, record};
 use crate::values::HostName;
 
 record! {
     /// What the host program saw. `import` keeps only `digitalocean`.
     pub struct Observed<'a> {
         /// DigitalOcean's response to listing load balancers, or a list of its pages.
-        "digitalocean" digitalocean: Foreign<'a>,
+        "digitalocean" digitalocean: RawTree<'a>,
         /// The cluster's NodeList, or a list of its pages.
-        "nodes" nodes: Foreign<'a>,
+        "nodes" nodes: RawTree<'a>,
         /// Host name to absolute path to the file's present text.
         "files" files: BTreeMap<HostName, BTreeMap<String, Text<'a>>>,
         /// What came of connecting to the endpoint and the backends.

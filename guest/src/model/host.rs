@@ -19,7 +19,7 @@ pub struct Host<'a> {
     pub address: Option<HostAddress>,
 }
 
-/// How the search for a host's static address went.
+/// The result of looking for a host's static address in its network data.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Assignment {
     /// The host has no network data, so only `address` counts.

@@ -1,32 +1,36 @@
 //! The cluster with its defaults filled in and its addresses found: what rules judge and balancers render.
 
-mod distribution;
+mod balancer;
 mod host;
 pub mod network;
+mod tuning;
 
+use std::any::Any;
 use std::cell::OnceCell;
 use std::net::IpAddr;
 
 pub use crate::document::{Distribution, KubeProxy, Role, State};
-pub use distribution::{RKE2_API_PORT, SUPERVISOR_PORT};
+pub use balancer::{API_PORT, Addressing, Balancer, Defect, Entry, Failover, OpenPort, Ports, Unstated, VipProtocol};
 pub use host::{Assignment, Host};
+pub use tuning::{OLDEST_HAPROXY, Proxy, Tuning};
 
-use crate::balancers::{Balancer, Entry, Settings};
 use crate::document::{self, Document};
 use crate::syntax::Sources;
-use crate::values::{Domain, HostSet, Port, Version, url};
+use crate::values::{Domain, HostSet, Port, Version, socket, url};
 
 pub struct Cluster<'a> {
     pub document: &'a Document<'a>,
     pub sources: &'a Sources<'a>,
     /// The `cluster` part of the document, for fields that have no default.
-    pub stated: &'a document::Cluster,
+    pub stated: &'a document::Cluster<'a>,
     pub name: &'a str,
     pub distribution: Distribution,
     pub endpoint: Endpoint<'a>,
     pub api_port: Port,
     pub kube_proxy: KubeProxy,
     pub balancer: &'a dyn Balancer,
+    /// Absent if the document states no valid one.
+    pub balancer_type: Option<&'static str>,
     /// Sorted by name.
     pub hosts: Vec<Host<'a>>,
     /// Whether a host has the `balancer` role.
@@ -34,6 +38,9 @@ pub struct Cluster<'a> {
     /// Most steps are for all nodes, and share this list.
     pub node_names: OnceCell<HostSet>,
 }
+
+/// A balancer's type, and the balancer with its settings.
+pub type StatedBalancer<'a> = (&'static str, &'a dyn Balancer);
 
 pub struct Endpoint<'a> {
     pub domain: Option<&'a Domain>,
@@ -44,8 +51,9 @@ pub struct Endpoint<'a> {
 }
 
 impl<'a> Cluster<'a> {
-    pub fn settings(&self) -> Option<&'a Settings> {
-        self.stated.balancer.as_ref()
+    /// The balancer's own settings, if it is a `T`.
+    pub fn settings<T: Balancer>(&self) -> Option<&'a T> {
+        (self.balancer as &dyn Any).downcast_ref()
     }
 
     pub fn version(&self) -> Option<&'a Version> {
@@ -53,12 +61,12 @@ impl<'a> Cluster<'a> {
     }
 
     pub fn is_kubeadm(&self) -> bool {
-        self.distribution == Distribution::Kubeadm
+        self.distribution.agent.is_none()
     }
 
     pub fn answers_anonymously(&self) -> bool {
-        let is_kops = matches!(self.settings(), Some(Settings::DigitalOcean(balancer)) if balancer.is_for_kops());
-        self.stated.anonymous_auth.unwrap_or(self.is_kubeadm() && !is_kops)
+        let by_default = self.distribution.answers_anonymously && !self.balancer.implies_no_anonymous_auth();
+        self.stated.anonymous_auth.unwrap_or(by_default)
     }
 
     pub fn host(&self, name: &str) -> Option<&Host<'a>> {
@@ -76,6 +84,11 @@ impl<'a> Cluster<'a> {
 
     pub fn active_control_planes(&self) -> impl Iterator<Item = &Host<'a>> + Clone {
         self.control_planes().filter(|host| host.state == State::Active)
+    }
+
+    /// The hosts that get user data. One without roles is outside the cluster.
+    pub fn members(&self) -> impl Iterator<Item = &Host<'a>> {
+        self.present().filter(|host| host.roles.iter().next().is_some())
     }
 
     /// The hosts that run a kubelet.
@@ -123,6 +136,18 @@ impl<'a> Cluster<'a> {
 
     pub fn url(&self) -> Option<String> {
         self.dialled_host().map(|host| url(host, self.endpoint.port))
+    }
+
+    /// kubeadm's `controlPlaneEndpoint`. A node has no local proxy until it has joined,
+    /// so without a domain it must join through one server.
+    pub fn control_plane_endpoint(&self) -> Option<String> {
+        match self.endpoint.domain {
+            Some(domain) => Some(socket(domain, self.endpoint.port)),
+            None if self.balancer.entry() == Entry::LocalProxy => {
+                Some(socket(self.first_server()?.ip()?, self.api_port))
+            }
+            None => Some(socket(self.dialled_host()?, self.endpoint.port)),
+        }
     }
 
     /// The names that clients dial, which the API servers' certificates must therefore carry.

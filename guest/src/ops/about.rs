@@ -1,18 +1,22 @@
 //! `explain`, `schema` and `version`: the operations that need no cluster.
 
-use crate::findings::Findings;
+use crate::findings::{Findings, Rule};
+use crate::policy::{catalogue, severity};
 use crate::report::Outcome;
 use crate::response::{Response, Revision, RulePage, Versions};
-use crate::rules::{self, Rule};
 
 pub fn explain(code: Option<&str>) -> Outcome {
-    let wanted = rules::all().filter(|rule| code.is_none_or(|code| code.eq_ignore_ascii_case(rule.code)));
-    let page =
-        |rule: &Rule| RulePage { code: rule.code, severity: rule.severity, summary: rule.finds, page: rule.page() };
+    let wanted = catalogue::all().filter(|rule| code.is_none_or(|code| code.eq_ignore_ascii_case(rule.code)));
+    let page = |rule: &Rule| RulePage {
+        code: rule.code,
+        severity: rule.default_severity(),
+        summary: rule.finds,
+        page: rule.page(),
+    };
     let pages: Vec<_> = wanted.map(page).collect();
     let mut findings = Findings::default();
     if let (Some(code), []) = (code, &*pages) {
-        findings.add(rules::unknown_code("code", code));
+        findings.add(severity::unknown_code("code", code));
     }
     Outcome { findings, response: Response { rules: Some(pages), ..Response::default() }, work: None }
 }

@@ -1,16 +1,20 @@
 //! The stages that every operation on a cluster starts with.
 
+use crate::balancers::{self, Settings};
 use crate::document::{Decode, Document};
+use crate::findings::input::missing_field;
 use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, Host};
 use crate::read::read;
 use crate::request::{Input, Options};
 use crate::resolve::resolve;
+use crate::rules::document::retired_revision;
 use crate::rules::hosts::undefined_host;
-use crate::rules::input::{missing_field, retired_revision};
 use crate::syntax::path::{Path, span_of};
 use crate::syntax::{Node, Sources};
-use crate::{balancers, rules, words};
+use crate::{policy, words};
+
+pub const BALANCER: Path = Path::Key(&Path::Key(&Path::Root, "cluster"), "balancer");
 
 /// Resolves a tree and runs `work` on the cluster. Then gives each finding its final severity, and its place.
 pub fn with_tree<T>(
@@ -21,8 +25,9 @@ pub fn with_tree<T>(
     work: impl FnOnce(&Cluster, &mut Findings) -> T,
 ) -> T {
     let mut document = Document::decode(tree, Path::Root, findings).unwrap_or_default();
-    document.cluster.get_or_insert_default();
-    let cluster = resolve(&document, sources, findings);
+    let fields = document.cluster.get_or_insert_default().balancer;
+    let balancer = fields.and_then(|fields| Settings::decode(fields.0, BALANCER, findings));
+    let cluster = resolve(&document, balancer.as_ref().map(Settings::stated), sources, findings);
     let result = work(&cluster, findings);
     settle(&cluster, options, findings);
     findings.retain(|finding| {
@@ -48,13 +53,13 @@ pub fn with_cluster<'a, T>(
 
 /// Runs the rules, and tells whether the cluster may be rendered.
 pub fn check(cluster: &Cluster, options: &Options, findings: &mut Findings) -> bool {
-    rules::check(cluster, findings);
+    policy::check(cluster, findings);
     settle(cluster, options, findings);
     !findings.has_errors()
 }
 
 fn settle(cluster: &Cluster, options: &Options, findings: &mut Findings) {
-    rules::apply_policy(cluster, findings);
+    policy::severity::apply(cluster, findings);
     if options.strict == Some(true) {
         findings.retain(|finding| {
             if finding.severity == Severity::Warning {
@@ -71,7 +76,7 @@ pub fn require_renderable(cluster: &Cluster, findings: &mut Findings) {
 }
 
 pub fn require_balancer(cluster: &Cluster, findings: &mut Findings) {
-    if cluster.settings().is_none() {
+    if cluster.balancer_type.is_none() {
         let types = words::some_of(balancers::Type::ALL, usize::MAX);
         let hint =
             format!("Add `--set cluster.balancer.type=TYPE`, or that field in a document. The types are {types}.");

@@ -2,19 +2,21 @@
 
 use super::cluster::{check, require_renderable, with_tree};
 use super::render::about_cluster;
-use crate::balancers::{self, Rendering, Type};
+use crate::balancers::{self, Type};
+use crate::change::rules::endpoint_changed;
 use crate::change::{self, Before};
+use crate::findings::input::{invalid_value, missing_field};
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
+use crate::observe::Saved;
 use crate::read::read;
+use crate::rendering::{self, Rendering};
 use crate::report::{Outcome, Work};
 use crate::request::{Input, Options, Side};
 use crate::response::Response;
-use crate::rules::changes::endpoint_changed;
-use crate::rules::cloud::immutable_field;
 use crate::rules::hosts::undefined_host;
-use crate::rules::input::{invalid_value, missing_field};
 use crate::syntax::{self, Budget, Node, Sources, Span};
+use crate::values::Scalar;
 
 pub fn run<'a, 'r>(
     shared: &'a Side<'r>,
@@ -76,13 +78,13 @@ pub fn run<'a, 'r>(
 fn saved_response<'a>(input: &Input<'a>) -> Option<Node<'a>> {
     let [file] = &*input.files else { return None };
     let text = Some(file.text.trim_start_matches('\u{feff}')).filter(|text| text.contains("artifacts"))?;
-    syntax::parse(text, Span::NONE, &mut Budget::default()).ok()?.pop().filter(Before::is_saved)
+    syntax::parse(text, Span::NONE, &mut Budget::default()).ok()?.pop().filter(Saved::is_response)
 }
 
 fn render<'c>(cluster: &'c Cluster<'c>, options: &Options, findings: &mut Findings) -> Option<(Type, Rendering)> {
     require_renderable(cluster, findings);
-    let rendering = check(cluster, options, findings).then(|| balancers::render(cluster, findings))?;
-    Some((cluster.settings()?.kind(), rendering))
+    let rendering = check(cluster, options, findings).then(|| rendering::render(cluster, findings))?;
+    Some((Type::parse(cluster.balancer_type?)?, rendering))
 }
 
 fn compare(
@@ -95,7 +97,7 @@ fn compare(
 ) -> (Response, Work) {
     endpoint_changed::compare(before.url.as_deref(), &before.cert_names, cluster, findings);
     if let Some(old) = before.cluster() {
-        immutable_field::compare(old, cluster, findings);
+        balancers::installer(cluster).check_change(old, cluster, findings);
     }
     let mut changes = change::changes(&before.artifacts, &wanted.artifacts);
     let mut rendering = change::transition(before, cluster, kind, wanted, findings);
@@ -124,5 +126,5 @@ fn compare(
         restarts: Some(restarts),
         ..about_cluster(cluster)
     };
-    (response, Work::new(cluster, rendering, &before.occasion(cluster)))
+    (response, Work::new(cluster, rendering, &before.situation(cluster)))
 }

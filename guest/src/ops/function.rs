@@ -2,15 +2,13 @@
 
 use super::render;
 use crate::findings::Findings;
+use crate::findings::input::{invalid_syntax, unknown_format};
+use crate::read::describes_hosts;
 use crate::report::{self, Outcome, krm};
 use crate::request::{File, Format, Input, Op, Options};
 use crate::response::{Output, Response};
-use crate::rules::input::{invalid_syntax, unknown_format};
 use crate::syntax::{self, Budget, Node, Source, Sources};
 use crate::yaml_text;
-
-/// The kinds of item that can describe hosts.
-const HOST_KINDS: [&str; 4] = ["SIPCluster", "BareMetalHost", "Secret", "Node"];
 
 pub fn run(input: Input, options: &Options) -> Response {
     let options = Options { op: Some(Op::Render), format: Some(Format::Text), ..options.clone() };
@@ -23,9 +21,8 @@ pub fn run(input: Input, options: &Options) -> Response {
     };
 
     let (config, items) = (list.get("functionConfig"), list.get("items").items());
-    let is_of = |item: &Node, kinds: &[&str]| kinds.iter().any(|kind| item.get("kind").is(kind));
     let hosts_are_listed = !config.at("spec.hosts").is_blank();
-    let describing = items.iter().filter(|item| !hosts_are_listed && is_of(item, &HOST_KINDS));
+    let describing = items.iter().filter(|item| !hosts_are_listed && describes_hosts(item));
     let describing: String =
         describing.map(|item| format!("{}\n---\n", yaml_text::document(&item.to_json()))).collect();
     let config = yaml_text::document(&config.to_json());

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::cluster::{check, with_cluster};
+use super::cluster::{BALANCER, check, with_cluster};
+use crate::balancers::Settings;
 use crate::document::{Decode, Document, LATEST_REVISION};
 use crate::findings::Findings;
 use crate::report::Outcome;
@@ -15,10 +16,13 @@ pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -
     let mut findings = Findings::default();
     let response = with_cluster(input, options, sources, &mut findings, |tree, cluster, findings| {
         check(cluster, options, findings);
-        let mut document = Document::tidy(tree, Path::Root);
+        let mut document = Document::normalize(tree, Path::Root);
         if let Some(fields) = document.as_object_mut() {
             if !fields.contains_key("cluster") {
                 fields.shift_insert(0, "cluster".into(), json!({}));
+            }
+            if let Some(balancer) = fields["cluster"].get_mut("balancer") {
+                *balancer = Settings::normalize(tree.at("cluster.balancer"), BALANCER);
             }
             fields["cluster"]["revision"] = LATEST_REVISION.into();
             // Only what a provider holds is needed to render the same bytes, and the rest may hold secrets.

@@ -9,12 +9,12 @@ mod remove;
 mod render;
 mod topology;
 
+use crate::findings::input::{invalid_syntax, limit_exceeded};
 use crate::findings::{Finding, Findings};
 use crate::limits;
 use crate::report::{self, Outcome};
 use crate::request::{Op, Options, Request, Side};
 use crate::response::Response;
-use crate::rules::input::{invalid_syntax, limit_exceeded};
 use crate::syntax::{self, Node, Sources, Span, SyntaxError};
 
 pub fn call(request: &[u8]) -> Response {

@@ -2,16 +2,19 @@
 //! taken down.
 
 use super::cluster::{check, chosen_host, require_balancer, with_cluster};
-use crate::balancers::{self, Rendering};
+use crate::balancers;
 use crate::change::allow_own;
+use crate::change::rules::stranded_clients;
 use crate::findings::Findings;
 use crate::model::{Cluster, names_of};
 use crate::plan::teardown::{Extent, put_back, removal_steps, take_off};
-use crate::plan::{Occasion, Phase, Plan};
+use crate::plan::{Plan, Situation};
+use crate::rendering::{Rendering, render};
 use crate::report::{Outcome, Work};
 use crate::request::{Input, Options};
 use crate::response::Response;
-use crate::rules;
+use crate::rules::vip::missing_vip;
+use crate::state::Phase;
 use crate::syntax::Sources;
 use crate::values::HostSet;
 
@@ -47,12 +50,13 @@ pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -
     let mut findings = Findings::default();
     let result = with_cluster(input, options, sources, &mut findings, |_, cluster, findings| {
         let is_whole = !findings.has_errors();
-        findings.retain(|finding| finding.spoils.as_deref().is_some_and(is_used) || finding.path == "set");
+        findings.retain(|finding| finding.invalidates.as_deref().is_some_and(is_used) || finding.path == "set");
         require_balancer(cluster, findings);
-        rules::hosted::require_name(cluster, findings);
         let departing = chosen_host(cluster, options, findings);
-        if options.host.is_none() {
-            rules::check_for_removal(cluster, findings);
+        let extent = if options.host.is_some() { Extent::SomeHosts } else { Extent::Everywhere };
+        balancers::installer(cluster).check_removal(cluster, extent, findings);
+        if extent == Extent::Everywhere {
+            missing_vip::check(cluster, findings);
         }
         let work =
             (!findings.has_errors()).then(|| plan(cluster, departing.map(|host| names_of([host])), is_whole, findings));
@@ -66,8 +70,9 @@ pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -
 fn plan(cluster: &Cluster, departing: Option<HostSet>, is_whole: bool, findings: &mut Findings) -> Work {
     let extent = if departing.is_some() { Extent::SomeHosts } else { Extent::Everywhere };
     let (hosts, mut plan) = (departing.unwrap_or_else(|| names_of(&cluster.hosts)), Plan::default());
-    if !take_off(&mut plan, cluster, &hosts, extent) {
-        findings.add(rules::hosts::stranded_clients::finding());
+    let footprint = balancers::installer(cluster).footprint(cluster, &hosts, extent);
+    if !take_off(&mut plan, cluster, &hosts, extent, &footprint) {
+        findings.add(stranded_clients::finding());
     }
     let names_file = Vec::from_iter(balancers::certificates::footprint(cluster, &hosts));
     removal_steps(&names_file, Phase::Joined).into_iter().for_each(|step| plan.add(step));
@@ -76,8 +81,8 @@ fn plan(cluster: &Cluster, departing: Option<HostSet>, is_whole: bool, findings:
     // A file from a template of the user's need not say that it is fairlead's, so its bytes must.
     let mut unused = Findings::default();
     if cluster.document.templates.is_some() && is_whole && check(cluster, &Options::default(), &mut unused) {
-        allow_own(&mut steps, &balancers::render(cluster, &mut unused).artifacts);
+        allow_own(&mut steps, &render(cluster, &mut unused).artifacts);
     }
-    let rendering = Rendering { artifacts: Vec::new(), steps, leaving: names_of(&cluster.hosts) };
-    Work::new(cluster, rendering, &Occasion::Removal)
+    let rendering = Rendering { artifacts: Vec::new(), steps, installed: None, leaving: names_of(&cluster.hosts) };
+    Work::new(cluster, rendering, &Situation::Removal)
 }

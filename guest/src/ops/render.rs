@@ -2,15 +2,15 @@
 
 use super::cluster::{check, chosen_host, require_renderable, with_cluster};
 use super::topology::{probe_targets, topology};
-use crate::balancers::{self, Rendering};
 use crate::change::take_over;
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
-use crate::plan::Occasion;
+use crate::plan::Situation;
+use crate::rendering::{Rendering, render};
 use crate::report::{Outcome, Work, kubeadm_control_plane, objects_to_apply};
 use crate::request::{Format, Input, Op, Options};
 use crate::response::{Endpoint, Response};
-use crate::rules::input::retired_revision;
+use crate::rules::document::retired_revision;
 use crate::syntax::Sources;
 
 pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
@@ -28,8 +28,8 @@ pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -
             || cluster.stated.cloud_init.is_some()
             || cluster.document.observed.is_some();
         let renders =
-            check(cluster, options, findings) && cluster.settings().is_some() && (!only_checks || may_fail_late);
-        let rendering = renders.then(|| take_over(cluster, balancers::render(cluster, findings), findings));
+            check(cluster, options, findings) && cluster.balancer_type.is_some() && (!only_checks || may_fail_late);
+        let rendering = renders.then(|| take_over(cluster, render(cluster, findings), findings));
         let response = Response {
             topology: (options.topology == Some(true)).then(|| topology(cluster)),
             probe_targets: (options.probe_targets == Some(true)).then(|| probe_targets(cluster)),
@@ -47,7 +47,7 @@ fn work(cluster: &Cluster, rendering: Rendering, options: &Options, findings: &m
         Some(Format::Manifests) => objects_to_apply(&rendering.artifacts, findings),
         _ => None,
     };
-    let mut work = Work::new(cluster, rendering, &Occasion::Install);
+    let mut work = Work::new(cluster, rendering, &Situation::Install);
     work.printed = printed;
     work
 }
@@ -55,6 +55,6 @@ fn work(cluster: &Cluster, rendering: Rendering, options: &Options, findings: &m
 pub fn about_cluster(cluster: &Cluster) -> Response {
     let endpoint =
         Endpoint { url: cluster.url(), address: cluster.balancer.address(cluster), cert_sans: cluster.cert_names() };
-    let balancer = cluster.settings().map(|settings| settings.kind().word());
+    let balancer = cluster.balancer_type;
     Response { balancer, endpoint: Some(endpoint), ..Response::default() }
 }

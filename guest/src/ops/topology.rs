@@ -1,7 +1,6 @@
 //! Who connects to what, for hosts that draw it or probe it.
 
-use crate::balancers::Entry;
-use crate::model::{Cluster, Host, State};
+use crate::model::{Cluster, Entry, Host, State};
 use crate::response::{ProbeTarget, Topology, TopologyEntry, TopologyHost};
 use crate::values::socket;
 
@@ -15,7 +14,7 @@ pub fn topology(cluster: &Cluster) -> Topology {
         address: host.ip(),
     };
     Topology {
-        balancer: cluster.settings().map(|settings| settings.kind().word()),
+        balancer: cluster.balancer_type,
         entry: TopologyEntry {
             kind: cluster.balancer.entry(),
             port: cluster.endpoint.port,

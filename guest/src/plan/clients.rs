@@ -2,9 +2,9 @@
 
 use std::net::IpAddr;
 
-use super::{Action, Condition, Phase, Plan, Step, Target, When};
-use crate::balancers::Entry;
-use crate::model::{Cluster, Distribution, Host, KubeProxy, SUPERVISOR_PORT, names_of};
+use super::Plan;
+use crate::model::{Cluster, Entry, Host, KubeProxy, names_of};
+use crate::state::{Action, Condition, Phase, Step, Target, When};
 use crate::values::{HostSet, Port, socket, url, usability};
 
 /// The group of the steps that point clients at the balancer.
@@ -55,7 +55,7 @@ impl Route {
     }
 
     /// The way from a server to its own API server, where this route would lead elsewhere.
-    fn own_server(&self, cluster: &Cluster, server: &Host) -> Option<Self> {
+    pub fn own_server(&self, cluster: &Cluster, server: &Host) -> Option<Self> {
         let listed = server.address.filter(|&address| !self.is_local(cluster) && usability(address).is_ok());
         Some(Self::at(cluster, server.bind_address().or(listed.map(|address| address.ip))?))
     }
@@ -70,7 +70,7 @@ impl Route {
     }
 
     /// An agent of k3s or RKE2 starts its node's proxy, so it must be able to reach a server without it.
-    fn for_agents(&self, cluster: &Cluster) -> Option<Self> {
+    pub fn for_agents(&self, cluster: &Cluster) -> Option<Self> {
         Self::direct(cluster, cluster.first_server().filter(|_| !cluster.is_kubeadm() && self.is_local(cluster))?)
     }
 
@@ -89,6 +89,11 @@ impl Route {
         url(&self.host, self.port)
     }
 
+    /// The URL that a node is given. Where there is a supervisor, that is what a node dials.
+    pub fn node_url(&self, cluster: &Cluster) -> String {
+        url(&self.host, cluster.distribution.supervisor.map_or(self.port, |supervisor| supervisor.port))
+    }
+
     /// Tests the route as kubelet will use it, but without relying on `/etc/hosts`.
     pub fn test(&self, cluster: &Cluster) -> Action {
         self.wait(cluster, self.address.filter(|address| address.to_string() != self.host))
@@ -98,7 +103,7 @@ impl Route {
         Action::Wait(Condition::Api {
             url: format!("{}/readyz", self.url()),
             connect_to: address.map(|address| socket(address, self.port)),
-            kubeconfig: cluster.distribution.kubelet_kubeconfig(),
+            kubeconfig: cluster.distribution.kubelet_kubeconfig.to_owned(),
         })
     }
 }
@@ -190,8 +195,10 @@ pub fn repoint(plan: &mut Plan, cluster: &Cluster, phase: Phase, hosts: &HostSet
 /// Points kube-proxy at a route, from the control-plane host `from`.
 pub fn repoint_kube_proxy(plan: &mut Plan, cluster: &Cluster, phase: Phase, from: &Host, route: &Route) {
     if has_kube_proxy_pods(cluster) {
-        let action =
-            Action::SetKubeProxyServer { server: route.url(), kubeconfig: cluster.distribution.admin_kubeconfig() };
+        let action = Action::SetKubeProxyServer {
+            server: route.url(),
+            kubeconfig: cluster.distribution.admin_kubeconfig.to_owned(),
+        };
         let why = "kube-proxy has one ConfigMap, so the route must already work on every node.";
         plan.add(
             Step::new(route.id("kube-proxy-server"), phase, &HostSet::one(from.name), action, why)
@@ -213,31 +220,25 @@ pub fn use_balancer(plan: &mut Plan, cluster: &Cluster, address: Option<IpAddr>)
 }
 
 /// k3s and RKE2 run kube-proxy themselves, through the agent's own balancer.
-fn has_kube_proxy_pods(cluster: &Cluster) -> bool {
+pub fn has_kube_proxy_pods(cluster: &Cluster) -> bool {
     cluster.is_kubeadm() && cluster.kube_proxy != KubeProxy::Disabled
 }
 
+/// The actions that point a node at a route, and that restart what reads that setting.
 fn node_agent(cluster: &Cluster, route: &Route) -> (Action, Action) {
-    let restart = |services: &[&str]| Action::RestartService {
-        service: services[0].into(),
-        alternatives: services[1..].iter().map(|&service| service.into()).collect(),
-        reload: false,
-        unless_serving: None,
+    let distribution = cluster.distribution;
+    let services: Vec<String> = distribution.worker_services.iter().map(|&service| service.into()).collect();
+    let (service, alternatives) = (services[0].clone(), services[1..].to_vec());
+    let restart = Action::RestartService { service, alternatives, reload: false, unless_serving: None };
+    let server = route.node_url(cluster);
+    let set_server = match &distribution.agent {
+        None => Action::SetKubeconfigServer { path: distribution.kubelet_kubeconfig.into(), server },
+        Some(agent) => Action::SetAgentServer {
+            server,
+            services,
+            variable: agent.url_variable.into(),
+            config_file: agent.config_file.into(),
+        },
     };
-    let (services, variable, port): (&[&str], _, _) = match cluster.distribution {
-        Distribution::Kubeadm => {
-            let path = cluster.distribution.kubelet_kubeconfig();
-            return (Action::SetKubeconfigServer { path, server: route.url() }, Action::restart("kubelet"));
-        }
-        // KubeKey calls the unit `k3s` on agents too.
-        Distribution::K3s => (&["k3s-agent", "k3s"], "K3S_URL", route.port),
-        Distribution::Rke2 => (&["rke2-agent"], "RKE2_URL", SUPERVISOR_PORT),
-    };
-    let set_server = Action::SetAgentServer {
-        server: url(&route.host, port),
-        services: services.iter().map(|&service| service.into()).collect(),
-        variable: variable.into(),
-        config_file: cluster.distribution.config_file(),
-    };
-    (set_server, restart(services))
+    (set_server, restart)
 }

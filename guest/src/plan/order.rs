@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{OnFailure, Step, Target, When};
-use crate::ordering::Arrange;
+use crate::state::{OnFailure, Step, Target, When};
 
 /// Sorts by phase, drops references to steps that are not there, and fills in `after`.
 pub fn sort_and_link(mut steps: Vec<Step>) -> Vec<Step> {
-    steps.arrange_by_key(|step| step.phase);
+    steps.sort_by_key(|step| step.phase);
     let mut linked: Vec<Step> = Vec::with_capacity(steps.len());
     let mut ids = HashSet::new();
     for mut step in steps {
@@ -44,11 +43,4 @@ fn predecessors(step: &Step, earlier: &[Step]) -> Vec<String> {
         }
     }
     found.iter().rev().map(|step| step.id.clone()).collect()
-}
-
-impl Step {
-    /// Whether its hosts' scripts carry it out.
-    pub fn runs_on_hosts(&self) -> bool {
-        matches!(self.target, Target::Host | Target::Cluster)
-    }
 }

@@ -5,9 +5,9 @@ use std::net::IpAddr;
 
 use serde::Serialize;
 
-use super::chores::{Chores, Task};
-use super::{Phase, Step, Target, When};
-use crate::values::{HostName, HostSet};
+use super::manual_runs::{ManualRuns, Task};
+use crate::state::{Phase, Step, Target, When};
+use crate::values::HostSet;
 
 /// The groups of steps that may make a host give the VIP up.
 const VIP_GROUPS: [&str; 3] = ["prepare-vip", "vip", "removal"];
@@ -61,65 +61,53 @@ impl Run {
     }
 }
 
-pub fn runs(steps: &[Step], chores: &Chores, vip: Option<IpAddr>) -> Vec<Run> {
+pub fn runs(steps: &[Step], manual_runs: &ManualRuns, vip: Option<IpAddr>) -> Vec<Run> {
     let of_phase = |phase| {
         let mut runs = in_order(steps, phase);
         vip.inspect(|&vip| put_holder_last(&mut runs, steps, phase, vip));
         runs
     };
     let [prepare, joined, finish] = Phase::ALL.map(of_phase);
-    [chores.first.clone(), prepare, chores.joining.clone(), joined, finish, chores.last.clone()].concat()
+    [manual_runs.first.clone(), prepare, manual_runs.joining.clone(), joined, finish, manual_runs.last.clone()].concat()
 }
 
-/// Where some work is among the steps. It sorts by its end, and then by its start.
+/// The indexes of a host's first and last step. Runs are sorted by the last, and then by the first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Extent {
+struct Stretch {
     last: usize,
     first: usize,
     one_at_a_time: bool,
 }
 
-impl Extent {
+impl Stretch {
     fn of(at: usize, step: &Step) -> Self {
         let first = if step.action.is_precondition() { usize::MAX } else { at };
         Self { last: at, first, one_at_a_time: step.max_parallel.is_some() }
     }
 
-    fn include(&mut self, other: Self) {
-        self.last = self.last.max(other.last);
-        self.first = self.first.min(other.first);
-        self.one_at_a_time |= other.one_at_a_time;
+    fn join(self, other: Self) -> Self {
+        let one_at_a_time = self.one_at_a_time || other.one_at_a_time;
+        Self { last: self.last.max(other.last), first: self.first.min(other.first), one_at_a_time }
     }
 }
 
 fn in_order(steps: &[Step], phase: Phase) -> Vec<Run> {
-    let mut runs = BTreeMap::new();
-    // Most steps share a few lists of hosts, so each list is walked once, and not once for each step.
-    let mut lists = BTreeMap::new();
-    for (at, step) in steps.iter().enumerate().filter(|(_, step)| step.phase == phase) {
-        let extent = Extent::of(at, step);
-        if step.runs_on_hosts() {
-            lists.entry(step.hosts.as_ptr()).or_insert((&step.hosts, extent)).1.include(extent);
-        } else {
-            let kind = RunKind::Step { step: step.id.clone(), target: step.target };
-            runs.insert(extent, Run::new(kind, HostSet::default()));
-        }
+    let of_phase = steps.iter().enumerate().filter(|(_, step)| step.phase == phase);
+    let (on_hosts, elsewhere): (Vec<_>, Vec<_>) =
+        of_phase.map(|(at, step)| (Stretch::of(at, step), step)).partition(|(_, step)| step.runs_on_hosts());
+    let mut groups: BTreeMap<_, Vec<HostSet>> = BTreeMap::new();
+    for (hosts, own_steps) in HostSet::partition(on_hosts.iter().map(|(_, step)| &step.hosts)) {
+        let whole = own_steps.iter().map(|&at| on_hosts[at].0).reduce(Stretch::join);
+        groups.entry(whole.expect("a part is in at least one set")).or_default().push(hosts);
     }
-    let mut extents: Vec<_> =
-        lists.values().flat_map(|&(hosts, extent)| hosts.iter().map(move |host| (host, extent))).collect();
-    // This sort merges the lists, which are in order already.
-    extents.sort_by_key(|&(host, _)| host);
-    let mut groups: BTreeMap<_, Vec<HostName>> = BTreeMap::new();
-    for of_host in extents.chunk_by(|left, right| left.0 == right.0) {
-        let (host, mut whole) = of_host[0];
-        of_host.iter().for_each(|&(_, extent)| whole.include(extent));
-        groups.entry(whole).or_default().push(host.clone());
-    }
-    for (extent, hosts) in groups {
-        let run = Run::script(phase, hosts.into_iter().collect());
-        runs.insert(extent, if extent.one_at_a_time { run.one_at_a_time() } else { run });
-    }
-    runs.into_values().collect()
+    let scripts = groups.into_iter().map(|(stretch, parts)| {
+        let run = Run::script(phase, HostSet::union_of(&parts));
+        (stretch, if stretch.one_at_a_time { run.one_at_a_time() } else { run })
+    });
+    let others = elsewhere.into_iter().map(|(stretch, step)| {
+        (stretch, Run::new(RunKind::Step { step: step.id.clone(), target: step.target }, HostSet::default()))
+    });
+    scripts.chain(others).collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
 /// Only the hosts know which of them holds the VIP. So all that may hold it run twice, and in the first round the holder

@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
+use super::Plan;
 use super::clients::{self, Route};
-use super::{Action, Condition, ObjectRef, OnFailure, Phase, Plan, Step, Target};
-use crate::artifact::Artifact;
-use crate::balancers::Entry;
-use crate::model::{Cluster, Host, names_of};
-use crate::ordering::Gather;
+use crate::model::{Cluster, Entry, Host, names_of};
+use crate::state::{Action, Artifact, Condition, ObjectRef, OnFailure, Phase, Purpose, Step, Target};
 use crate::values::{HostAddress, HostSet, usability};
 
 /// One thing that a balancer put somewhere. A footprint lists them in the order in which they must go.
@@ -41,7 +39,7 @@ impl Trace {
 
     /// A static pod whose container is named like its manifest. kubespray's manifests end in `.yml`.
     pub fn static_pod(cluster: &Cluster, hosts: &HostSet, name: &str) -> [Self; 3] {
-        let manifest = |ending| Thing::File(format!("{}/{name}.{ending}", cluster.distribution.static_pod_dir()));
+        let manifest = |ending| Thing::File(format!("{}/{name}.{ending}", cluster.distribution.static_pod_dir));
         [manifest("yaml"), manifest("yml"), Thing::Container(name.into())].map(|thing| Self::new(hosts, thing))
     }
 
@@ -64,7 +62,7 @@ impl Trace {
         keys: &[&str],
         why: &str,
     ) -> Self {
-        let labels: BTreeMap<_, _> = keys.iter().map(|&key| (key.to_owned(), None)).gather();
+        let labels: BTreeMap<_, _> = keys.iter().map(|&key| (key.to_owned(), None)).collect();
         Self::undone_by(id, target, hosts, Action::Label { objects, labels, kubeconfig: None }, why)
     }
 
@@ -135,17 +133,17 @@ pub fn removal_steps(traces: &[Trace], phase: Phase) -> Vec<Step> {
 /// that the new one needs goes just before that starts, and comes back if it fails. The rest goes last.
 pub fn make_way(plan: &mut Plan, cluster: &Cluster, artifacts: &[Artifact], leftovers: Vec<Trace>) {
     let holds_vip = |name: &str| name.contains("kube-vip");
-    let is_rival = |name: &str| holds_vip(name) == (cluster.balancer.entry() == Entry::Vip);
-    let pod_folder = cluster.distribution.static_pod_dir();
+    let competes = |name: &str| holds_vip(name) == (cluster.balancer.entry() == Entry::Vip);
+    let pod_folder = cluster.distribution.static_pod_dir;
     let is_in_the_way = |thing: &Thing| match thing {
-        Thing::File(path) => path.strip_prefix(&pod_folder).is_some_and(is_rival),
-        Thing::Container(name) => is_rival(name),
+        Thing::File(path) => path.strip_prefix(pod_folder).is_some_and(competes),
+        Thing::Container(name) => competes(name),
         _ => false,
     };
     let starts_balancer = |step: &Step| {
         let written = artifacts.iter().find(|artifact| step.action.artifact() == Some(&artifact.id));
         step.phase == Phase::Joined
-            && written.is_some_and(|file| file.static_pod().is_some() || file.id.starts_with("keepalived-config"))
+            && written.is_some_and(|file| file.static_pod().is_some() || file.purpose == Purpose::ElectionConfig)
     };
     let placed = names_of(cluster.placement());
     // With nothing to write, the new balancer is already there.
@@ -178,7 +176,7 @@ pub enum Extent {
 }
 
 /// Takes the balancer off `hosts`, after moving the clients that need it. Tells whether they could be moved.
-pub fn take_off(plan: &mut Plan, cluster: &Cluster, hosts: &HostSet, extent: Extent) -> bool {
+pub fn take_off(plan: &mut Plan, cluster: &Cluster, hosts: &HostSet, extent: Extent, footprint: &[Trace]) -> bool {
     let clients = match (cluster.balancer.entry(), extent) {
         (Entry::LocalProxy, _) => {
             hosts.filter(|name| cluster.host(name).is_some_and(|host| cluster.balancer.belongs_on(cluster, host)))
@@ -191,7 +189,7 @@ pub fn take_off(plan: &mut Plan, cluster: &Cluster, hosts: &HostSet, extent: Ext
         clients.is_empty() || bypass(plan, cluster, Phase::Joined, &clients, extent, |host| !leaving.has(host.name));
 
     let start = plan.steps.len();
-    let steps = removal_steps(&cluster.balancer.footprint(cluster, hosts, extent), Phase::Joined);
+    let steps = removal_steps(footprint, Phase::Joined);
     steps.into_iter().for_each(|step| plan.add(step));
     if cluster.balancer.entry() == Entry::Vip {
         plan.roll_since(start, "removal");

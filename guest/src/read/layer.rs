@@ -15,7 +15,7 @@ pub enum Origin {
 pub struct Layer<'a> {
     pub tree: Node<'a>,
     pub origin: Origin,
-    /// Of the `ControlPlaneBalancer` that the tree is the `spec` of.
+    /// If the tree is the `spec` of a `ControlPlaneBalancer`, that object's metadata.
     pub metadata: Node<'a>,
 }
 

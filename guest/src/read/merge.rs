@@ -7,7 +7,7 @@ use crate::findings::Findings;
 use crate::limits;
 use crate::syntax::{Entry, Node, Value};
 
-/// Each layer may cost as much as all the others hold.
+/// Merging one layer can take time in proportion to all earlier ones, so many large layers would take too long.
 pub fn is_too_costly(layers: &[Layer]) -> bool {
     const ALWAYS_CHEAP: usize = 16;
     fn size(node: &Node) -> usize {

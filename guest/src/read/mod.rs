@@ -1,26 +1,31 @@
-//! The first stage: the request's files, inline fields and `set`, merged into one tree in the document's shape.
+//! Merges the request's files, inline fields and `set` into one tree in the document's shape.
 
-mod doubts;
+mod deferred;
+mod format;
 mod formats;
+mod inputs;
 mod inventory;
 mod layer;
+mod listing;
 mod merge;
-mod pile;
+mod mistyped;
+mod paste_marks;
 mod policies;
-mod rivals;
+mod rules;
 mod set;
-mod slips;
 mod upgrade;
 
 use crate::findings::Findings;
+use crate::findings::input::limit_exceeded;
 use crate::limits;
 use crate::request::Input;
-use crate::rules::input::limit_exceeded;
+use crate::rules::RuleSet;
 use crate::syntax::{Node, Source, Sources};
-pub use formats::nodes;
+use formats::nodes;
+use inputs::Inputs;
 use layer::{Layer, Origin};
-use pile::Pile;
 use policies::Authority;
+use rules::several_clusters;
 
 /// Gives nothing if a file cannot be read at all: what the rest seems to lack may be in that file.
 pub fn read<'a>(input: Input<'a>, sources: &mut Sources<'a>, findings: &mut Findings) -> Option<Node<'a>> {
@@ -33,16 +38,16 @@ pub fn read<'a>(input: Input<'a>, sources: &mut Sources<'a>, findings: &mut Find
             None => descriptions.push(source),
         }
     }
-    let mut pile = Pile::new(descriptions.into_iter());
-    let mut layers = formats::read_all(&mut pile, findings);
-    pile.note_repeated_keys(&input.inline);
-    let doubts = pile.finish(findings)?;
+    let mut inputs = Inputs::new(descriptions.into_iter());
+    let mut layers = formats::read_all(&mut inputs, findings);
+    inputs.note_repeated_keys(&input.inline);
+    let deferred = inputs.finish(&formats::names(), findings)?;
     layers.extend(templates);
     layers.push(Layer::new(input.inline, Origin::Inline));
     if !can_be_merged(&layers, sources, findings) {
         return None;
     }
-    let listing = rivals::listing(&mut layers).map_err(|finding| findings.add(*finding)).ok()?;
+    let listing = listing::take(&mut layers).map_err(|finding| findings.add(*finding)).ok()?;
     let policies = policies::take(&mut layers, sources, &policy_files);
     let (own, mut others): (Vec<_>, Vec<_>) = policies.into_iter().partition(|(of, _)| *of == Authority::Document);
 
@@ -63,7 +68,7 @@ pub fn read<'a>(input: Input<'a>, sources: &mut Sources<'a>, findings: &mut Find
     }
     others.push((Authority::Document, tree.take("policy")));
     tree.fill("policy", policies::join(others, findings));
-    doubts.settle(&mut tree, findings);
+    deferred.report(&mut tree, findings);
     if upgrade::is_revision_1(&tree) {
         upgrade::from_revision_1(&mut tree);
     } else {
@@ -72,18 +77,28 @@ pub fn read<'a>(input: Input<'a>, sources: &mut Sources<'a>, findings: &mut Find
     (has_few_enough_hosts(&tree, findings) && !findings.has(limit_exceeded::RULE.code)).then_some(tree)
 }
 
+/// Whether an object in a kustomization may tell of the cluster's hosts.
+pub fn describes_hosts(object: &Node) -> bool {
+    let formats = formats::IMPORTED.iter().filter(|format| format.lists_hosts);
+    formats.flat_map(|format| format.kinds).any(|kind| kind.is_kind_of(object))
+}
+
+pub fn rule_sets() -> impl Iterator<Item = &'static RuleSet> + Clone {
+    [&rules::RULES].into_iter().chain(formats::IMPORTED.iter().filter_map(|format| format.rules))
+}
+
 fn can_be_merged(layers: &[Layer], sources: &Sources, findings: &mut Findings) -> bool {
     let refusal = if merge::is_too_costly(layers) {
         let message = format!("there are too many documents to merge: {}", layers.len() - 1);
         Some(limit_exceeded::RULE.finding("", message, "Put the hosts together in fewer documents."))
     } else {
-        rivals::other_cluster(layers, sources)
+        several_clusters::among_layers(layers, sources)
     };
     refusal.map(|refusal| findings.add(refusal)).is_none()
         && layers.iter().all(|layer| has_few_enough_hosts(&layer.tree, findings))
 }
 
-/// Two objects must not render the same names, so their own are the defaults.
+/// Uses the object's name and namespace as defaults, so that two objects do not render things of the same name.
 fn name_after_object<'a>(tree: &mut Node<'a>, mut metadata: Node<'a>) {
     tree.fill("cluster.name", metadata.take("name"));
     if tree.at("cluster.balancer.type").is("hosted") {

@@ -4,17 +4,16 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use super::layer::{Layer, Origin};
+use super::rules::overruled_policy;
 use crate::document::{Level, expect};
 use crate::findings::Findings;
-use crate::ordering::Arrange;
-use crate::rules::input::overruled_policy;
 use crate::syntax::path::Path;
 use crate::syntax::{Entry, Node, Sources, Span, Value};
 
-/// Whose word counts, the weakest first.
+/// Which policy wins when two set the same rule. The weakest is first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Authority {
-    /// It comes with the hosts that it judges.
+    /// It is in the same file as the hosts that it checks.
     Document,
     /// It is in a file, or a request, that lists no hosts.
     Separate,
@@ -52,7 +51,7 @@ pub fn join<'a>(mut policies: Vec<Policy<'a>>, findings: &mut Findings) -> Node<
     let mut strongest: HashMap<String, (Authority, Strictness)> = HashMap::new();
     let path = Path::Key(&Path::Root, "policy");
     // The highest authority's rules come first, so that another's can neither take their codes nor use up their fuel.
-    policies.arrange_by_key(|(authority, _)| Reverse(*authority));
+    policies.sort_by_key(|(authority, _)| Reverse(*authority));
     for (authority, mut policy) in policies {
         expect(policy.is_map(), "a mapping", &policy, path, findings);
         let (own_rules, severity) = (policy.take("rules"), policy.take("severity"));

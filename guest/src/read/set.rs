@@ -1,12 +1,12 @@
 //! `set`: single values given beside the files.
 
 use super::merge::forget_other_balancer;
+use crate::findings::input::{invalid_syntax, invalid_value};
 use crate::findings::{Finding, Findings};
-use crate::limits;
-use crate::rules::input::{invalid_syntax, invalid_value};
 use crate::syntax::path::{Segment, segments};
-use crate::syntax::{self, Budget, Entry, Node, Span, SyntaxError, Value, secrets};
+use crate::syntax::{self, Budget, Entry, Node, Span, SyntaxError, Value};
 use crate::words::quoted;
+use crate::{limits, secrets};
 
 pub fn apply<'a>(tree: &mut Node<'a>, assignment: &'a Entry<'a>, findings: &mut Findings) {
     if assignment.key == "cluster.balancer.type" {

@@ -2,10 +2,9 @@
 
 use super::formats::fields::word;
 use crate::balancers::digitalocean::KOPS_TAG_PREFIX;
-use crate::balancers::proxy::Tuning;
-use crate::model::Distribution;
+use crate::model::{Distribution, Tuning};
 use crate::syntax::{Node, Span, Value};
-use crate::values::{Version, Whole};
+use crate::values::{Bounded, Version};
 
 pub fn from_revision_1(tree: &mut Node) {
     let host_count = tree.get("hosts").items().len();
@@ -40,7 +39,7 @@ pub fn from_revision_1(tree: &mut Node) {
 }
 
 pub fn is_revision_1(tree: &Node) -> bool {
-    tree.at("cluster.revision").parsed() == Some(Whole::<1, 1>(1))
+    tree.at("cluster.revision").parsed() == Some(Bounded::<1, 1>(1))
 }
 
 fn is_partitioned(host: &Node) -> bool {

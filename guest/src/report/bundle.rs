@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::Work;
 use super::instructions::instructions;
-use crate::artifact::{Artifact, Kind};
 use crate::plan::Run;
 use crate::response::File;
+use crate::state::{Artifact, Kind, Purpose};
 use crate::values::{HostName, HostSet, Mode};
 
 pub fn files(work: &Work, runs: &[Run]) -> Vec<File> {
@@ -22,7 +22,7 @@ fn artifact_file(artifact: &Artifact) -> File {
     let for_each_host = |path: &dyn Fn(&HostName) -> String| artifact.hosts.iter().map(path).collect();
     let paths = match artifact.kind {
         Kind::File => {
-            let folder = if artifact.is_bootstrap_form() { "bootstrap" } else { "hosts" };
+            let folder = if artifact.purpose == Purpose::BootstrapPod { "bootstrap" } else { "hosts" };
             for_each_host(&|host| format!("{folder}/{host}{}", artifact.path.as_deref().unwrap_or_default()))
         }
         Kind::CloudInit => for_each_host(&|host| format!("cloud-init/{host}.yaml")),
@@ -38,7 +38,7 @@ fn scripts(work: &Work) -> Vec<File> {
     let hosts: HostSet =
         work.steps.iter().filter(|step| step.runs_on_hosts()).flat_map(|step| step.hosts.iter().cloned()).collect();
     let mut alike: BTreeMap<_, Vec<&HostName>> = BTreeMap::new();
-    hosts.iter().for_each(|host| alike.entry(work.share_of(host)).or_default().push(host));
+    hosts.iter().for_each(|host| alike.entry(work.script_key(host)).or_default().push(host));
     let file = |hosts: Vec<&HostName>| {
         let has_secret = work.artifacts.iter().any(|artifact| artifact.secret && artifact.hosts.has(hosts[0]));
         let paths = hosts.iter().map(|host| format!("scripts/{host}.sh")).collect();

@@ -3,12 +3,11 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value as Json, json};
 
-use crate::artifact::{Artifact, Kind, MANAGED_BY};
-use crate::balancers::{Entry, Rendering};
+use crate::findings::input::invalid_value;
 use crate::findings::{Finding, Findings};
-use crate::model::{Cluster, names_of};
-use crate::plan::Action;
-use crate::rules::input::invalid_value;
+use crate::model::{Cluster, Entry, names_of};
+use crate::rendering::Rendering;
+use crate::state::{Action, Artifact, Kind, MANAGED_BY, Phase, Purpose};
 use crate::yaml_text;
 
 /// Cluster API refuses a longer `content`.
@@ -62,8 +61,8 @@ fn config_spec(cluster: &Cluster, rendering: &Rendering, secret: &mut Secret) ->
     }
     let is_own = |file: &&Artifact| {
         file.kind == Kind::File
-            && file.id != "kubeadm-config"
-            && !file.is_bootstrap_form()
+            && file.purpose != Purpose::CertificateNames
+            && file.purpose != Purpose::BootstrapPod
             && file.hosts.overlaps(&servers)
     };
     let own_files: Vec<_> = rendering.artifacts.iter().filter(is_own).collect();
@@ -74,7 +73,7 @@ fn config_spec(cluster: &Cluster, rendering: &Rendering, secret: &mut Secret) ->
     if let Some((domain, vip)) = cluster.endpoint.domain.zip(cluster.vip()) {
         before.push(format!("grep -qxF '{vip} {domain}' /etc/hosts || echo '{vip} {domain}' >> /etc/hosts"));
     }
-    for step in rendering.steps.iter().filter(|step| step.phase == crate::plan::Phase::Joined) {
+    for step in rendering.steps.iter().filter(|step| step.phase == Phase::Joined) {
         if let Action::StartService { service } = &step.action {
             before.push(format!("systemctl enable {service} && systemctl restart {service}"));
         }

@@ -1,14 +1,13 @@
 //! Findings to diagnostics: in the order of the user's files, each with its line and column.
 
 use crate::findings::{Finding, Findings};
-use crate::ordering::Arrange;
 use crate::response::Diagnostic;
 use crate::syntax::Sources;
 
 pub fn locate(findings: Findings, sources: &Sources) -> Vec<Diagnostic> {
     let mut findings = findings.into_vec();
     findings.iter_mut().for_each(|finding| finding.span = sources.first_line(finding.span));
-    findings.arrange_by_key(|finding| finding.span.start);
+    findings.sort_by_key(|finding| finding.span.start);
     let locations: Vec<_> = sources.locate_all(findings.iter().map(|finding| finding.span)).collect();
     let diagnostic = |(Finding { code, severity, path, message, hint, host, span, .. }, location)| Diagnostic {
         code: code.into_owned(),

@@ -7,7 +7,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use crate::findings::Severity;
 use crate::response::Diagnostic;
-use crate::syntax::{self, Budget, Source, Sources, Span, passwords, secrets};
+use crate::secrets::{self, passwords};
+use crate::syntax::{self, Budget, Source, Sources, Span};
 use crate::words::count;
 
 /// Later diagnostics name their place without showing it.
@@ -77,7 +78,7 @@ fn tally(diagnostics: &[Diagnostic]) -> String {
 fn secrets_of(source: &Source) -> Option<Vec<Span>> {
     let documents = syntax::parse(source.text, source.span, &mut Budget::default()).ok()?;
     let mut found = Vec::new();
-    documents.iter().for_each(|document| secrets::collect(document, &mut found));
+    documents.iter().for_each(|document| syntax::secret_spans(document, &mut found));
     documents.iter().all(|document| document.raw().is_none()).then_some(found)
 }
 

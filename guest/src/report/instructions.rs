@@ -1,6 +1,7 @@
 //! `RUN.md`: the runs, for a person.
 
-use crate::plan::{Run, RunKind, Step, Target, When};
+use crate::plan::{Run, RunKind};
+use crate::state::{Step, Target, When};
 use crate::words::some_of;
 
 const HEAD: &str = "\

@@ -2,9 +2,9 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::artifact::{Artifact, MANAGED_BY};
 use crate::findings::Severity;
 use crate::response::{Diagnostic, Response};
+use crate::state::{Artifact, MANAGED_BY};
 use crate::syntax::{self, Budget, Node, Source, Span};
 use crate::yaml_text;
 

@@ -13,11 +13,11 @@ mod work;
 pub use capi::kubeadm_control_plane;
 pub use work::Work;
 
-use crate::artifact::Artifact;
 use crate::findings::Findings;
+use crate::findings::input::{invalid_value, missing_field};
 use crate::request::{Format, Op, Options};
 use crate::response::{Output, Response};
-use crate::rules::input::{invalid_value, missing_field};
+use crate::state::Artifact;
 use crate::syntax::Sources;
 use crate::yaml_text;
 
@@ -53,7 +53,7 @@ pub fn respond(
         }
         let runs = work.runs();
         response.files = (options.bundle == Some(true)).then(|| bundle::files(&work, &runs));
-        response.runs = Some(runs);
+        (response.runs, response.installed) = (Some(runs), work.installed);
         (response.artifacts, response.plan, printed) = (work.artifacts, work.steps, work.printed);
     }
     if options.op == Some(Op::Diff) {

@@ -1,10 +1,9 @@
 //! An operation's result, for people.
 
 use super::excerpt::printable;
-use crate::artifact::Artifact;
-use crate::plan::{Step, Target};
 use crate::request::{Op, Options};
 use crate::response::{Response, RulePage};
+use crate::state::{Artifact, Step, Target};
 use crate::words::{count, names};
 use crate::yaml_text;
 

@@ -1,26 +1,30 @@
-//! The second stage: a document to the model, with defaults, roles and addresses worked out.
+//! A document to the model, with defaults, roles and addresses worked out.
 
 mod assignment;
 mod network;
 
-use crate::balancers::{Balancer, Settings, Unstated};
 use crate::document::{self, Document};
 use crate::findings::Findings;
-use crate::model::{Assignment, Cluster, Distribution, Endpoint, Host, KubeProxy, Role, State};
-use crate::ordering::{Arrange, text_rank};
-use crate::rules::input::missing_field;
+use crate::findings::input::missing_field;
+use crate::model::{
+    Assignment, Cluster, Distribution, Endpoint, Host, KubeProxy, Role, State, StatedBalancer, Unstated,
+};
 use crate::syntax::Sources;
 
 pub use network::is_network_data;
 
 /// Leaves out a host that has no valid name; that is an error, so such a model is never rendered.
-pub fn resolve<'a>(document: &'a Document<'a>, sources: &'a Sources<'a>, findings: &mut Findings) -> Cluster<'a> {
+pub fn resolve<'a>(
+    document: &'a Document<'a>,
+    balancer: Option<StatedBalancer<'a>>,
+    sources: &'a Sources<'a>,
+    findings: &mut Findings,
+) -> Cluster<'a> {
     let stated = document.cluster.as_ref().expect("`cluster` is filled in when the document is decoded");
-    let balancer = stated.balancer.as_ref().map_or(&Unstated as &dyn Balancer, Settings::balancer);
+    let (balancer_type, balancer) = balancer.unzip();
+    let balancer = balancer.unwrap_or(&Unstated);
     let stated_hosts = document.hosts.iter().flatten().enumerate();
-    let mut hosts = Vec::with_capacity(document.hosts.as_ref().map_or(0, Vec::len));
-    hosts.extend(stated_hosts.filter_map(|(index, item)| host(index, item, stated, sources, findings)));
-    hosts.arrange_by_rank(|host| text_rank(host.name), |left, right| left.name.cmp(right.name));
+    let hosts = by_name(stated_hosts.map(|(index, item)| host(index, item, stated, sources, findings)).collect());
 
     let endpoint = stated.endpoint.as_ref();
     let ports = balancer.ports(document, stated.api_server_port, endpoint.and_then(|endpoint| endpoint.port));
@@ -40,16 +44,25 @@ pub fn resolve<'a>(document: &'a Document<'a>, sources: &'a Sources<'a>, finding
         api_port: ports.api,
         kube_proxy: stated.kube_proxy.unwrap_or(KubeProxy::Iptables),
         balancer,
+        balancer_type,
         has_balancer_hosts: hosts.iter().any(|host| host.roles.has(Role::Balancer) && host.state != State::Absent),
         hosts,
         node_names: Default::default(),
     }
 }
 
+/// A host is large, so only their keys are sorted.
+fn by_name(mut hosts: Vec<Option<Host>>) -> Vec<Host> {
+    let keys = hosts.iter().enumerate().filter_map(|(at, host)| Some((host.as_ref()?.name.sort_key(), at)));
+    let mut keys: Vec<_> = keys.collect();
+    keys.sort();
+    keys.iter().map(|&(_, at)| hosts[at].take().expect("each index is there once")).collect()
+}
+
 fn host<'a>(
     index: usize,
     stated: &'a document::Host<'a>,
-    cluster: &'a document::Cluster,
+    cluster: &'a document::Cluster<'a>,
     sources: &Sources,
     findings: &mut Findings,
 ) -> Option<Host<'a>> {
@@ -57,8 +70,8 @@ fn host<'a>(
         if !is_there {
             let path = format!("hosts[{index}].{field}");
             let finding = missing_field::RULE.finding(&path, format!("`hosts[{index}]` has no `{field}`"), hint);
-            if !findings.is_spoiled(&path) {
-                findings.add(finding.spoils(path));
+            if !findings.is_invalid(&path) {
+                findings.add(finding.invalidates(path));
             }
         }
     };

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::artifact::Artifact;
-use crate::plan::{Action, Condition, Container, ObjectRef, Step};
+use crate::state::{Action, Artifact, Condition, Container, ObjectRef, Step};
 use crate::values::Mode;
 
 /// How much of the machine a call needs.

@@ -6,9 +6,8 @@ mod runtime;
 
 use std::collections::BTreeSet;
 
-use self::call::{Call, Reach, tool_check};
-use crate::artifact::Artifact;
-use crate::plan::{Action, OnFailure, Phase, Step, When};
+use crate::state::{Action, Artifact, OnFailure, Phase, Step, When};
+use call::{Call, Reach, tool_check};
 
 /// The braces make a script that was cut short a syntax error. Of the checks that are off, SC2016 would report `$` in
 /// a file's text, SC2034 options that no included function reads, and SC2317 or SC2329 functions passed by name.

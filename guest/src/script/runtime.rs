@@ -1,6 +1,5 @@
 //! Picks the shell functions that a script needs out of the files in `runtime/`.
 
-use crate::ordering::Gather;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
@@ -58,10 +57,10 @@ fn parse() -> Vec<Function> {
         let text = [line].into_iter().chain(body).chain(["}"]).flat_map(|line| [line, "\n"]).collect();
         functions.push(Function { name, text, calls: BTreeSet::new() });
     }
-    let names: BTreeSet<&str> = functions.iter().map(|function| function.name).gather();
+    let names: BTreeSet<&str> = functions.iter().map(|function| function.name).collect();
     for function in &mut functions {
         let words = function.text.split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c));
-        function.calls = words.filter_map(|word| names.get(word).copied()).gather();
+        function.calls = words.filter_map(|word| names.get(word).copied()).collect();
     }
     functions
 }
@@ -87,5 +86,15 @@ mod tests {
     fn no_name_is_defined_twice() {
         let names: BTreeSet<_> = FUNCTIONS.iter().map(|function| function.name).collect();
         assert_eq!(names.len(), FUNCTIONS.len());
+    }
+
+    #[test]
+    fn the_scripts_know_every_distributions_services() {
+        let line = include_str!("runtime/files.sh").lines().find(|line| line.contains("ActiveEnterTimestamp")).unwrap();
+        for distribution in crate::document::Distribution::ALL {
+            for service in distribution.worker_services.iter().chain([&distribution.server_service]) {
+                assert!(line.split(' ').any(|word| word == *service), "add {service} to this line of files.sh: {line}");
+            }
+        }
     }
 }

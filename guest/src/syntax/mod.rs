@@ -1,15 +1,16 @@
 //! Text to trees that remember where each value was written.
 
+pub mod configs;
 pub mod hcl;
 pub mod ini;
 mod json;
-pub mod passwords;
 pub mod path;
-pub mod secrets;
+mod secret_spans;
 mod sources;
 mod tree;
 mod yaml;
 
+pub use secret_spans::secret_spans;
 pub use sources::{Location, Source, Sources};
 pub use tree::{Entry, Node, Span, Value};
 
@@ -21,16 +22,29 @@ pub struct SyntaxError {
     /// In bytes from the start of the text.
     pub offset: usize,
     pub message: String,
-    pub over_limit: bool,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    /// The YAML parser refused the text.
+    InvalidYaml,
+    /// It breaks another grammar.
+    Invalid,
+    OverLimit,
 }
 
 impl SyntaxError {
     pub fn new(offset: usize, message: impl Into<String>) -> Self {
-        Self { offset, message: message.into(), over_limit: false }
+        Self { offset, message: message.into(), cause: Cause::Invalid }
     }
 
     pub fn limit(offset: usize, message: impl Into<String>) -> Self {
-        Self { over_limit: true, ..Self::new(offset, message) }
+        Self { cause: Cause::OverLimit, ..Self::new(offset, message) }
+    }
+
+    fn yaml(offset: usize, fault: impl std::fmt::Display) -> Self {
+        Self { cause: Cause::InvalidYaml, ..Self::new(offset, format!("not valid YAML: {fault}")) }
     }
 
     #[cold]
@@ -69,7 +83,7 @@ pub fn parse<'a>(text: &'a str, origin: Span, budget: &mut Budget) -> Result<Vec
     }
     let before = *budget;
     json::parse(text, origin, budget).or_else(|json_error| {
-        if json_error.over_limit {
+        if json_error.cause == Cause::OverLimit {
             return Err(json_error);
         }
         *budget = before;

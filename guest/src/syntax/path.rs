@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Node, Span};
 
-/// A path under construction. It costs nothing until a fault needs it as text.
+/// A path that borrows its parent. No string is built unless a finding needs one.
 #[derive(Clone, Copy)]
 pub enum Path<'p> {
     Root,
@@ -17,7 +17,7 @@ impl fmt::Display for Path<'_> {
         match *self {
             Path::Root => Ok(()),
             Path::Index(parent, index) => write!(out, "{parent}[{index}]"),
-            Path::Key(parent, key) if !is_bare(key) => write!(out, "{parent}[{:?}]", super::secrets::scrub(key)),
+            Path::Key(parent, key) if !is_bare(key) => write!(out, "{parent}[{:?}]", crate::secrets::scrub(key)),
             Path::Key(Path::Root, key) => out.write_str(key),
             Path::Key(parent, key) => write!(out, "{parent}.{key}"),
         }
@@ -67,7 +67,7 @@ pub fn span_of(root: &Node, path: &str) -> Span {
         if next.span == Span::SET {
             return Span::NONE;
         }
-        // A list or a mapping is best known by its key or its name.
+        // For a list or a mapping, point at its key or its `name` and not at the whole block.
         nearest = if next.str().is_some() { next.span.or(label).or(nearest) } else { label.or(next.span).or(nearest) };
         node = next;
     }

@@ -44,7 +44,7 @@ pub struct Location {
     pub end_column: u32,
 }
 
-/// Files laid end to end, so that one number names a byte in any of them.
+/// All input files. Their offsets do not overlap, so a span also tells which file it is in.
 #[derive(Default)]
 pub struct Sources<'a>(Vec<Source<'a>>);
 
@@ -72,7 +72,8 @@ impl<'a> Sources<'a> {
         source.span.slice(start, start + text.lines().next().unwrap_or_default().trim_end().len())
     }
 
-    /// Where an offset in a scalar's `text` was written, if the scalar at `span` keeps its lines, as a `|` block does.
+    /// The place in the file of an offset in a scalar's `text`. That can be found only in a `|` block, which keeps its
+    /// lines; for any other scalar, this gives `span`.
     pub fn within(&self, span: Span, text: &str, offset: usize) -> Span {
         let precise = || {
             let (source, start, end) = self.find(span)?;

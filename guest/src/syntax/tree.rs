@@ -15,7 +15,7 @@ pub struct Span {
 impl Span {
     /// The place of a value that is in no file: a default, or part of the request.
     pub const NONE: Span = Span { start: 0, end: 0 };
-    /// The place of a value that `set` gave. It is in no file either, and what a file has around it is not its place.
+    /// The place of a value that `set` gave. A finding about it gets no location, not even that of its parent.
     pub const SET: Span = Span { start: 0, end: 1 };
 
     pub fn is_none(self) -> bool {
@@ -60,7 +60,7 @@ pub struct Entry<'a> {
 
 static NULL: Node<'static> = Node { value: Value::Null, span: Span::NONE };
 
-/// Spares nearly every text the search for Unicode's spaces.
+/// `str::trim`, with a shortcut for text that starts and ends with visible ASCII.
 #[inline(always)]
 fn trim(text: &str) -> &str {
     match text.as_bytes() {
@@ -121,7 +121,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn is_true(&self) -> bool {
-        self.str().and_then(crate::values::boolean) == Some(true)
+        self.str().and_then(crate::spelling::boolean) == Some(true)
     }
 
     /// A scalar read as a checked value, if it is one.

@@ -44,7 +44,7 @@ fn syntax_error(text: &str, error: &ScanError) -> SyntaxError {
     let offset = offset(text, error.marker());
     match error.kind() {
         ErrorKind::RecursionLimitExceeded => SyntaxError::too_deep(offset),
-        _ => SyntaxError::new(offset, format!("not valid YAML: {}", error.info())),
+        _ => SyntaxError::yaml(offset, error.info()),
     }
 }
 
@@ -84,7 +84,7 @@ impl<'a> Builder<'a, '_> {
 
     fn alias(&mut self, anchor: usize, offset: usize) -> Result<(), SyntaxError> {
         let Some(size) = self.anchors.get(&anchor).map(Size::of) else {
-            return Err(SyntaxError::new(offset, "not valid YAML: an alias stands inside the value that it names"));
+            return Err(SyntaxError::yaml(offset, "an alias stands inside the value that it names"));
         };
         if self.open.len() + size.depth > limits::DEPTH {
             return Err(SyntaxError::too_deep(offset));
@@ -135,7 +135,7 @@ fn expand_merge_keys(entries: &mut Vec<Entry<'_>>, offset: usize) -> Result<(), 
     let mut seen: HashSet<_> = entries.iter().map(|entry| entry.key.clone()).collect();
     for merged in merges.iter().flat_map(|merge| merge.node.one_or_more()) {
         if !merged.is_map() {
-            return Err(SyntaxError::new(offset, "not valid YAML: `<<` takes a mapping or a list of mappings"));
+            return Err(SyntaxError::yaml(offset, "`<<` takes a mapping or a list of mappings"));
         }
         entries.extend(merged.entries().iter().filter(|entry| seen.insert(entry.key.clone())).cloned());
     }

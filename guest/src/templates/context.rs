@@ -6,7 +6,7 @@ use minijinja::Value;
 
 use super::sandbox::Record;
 use crate::model::{Cluster, Host};
-use crate::syntax::secrets;
+use crate::secrets;
 use crate::values::Scalar;
 
 pub fn cluster(cluster: &Cluster) -> Value {
@@ -29,7 +29,7 @@ pub fn cluster(cluster: &Cluster) -> Value {
         ("serviceSubnets", list(stated.service_subnets.iter().flatten())),
         ("certSANs", list(stated.cert_sans.iter().flatten())),
         ("imageRegistry", optional(stated.image_registry.as_ref())),
-        ("balancer", Record::of([("type", cluster.settings().map(|settings| settings.kind().word()).into())])),
+        ("balancer", Record::of([("type", cluster.balancer_type.into())])),
     ])
 }
 

@@ -9,19 +9,20 @@ use super::fault::{Fault, one_line, start_of_line};
 use super::overrides::Overrides;
 use super::sandbox::{GIVEN_NAMES, Outline, Role};
 use crate::findings::Finding;
-use crate::syntax::{self, Budget, Span, passwords, secrets};
-use crate::values::{nearest, suggest};
-use crate::words::quoted;
+use crate::secrets::{self, passwords};
+use crate::spelling::nearest;
+use crate::syntax::{self, Budget, Span};
+use crate::words::{quoted, suggest};
 
-/// Blames the innermost of the user's templates that the error passed through, or else `suspect`.
-pub fn of_error(error: &Error, suspect: &str, context: &Value, overrides: &Overrides) -> Finding {
+/// Blames the innermost of the user's templates that the error passed through, or else `own_template`.
+pub fn of_error(error: &Error, own_template: &str, context: &Value, overrides: &Overrides) -> Finding {
     let chain: Vec<&Error> = std::iter::successors(Some(error), |&error| error.source()?.downcast_ref()).collect();
     let root = chain[chain.len() - 1];
     let in_own =
         chain.iter().rev().find_map(|error| Some((overrides.texts.get_key_value(error.name()?)?, error.line()?)));
     let fault = Fault::unplaced(root);
     let fault = if holds_secret(context) { fault.without_values(root.kind()) } else { fault };
-    let Some(((name, text), line)) = in_own else { return overrides.finding(suspect, fault) };
+    let Some(((name, text), line)) = in_own else { return overrides.finding(own_template, fault) };
 
     let start = start_of_line(text.0, line);
     let end = text.0[start..].find('\n').map_or(text.0.len(), |length| start + length);

@@ -1,19 +1,13 @@
 //! The dialect: how minijinja is set up for templates and rules alike.
 
-use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, Output, State, UndefinedBehavior, Value};
 
 use super::{addresses, built_in, sandbox};
 use crate::yaml_text;
 
-pub fn syntax() -> SyntaxConfig {
-    let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build();
-    syntax.expect("the delimiters are the default ones")
-}
-
 pub fn for_rules() -> Environment<'static> {
     let mut environment = Environment::new();
-    environment.set_syntax(syntax());
+    environment.set_syntax(sandbox::syntax());
     environment.set_auto_escape_callback(|_| AutoEscape::None);
     addresses::install(&mut environment);
     sandbox::install(&mut environment);
@@ -49,7 +43,6 @@ fn write_value(out: &mut Output, state: &mut State, value: &Value) -> Result<(),
 }
 
 fn block_text(state: &State, text: &str, indent: usize) -> Result<Value, Error> {
-    const DEEPEST: usize = 64;
     state.consume_fuel(text.lines().count() as u64)?;
-    Ok(Value::from_safe_string(yaml_text::text_block(text, indent.min(DEEPEST))))
+    Ok(Value::from_safe_string(yaml_text::text_block(text, indent)))
 }

@@ -4,11 +4,11 @@ use std::fmt::Display;
 
 use minijinja::{Error, ErrorKind};
 
-use super::sandbox::is_over_limit;
 use crate::document::Text;
 use crate::findings::Finding;
-use crate::rules::input::{invalid_template, limit_exceeded};
-use crate::syntax::{Sources, passwords, secrets};
+use crate::findings::input::{invalid_template, limit_exceeded};
+use crate::secrets::{self, passwords};
+use crate::syntax::Sources;
 
 pub struct Fault {
     cause: String,
@@ -76,11 +76,39 @@ pub fn start_of_line(text: &str, line: usize) -> usize {
     text.len() - text[start..].trim_start_matches([' ', '\t']).len()
 }
 
-/// Text that the user had a hand in, made fit for a message.
+/// Makes text from a user's template safe for a message: one short line, with no passwords or control characters.
 pub fn one_line(text: &str) -> String {
     const LONGEST: usize = 500;
     let text = passwords::replace(text.trim(), secrets::MASK);
     let kept = &text[..text.floor_char_boundary(LONGEST)];
     let line = kept.split_whitespace().collect::<Vec<_>>().join(" ").replace(char::is_control, "\u{fffd}");
     if kept.len() < text.len() { line + "..." } else { line }
+}
+
+/// The source of an error that the sandbox raises because a value passes a limit.
+#[derive(Debug)]
+pub struct OverLimit;
+
+impl Display for OverLimit {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("over a limit")
+    }
+}
+
+impl std::error::Error for OverLimit {}
+
+/// minijinja gives these errors no kind of their own, so only their whole text identifies them. Its version is pinned.
+const LIMITS_OF_MINIJINJA: [&str; 5] = [
+    "range has too many elements",
+    "recursion limit exceeded",
+    "repeated sequence is too large",
+    "repeated string is too large",
+    "template exceeds maximum recursion limits",
+];
+
+/// Whether an error means that a template wants too much, rather than that it is wrong.
+fn is_over_limit(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::OutOfFuel | ErrorKind::WriteFailure)
+        || std::error::Error::source(error).is_some_and(|source| source.is::<OverLimit>())
+        || error.detail().is_some_and(|detail| LIMITS_OF_MINIJINJA.contains(&detail))
 }

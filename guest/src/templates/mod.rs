@@ -43,7 +43,7 @@ pub struct Templates<'a> {
     shared: Vec<(&'static str, Value)>,
     overrides: Option<Overrides<'a>>,
     fuel_left: u64,
-    /// Bounds the memory too, since what a rendering makes is freed when it ends.
+    /// The fuel that one rendering may use. This bounds memory too, since a rendering frees all that it made.
     fuel_of_one: u64,
     bytes_left: usize,
     /// The user's templates that have been reported. One may be rendered for each host.
@@ -76,29 +76,29 @@ impl<'a> Templates<'a> {
         #[cfg(test)]
         tests::note_context(name, &own_variables);
 
-        let Some(suspect) = self.overrides.as_ref().and_then(|overrides| overrides.involved_in(name)) else {
+        let Some(own_template) = self.overrides.as_ref().and_then(|overrides| overrides.involved_in(name)) else {
             let text = BUILT_IN.get_template(name).and_then(|template| template.render(context));
             return text.expect("a built-in template renders whatever the engine gives it");
         };
-        if self.failed.contains(&suspect) {
+        if self.failed.contains(&own_template) {
             return String::new();
         }
-        self.render_own(name, suspect, &context).unwrap_or_else(|finding| {
-            self.failed.push(suspect);
+        self.render_own(name, own_template, &context).unwrap_or_else(|finding| {
+            self.failed.push(own_template);
             findings.add(*finding);
             String::new()
         })
     }
 
-    fn render_own(&mut self, name: &str, suspect: &str, context: &Value) -> Result<String, Box<Finding>> {
-        let overrides = self.overrides.as_mut().expect("there is a suspect");
+    fn render_own(&mut self, name: &str, own_template: &str, context: &Value) -> Result<String, Box<Finding>> {
+        let overrides = self.overrides.as_mut().expect("the user has templates");
         overrides.environment.set_fuel(Some(self.fuel_left.min(self.fuel_of_one)));
         let (text, fuel) = run(&overrides.environment, name, context, self.bytes_left)
-            .map_err(|error| diagnosis::of_error(&error, suspect, context, overrides))?;
+            .map_err(|error| diagnosis::of_error(&error, own_template, context, overrides))?;
         self.fuel_left = self.fuel_left.saturating_sub(fuel);
         self.bytes_left -= text.len();
         match environment::is_yaml(name).then(|| diagnosis::of_yaml(&text, context)).flatten() {
-            Some(fault) => Err(overrides.finding(suspect, fault).into()),
+            Some(fault) => Err(overrides.finding(own_template, fault).into()),
             None => Ok(text),
         }
     }
@@ -106,18 +106,18 @@ impl<'a> Templates<'a> {
 
 /// Renders a template into at most `room` bytes, and tells how much fuel that took.
 pub fn run(environment: &Environment, name: &str, context: &Value, room: usize) -> Result<(String, u64), Error> {
-    let mut output = Bounded { bytes: Vec::new(), room };
+    let mut output = LimitedOutput { bytes: Vec::new(), room };
     let rendering = environment.get_template(name)?.render_captured_to(context.clone(), &mut output)?;
     let fuel = rendering.state().fuel_levels().map_or(0, |(used, _)| used);
     Ok((String::from_utf8(output.bytes).expect("a template writes whole characters"), fuel))
 }
 
-struct Bounded {
+struct LimitedOutput {
     bytes: Vec<u8>,
     room: usize,
 }
 
-impl io::Write for Bounded {
+impl io::Write for LimitedOutput {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.room = self.room.checked_sub(bytes.len()).ok_or(io::ErrorKind::StorageFull)?;
         self.bytes.write(bytes)

@@ -8,14 +8,13 @@ use super::fault::Fault;
 use super::sandbox::{self, Mention, Outline, Role};
 use super::{built_in, environment};
 use crate::document::Text;
+use crate::findings::input::{invalid_template, limit_exceeded};
 use crate::findings::{Finding, Findings};
 use crate::limits;
 use crate::model::Cluster;
-use crate::rules::input::{invalid_template, limit_exceeded};
 use crate::syntax::Sources;
 use crate::syntax::path::Path;
-use crate::values::suggest;
-use crate::words::quoted;
+use crate::words::{quoted, suggest};
 
 /// Beyond the built-in names, the user may have parts of their own to include.
 const MOST: usize = 100;
@@ -23,7 +22,7 @@ const MOST: usize = 100;
 pub struct Overrides<'a> {
     pub environment: Environment<'static>,
     pub texts: &'a BTreeMap<String, Text<'a>>,
-    /// Of those that compile.
+    /// The outline of each template that compiles.
     pub outlines: BTreeMap<&'a str, Outline<'a>>,
     sources: &'a Sources<'a>,
 }
@@ -74,7 +73,7 @@ impl<'a> Overrides<'a> {
         fault.finding(Path::Key(&TEMPLATES, name), &subject, self.texts[name], self.sources)
     }
 
-    /// The user's template that has a hand in rendering `name`.
+    /// The user's template that rendering `name` would use, directly or through `extends` or `include`.
     pub fn involved_in(&self, name: &str) -> Option<&'a str> {
         let own = |name: &str| self.texts.get_key_value(name).map(|(name, _)| name.as_str());
         own(name).or_else(|| built_in::used_by(name).find_map(own))

@@ -1,4 +1,5 @@
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -6,7 +7,6 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::HostName;
-use crate::ordering::Arrange;
 
 // Copies share one list and its JSON, so a step costs about the same for 5 hosts as for 5,000.
 /// Host names in order.
@@ -65,13 +65,63 @@ impl HostSet {
         if self.len() <= other.len() { self.iter().any(|name| others.reaches(name)) } else { other.overlaps(self) }
     }
 
+    /// Divides the hosts of several sets into parts that are in the same sets. Each part comes with the indexes of
+    /// its sets. It walks each distinct list once, however many of the sets share it.
+    pub fn partition<'s>(sets: impl IntoIterator<Item = &'s HostSet>) -> Vec<(HostSet, Vec<usize>)> {
+        let (mut lists, mut list_at) = (Vec::<(&HostSet, Vec<usize>)>::new(), BTreeMap::new());
+        for (index, set) in sets.into_iter().enumerate() {
+            let at = *list_at.entry(Rc::as_ptr(&set.0)).or_insert(lists.len());
+            if at == lists.len() {
+                lists.push((set, Vec::new()));
+            }
+            lists[at].1.push(index);
+        }
+        let all = Self::union_of(&lists.iter().map(|(set, _)| (*set).clone()).collect::<Vec<_>>());
+        // Each list splits the parts that it touches. A part is known by the last list that did, and its parent.
+        let (mut part_of, mut origins) = (vec![0; all.len()], vec![(0, 0)]);
+        for (at, (set, _)) in lists.iter().enumerate() {
+            let (mut rest, mut children) = (Walk(&all), BTreeMap::new());
+            for name in set.iter() {
+                rest.reaches(name);
+                let part = &mut part_of[all.len() - rest.0.len() - 1];
+                *part = *children.entry(*part).or_insert_with(|| {
+                    origins.push((at, *part));
+                    origins.len() - 1
+                });
+            }
+        }
+        let mut members = vec![Vec::new(); origins.len()];
+        all.iter().zip(part_of).for_each(|(name, part)| members[part].push(name.clone()));
+        let part = |(part, names): (usize, Vec<HostName>)| {
+            let ancestry =
+                std::iter::successors(Some(part), |&part| Some(origins[part].1).filter(|&parent| parent != 0));
+            let own_lists = ancestry.map(|part| &lists[origins[part].0]);
+            let whole = own_lists.clone().map(|(set, _)| *set).find(|set| set.len() == names.len());
+            let mut indexes: Vec<_> = own_lists.flat_map(|(_, indexes)| indexes).copied().collect();
+            indexes.sort_unstable();
+            (whole.cloned().unwrap_or_else(|| Self::from_sorted(names)), indexes)
+        };
+        members.into_iter().enumerate().filter(|(_, names)| !names.is_empty()).map(part).collect()
+    }
+
+    /// The hosts that are in any of the sets.
+    pub fn union_of(sets: &[HostSet]) -> Self {
+        let Some(largest) = sets.iter().max_by_key(|set| set.len()) else { return Self::default() };
+        let others: Vec<_> = sets.iter().filter(|set| !largest.covers(set)).collect();
+        if others.is_empty() {
+            largest.clone()
+        } else {
+            others.into_iter().chain([largest]).flat_map(|set| set.iter().cloned()).collect()
+        }
+    }
+
     pub fn covers(&self, other: &Self) -> bool {
         let mut own = Walk(self);
         Rc::ptr_eq(&self.0, &other.0) || (self.len() >= other.len() && other.iter().all(|name| own.reaches(name)))
     }
 }
 
-/// The rest of a set, for looking names up in their order.
+/// A cursor for looking up names in rising order. It holds the part of the set that has not been passed yet.
 struct Walk<'s>(&'s [HostName]);
 
 impl Walk<'_> {
@@ -87,7 +137,7 @@ impl FromIterator<HostName> for HostSet {
     fn from_iter<I: IntoIterator<Item = HostName>>(names: I) -> Self {
         let mut names: Vec<_> = names.into_iter().collect();
         if !names.is_sorted_by(|left, right| left < right) {
-            names.arrange_by(HostName::cmp);
+            names.sort();
             names.dedup();
         }
         Self::from_sorted(names)

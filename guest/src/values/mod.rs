@@ -14,9 +14,9 @@ pub use host_set::HostSet;
 pub(crate) use names::checked_text;
 pub use names::{
     AbsolutePath, CertName, ClusterName, DnsLabel, Domain, EnvName, HostName, Identifier, Image, LabelKey, LabelValue,
-    Quantity, Registry, UrlPath, spelled_with,
+    Quantity, Registry, UrlPath,
 };
-pub use numbers::{AsNumber, Mode, Port, PortRange, Whole, boolean};
+pub use numbers::{AsNumber, Bounded, Mode, Port, PortRange};
 pub use secret::Secret;
 pub use version::Version;
 
@@ -53,28 +53,6 @@ impl Scalar for String {
     }
 }
 
-/// The candidate that `word` is most likely a slip for.
-pub fn nearest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
-    const LONGEST: usize = 64;
-    let simplify = |text: &str| text.replace(['-', '_', ' '], "").to_lowercase();
-    let word = simplify(word.get(..LONGEST).unwrap_or(word));
-    let distance = |candidate: &str| {
-        let candidate = simplify(candidate);
-        let (edits, shorter) = (strsim::osa_distance(&word, &candidate), word.len().min(candidate.len()));
-        let is_part = shorter >= 4 && (candidate.contains(&word) || word.contains(&candidate));
-        (edits <= (word.len() / 3).max(1) || is_part).then_some(edits)
-    };
-    candidates.into_iter().filter_map(|candidate| Some((distance(candidate)?, candidate))).min().map(|(_, best)| best)
-}
-
-/// "Did you mean ...?" if a candidate is near, and the candidates otherwise.
-pub fn suggest(word: &str, candidates: &[&str]) -> String {
-    match nearest(word, candidates.iter().copied()) {
-        Some(candidate) => format!("Did you mean `{candidate}`?"),
-        None => format!("Use one of: {}.", crate::words::some_of(candidates.iter(), 20)),
-    }
-}
-
 /// Declares an enum that is written as one of some words, in any letter case. Further words are other spellings.
 macro_rules! choice {
     ($(#[$meta:meta])* pub enum $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal $(| $alias:literal)*,)+ }) => {
@@ -97,7 +75,7 @@ macro_rules! choice {
 
         impl $crate::values::Scalar for $name {
             fn hint(text: &str) -> String {
-                $crate::values::suggest(text, &[$($word),+])
+                $crate::words::suggest(text, &[$($word),+])
             }
 
             fn parse(text: &str) -> Option<Self> {

@@ -2,6 +2,8 @@
 
 use std::net::IpAddr;
 
+use crate::spelling::spelled_with;
+
 /// Declares a text that has passed `$valid`.
 macro_rules! checked_text {
     ($(#[$meta:meta])* $name:ident, $hint:literal, $valid:expr $(, may_hold_password: $free:literal)?) => {
@@ -44,12 +46,6 @@ macro_rules! checked_text {
     };
 }
 pub(crate) use checked_text;
-
-/// Letters, digits and the `other` characters, from one to `longest` of them.
-pub fn spelled_with(text: &str, other: &str, longest: usize) -> bool {
-    (1..=longest).contains(&text.len())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || other.as_bytes().contains(&byte))
-}
 
 /// As [`spelled_with`], and with a letter or a digit at both ends.
 fn is_word(text: &str, other: &str, longest: usize) -> bool {
@@ -147,6 +143,13 @@ checked_text!(Quantity, "Write a Kubernetes quantity such as `50m` or `64Mi`.", 
 });
 
 impl HostName {
+    /// Sorts as the name does. Most comparisons end at the number, which is several times quicker in WebAssembly.
+    pub fn sort_key(&self) -> (u128, &str) {
+        let (mut start, length) = ([0; 16], self.len().min(16));
+        start[..length].copy_from_slice(&self.as_bytes()[..length]);
+        (u128::from_be_bytes(start), self)
+    }
+
     /// Whether this is a copy of that very name, which is quicker to tell than whether they are equal.
     #[inline(always)]
     pub fn is(&self, other: &Self) -> bool {

@@ -6,12 +6,13 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::{Scalar, schema_type, written_as_text};
+use crate::spelling::boolean;
 
 /// A whole number from `MIN` to `MAX`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct Whole<const MIN: u32, const MAX: u32>(pub u32);
+pub struct Bounded<const MIN: u32, const MAX: u32>(pub u32);
 
-pub type Port = Whole<1, 65535>;
+pub type Port = Bounded<1, 65535>;
 
 impl Port {
     /// Whether only root may bind it.
@@ -19,9 +20,9 @@ impl Port {
         self.0 < 1024
     }
 }
-pub type AsNumber = Whole<1, { u32::MAX }>;
+pub type AsNumber = Bounded<1, { u32::MAX }>;
 
-impl<const MIN: u32, const MAX: u32> Scalar for Whole<MIN, MAX> {
+impl<const MIN: u32, const MAX: u32> Scalar for Bounded<MIN, MAX> {
     fn hint(text: &str) -> String {
         if has_leading_zero(text) {
             return "Leave out the leading zero: some programs would read the number as octal.".into();
@@ -43,14 +44,14 @@ fn has_leading_zero(text: &str) -> bool {
     matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..])
 }
 
-impl<const MIN: u32, const MAX: u32> fmt::Display for Whole<MIN, MAX> {
+impl<const MIN: u32, const MAX: u32> fmt::Display for Bounded<MIN, MAX> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(out)
     }
 }
 
 #[cfg(test)]
-impl<const MIN: u32, const MAX: u32> schemars::JsonSchema for Whole<MIN, MAX> {
+impl<const MIN: u32, const MAX: u32> schemars::JsonSchema for Bounded<MIN, MAX> {
     fn inline_schema() -> bool {
         true
     }
@@ -73,7 +74,7 @@ pub struct PortRange {
 
 impl PortRange {
     pub fn ports(self) -> impl Iterator<Item = Port> {
-        (self.first.0..=self.last.0).map(Whole)
+        (self.first.0..=self.last.0).map(Bounded)
     }
 }
 
@@ -110,12 +111,6 @@ impl fmt::Display for Mode {
     }
 }
 written_as_text!(Mode);
-
-/// Reads the spellings of YAML 1.1, which most of the tools around Kubernetes use.
-pub fn boolean(text: &str) -> Option<bool> {
-    let is_any = |words: [&str; 4]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
-    if is_any(["true", "yes", "on", "y"]) { Some(true) } else { is_any(["false", "no", "off", "n"]).then_some(false) }
-}
 
 impl Scalar for bool {
     fn hint(_: &str) -> String {

@@ -1,7 +1,7 @@
 use serde_json::Value as Json;
 
-use super::names::spelled_with;
 use super::{Scalar, schema_type};
+use crate::spelling::spelled_with;
 
 /// A version such as `v1.33.4+k3s1`.
 #[derive(Clone, Debug)]

@@ -36,10 +36,9 @@ const FLAGS: &[(&str, Option<&str>)] = &[
 ];
 
 #[test]
+#[ignore = "needs published files that are not in this repository: run `make test-corpus FAIRLEAD_CORPUS=DIR`"]
 fn every_file_gives_what_its_labels_say() {
-    let Some(folder) = std::env::var_os("FAIRLEAD_CORPUS") else {
-        return eprintln!("FAIRLEAD_CORPUS is not set, so no published files were read");
-    };
+    let folder = std::env::var_os("FAIRLEAD_CORPUS").expect("FAIRLEAD_CORPUS must name the folder");
     let table = read(Path::new(&folder).join("EXPECTED.tsv"));
     let mut lines = table.lines().map(|line| line.split('\t'));
     let header: Vec<_> = lines.next().unwrap().collect();

@@ -126,9 +126,9 @@ fn a_mark_of_pasting_or_saving_is_named_in_the_hint() {
 #[test]
 fn an_object_with_a_mistyped_kind_is_not_passed_over() {
     for (file, kind) in [("sip.yaml", "BareMetalHost"), ("kops.yaml", "Cluster"), ("kubekey-v4.yaml", "Inventory")] {
-        for slip in [format!("kind: {}\n", &kind[1..]), "kind:\n".into()] {
-            let response = import(&example(file).replacen(&format!("kind: {kind}\n"), &slip, 1));
-            assert_eq!(errors(&response), ["unknown-format"], "{file}: {slip}");
+        for typo in [format!("kind: {}\n", &kind[1..]), "kind:\n".into()] {
+            let response = import(&example(file).replacen(&format!("kind: {kind}\n"), &typo, 1));
+            assert_eq!(errors(&response), ["unknown-format"], "{file}: {typo}");
             assert!(text(&response["diagnostics"][0]["hint"]).contains(kind));
         }
     }

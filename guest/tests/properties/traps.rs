@@ -36,7 +36,8 @@ templates:
 fn assert_sound(request: &Json) {
     let response = call(request);
     let has_error = response.to_json().contains(r#""severity":"error""#);
-    assert!(response.ok || (has_error && response.artifacts.is_empty() && response.plan.is_empty()));
+    assert_eq!(response.ok, !has_error);
+    assert!(response.ok || (response.artifacts.is_empty() && response.plan.is_empty() && response.installed.is_none()));
     assert!(response.diagnostics.iter().all(|found| !found.message.is_empty() && !found.hint.is_empty()));
 }
 

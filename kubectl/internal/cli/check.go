@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 
+	fairlead "github.com/fairlead-lb/fairlead/go"
 	"github.com/fairlead-lb/fairlead/kubectl/internal/observe"
 )
 
@@ -27,7 +28,7 @@ func (f *liveFlags) add(cmd *cobra.Command, moreFormats ...string) {
 	cmd.Flags().Uint32Var(&f.chunkSize, "chunk-size", 500, "with --live, read `N` Nodes at a time; 0 for all at once")
 }
 
-func (f *liveFlags) liveRequest(cmd *cobra.Command, paths []string) (request, error) {
+func (f *liveFlags) liveRequest(cmd *cobra.Command, paths []string) (fairlead.Request, error) {
 	r, err := f.request(cmd, newReader(cmd), paths)
 	if err != nil || !f.live {
 		return r, err

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	fairlead "github.com/fairlead-lb/fairlead/go"
 	"github.com/fairlead-lb/fairlead/kubectl/internal/input"
 )
 
@@ -36,8 +37,15 @@ func newReader(cmd *cobra.Command) *input.Reader {
 }
 
 // request reads paths, and whatever the flags name, into a request for the operation that cmd is named after.
-func (in *inputs) request(cmd *cobra.Command, reader *input.Reader, paths []string) (r request, err error) {
-	r = request{Op: cmd.Name(), Set: in.set, Strict: in.strict, Host: in.host}
+func (in *inputs) request(cmd *cobra.Command, reader *input.Reader, paths []string) (r fairlead.Request, err error) {
+	r = fairlead.Request{Op: cmd.Name(), Strict: in.strict}
+	r.Set = make(map[string]any, len(in.set))
+	for path, value := range in.set {
+		r.Set[path] = value
+	}
+	if in.host != "" {
+		r.Host = &in.host
+	}
 	if r.Sources, err = reader.Sources(paths...); err != nil {
 		return r, err
 	}

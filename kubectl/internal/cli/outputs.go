@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	fairlead "github.com/fairlead-lb/fairlead/go"
 	"github.com/fairlead-lb/fairlead/kubectl/internal/outdir"
 )
 
@@ -31,7 +32,7 @@ func (out *outputs) addDirFlag(cmd *cobra.Command) {
 }
 
 // run answers a request, and fails if the input has an error.
-func (out *outputs) run(cmd *cobra.Command, r request) error {
+func (out *outputs) run(cmd *cobra.Command, r fairlead.Request) error {
 	answer, err := out.answer(cmd, r)
 	if err != nil {
 		return err
@@ -40,7 +41,7 @@ func (out *outputs) run(cmd *cobra.Command, r request) error {
 }
 
 // answer asks the engine, then writes and prints what it says.
-func (out *outputs) answer(cmd *cobra.Command, r request) (*response, error) {
+func (out *outputs) answer(cmd *cobra.Command, r fairlead.Request) (*response, error) {
 	if out.format.value != "json" {
 		r.Format = out.format.value
 	}
@@ -65,7 +66,7 @@ func (out *outputs) answer(cmd *cobra.Command, r request) (*response, error) {
 	return answer, answer.printOutput(cmd)
 }
 
-func (out *outputs) write(cmd *cobra.Command, files []outdir.File) (string, error) {
+func (out *outputs) write(cmd *cobra.Command, files []fairlead.OutputFile) (string, error) {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	summary, err := outdir.Write(ctx, out.dir, files)
@@ -110,11 +111,12 @@ func (r *response) status() error {
 }
 
 func (r *response) printOutput(cmd *cobra.Command) error {
-	if r.Output.Stdout+r.Output.Stderr == "" && !r.OK {
+	if r.Output == nil {
 		// The engine refused the request before it saw the format.
 		for _, finding := range r.Diagnostics {
 			cmd.PrintErrf("%s[%s]: %s\nhelp: %s\n", finding.Severity, finding.Code, finding.Message, finding.Hint)
 		}
+		return nil
 	}
 	cmd.PrintErr(r.Output.Stderr)
 	_, err := io.WriteString(cmd.OutOrStdout(), r.Output.Stdout)

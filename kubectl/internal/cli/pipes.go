@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	fairlead "github.com/fairlead-lb/fairlead/go"
 	"github.com/fairlead-lb/fairlead/kubectl/internal/input"
 )
 
@@ -49,7 +50,7 @@ Have kustomize run it by listing a ControlPlaneBalancer under 'generators', with
 			if err != nil {
 				return err
 			}
-			answer, err := ask(cmd.Context(), request{Op: "fn", document: document{Sources: sources}})
+			answer, err := ask(cmd.Context(), fairlead.Request{Op: "fn", Input: fairlead.Input{Sources: sources}})
 			if err != nil {
 				return err
 			}

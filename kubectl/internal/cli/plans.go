@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+
+	fairlead "github.com/fairlead-lb/fairlead/go"
 )
 
 // planFlags serves the commands whose result is files and steps.
@@ -125,7 +127,9 @@ func (f *planFlags) runDiff(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	r.Old, r.New, r.document = document{Sources: old, Templates: r.Templates}, r.document, document{}
+	r.Old = &fairlead.Input{Sources: old, Document: fairlead.Document{Templates: r.Templates}}
+	r.New = &fairlead.Input{Sources: r.Sources, Document: r.Document}
+	r.Input = fairlead.Input{Set: r.Set}
 
 	answer, err := f.answer(cmd, r)
 	switch {

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
+
+	fairlead "github.com/fairlead-lb/fairlead/go"
 )
 
 // reference completes a command that reads no files and prints what the engine knows.
@@ -11,7 +13,7 @@ func reference(cmd *cobra.Command, maxArguments int) *cobra.Command {
 	cmd.Args = needsArguments(0, maxArguments)
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		r := request{Op: cmd.Name()}
+		r := fairlead.Request{Op: cmd.Name()}
 		if len(args) > 0 {
 			r.Code = args[0]
 		}
@@ -35,7 +37,7 @@ func completeRuleCode(cmd *cobra.Command, args []string, _ string) ([]cobra.Comp
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	answer, err := ask(cmd.Context(), request{Op: "explain"})
+	answer, err := ask(cmd.Context(), fairlead.Request{Op: "explain"})
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	fairlead "github.com/fairlead-lb/fairlead/go"
 )
 
@@ -148,14 +151,19 @@ func (r *Reader) readFile(path string) (string, error) {
 
 func (r *Reader) readText(name string, from io.Reader) (string, error) {
 	var buffer strings.Builder
-	size, err := io.Copy(&buffer, io.LimitReader(decode(from), r.left))
+	size, err := io.Copy(&buffer, io.LimitReader(transform.NewReader(from, unicode.BOMOverride(unicode.UTF8.NewDecoder())), r.left))
 	if err != nil {
 		return "", err
 	}
 	r.left -= size
 	text := buffer.String()
-	if line := firstInvalidLine(text); line > 0 && r.left > 0 && !isBinary(text) {
+	if before, _, replaced := strings.Cut(text, "\uFFFD"); replaced && !isBinary(text) {
+		line := 1 + strings.Count(before, "\n")
 		fmt.Fprintf(r.warnings, "warning: %s:%d is not UTF-8, so some characters were replaced; save the file as UTF-8\n", name, line)
 	}
-	return strings.ToValidUTF8(text, "\uFFFD"), nil
+	return text, nil
+}
+
+func isBinary(text string) bool {
+	return strings.ContainsRune(text, 0)
 }

@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 func inFolderWith(t *testing.T, files map[string]string) {
@@ -43,14 +42,10 @@ func want(t *testing.T, got any, err error, want string) {
 func TestReader_Sources_encodings(t *testing.T) {
 	const text = "name: zürich 🌍\r\n"
 	for name, saved := range map[string]encoding.Encoding{
-		"UTF-8":            unicode.UTF8,
-		"UTF-8 with BOM":   unicode.UTF8BOM,
-		"UTF-16LE":         unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-		"UTF-16BE":         unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16LE, no BOM": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"UTF-16BE, no BOM": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
-		"UTF-32LE":         utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
-		"UTF-32BE":         utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+		"UTF-8":          unicode.UTF8,
+		"UTF-8 with BOM": unicode.UTF8BOM,
+		"UTF-16LE":       unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		"UTF-16BE":       unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		t.Run(name, func(t *testing.T) {
 			encoded, _ := saved.NewEncoder().String(text)

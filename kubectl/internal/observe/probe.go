@@ -7,26 +7,15 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	fairlead "github.com/fairlead-lb/fairlead/go"
 )
 
 const parallelProbes = 32
 
-// Target is one item of a response's `probeTargets`.
-type Target struct {
-	Address    string `json:"address"`
-	ServerName string `json:"serverName"`
-}
-
-// Result is one item of `observed.probes`.
-type Result struct {
-	Address   string   `json:"address"`
-	Error     string   `json:"error,omitempty"`
-	CertNames []string `json:"certNames,omitzero"`
-}
-
 // Probe makes a TLS handshake with each target, and gives the results in the same order.
-func Probe(ctx context.Context, targets []Target, timeout time.Duration) []Result {
-	results := make([]Result, len(targets))
+func Probe(ctx context.Context, targets []fairlead.ProbeTarget, timeout time.Duration) []fairlead.Probe {
+	results := make([]fairlead.Probe, len(targets))
 	running := make(chan struct{}, parallelProbes)
 	var probes sync.WaitGroup
 	for i, target := range targets {
@@ -34,7 +23,7 @@ func Probe(ctx context.Context, targets []Target, timeout time.Duration) []Resul
 		probes.Go(func() {
 			defer func() { <-running }()
 			names, err := certificateNames(ctx, target, timeout)
-			results[i] = Result{Address: target.Address, CertNames: names}
+			results[i] = fairlead.Probe{Address: target.Address, CertNames: names}
 			if err != nil {
 				results[i].Error = err.Error()
 			}
@@ -44,7 +33,7 @@ func Probe(ctx context.Context, targets []Target, timeout time.Duration) []Resul
 	return results
 }
 
-func certificateNames(ctx context.Context, target Target, timeout time.Duration) ([]string, error) {
+func certificateNames(ctx context.Context, target fairlead.ProbeTarget, timeout time.Duration) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	// The point is to see the certificate, right or wrong. Nothing is sent over the connection.

@@ -15,14 +15,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
-)
 
-// File is one item of a response's `files`.
-type File struct {
-	Paths   []string `json:"paths"`
-	Mode    string   `json:"mode"`
-	Content string   `json:"content"`
-}
+	fairlead "github.com/fairlead-lb/fairlead/go"
+)
 
 // Summary says what [Write] did.
 type Summary struct {
@@ -42,7 +37,7 @@ type entry struct {
 
 // Write makes files the output in dir, in place of any earlier one. It neither replaces nor removes a file that it did
 // not write, or that was edited since. If it refuses, or ctx ends, dir is as it was. Runs on one folder take turns.
-func Write(ctx context.Context, dir string, files []File) (summary Summary, err error) {
+func Write(ctx context.Context, dir string, files []fairlead.OutputFile) (summary Summary, err error) {
 	entries, wanted, err := expand(files)
 	if err != nil {
 		return summary, err
@@ -85,7 +80,7 @@ func lock(ctx context.Context, dir string) (io.Closer, error) {
 	}
 }
 
-func expand(files []File) ([]entry, record, error) {
+func expand(files []fairlead.OutputFile) ([]entry, record, error) {
 	var entries []entry
 	wanted := record{}
 	for _, file := range files {

@@ -11,13 +11,15 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	fairlead "github.com/fairlead-lb/fairlead/go"
 )
 
-func file(content string, paths ...string) File {
-	return File{Paths: paths, Mode: "0644", Content: content}
+func file(content string, paths ...string) fairlead.OutputFile {
+	return fairlead.OutputFile{Paths: paths, Mode: "0644", Content: content}
 }
 
-func mustWrite(t *testing.T, dir string, files ...File) Summary {
+func mustWrite(t *testing.T, dir string, files ...fairlead.OutputFile) Summary {
 	t.Helper()
 	summary, err := Write(t.Context(), dir, files)
 	check(t, err)
@@ -61,8 +63,8 @@ func wantOutput(t *testing.T, dir string, want map[string]string) {
 
 func TestWrite_modesAndSharedContent(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new", "out")
-	summary := mustWrite(t, dir, file("same", "a/f", "b/f"), File{Paths: []string{"key"}, Mode: "0600", Content: "s"},
-		File{Paths: []string{"run"}, Mode: "0777", Content: "x"})
+	summary := mustWrite(t, dir, file("same", "a/f", "b/f"), fairlead.OutputFile{Paths: []string{"key"}, Mode: "0600", Content: "s"},
+		fairlead.OutputFile{Paths: []string{"run"}, Mode: "0777", Content: "x"})
 	wantOutput(t, dir, map[string]string{"a": "", "b": "", "a/f": "644 same", "b/f": "644 same", "key": "600 s", "run": "777 x"})
 	if summary.Files != 4 {
 		t.Errorf("counted %d files", summary.Files)
@@ -98,14 +100,14 @@ func TestWrite_leavesRightFilesAlone(t *testing.T) {
 
 func TestWrite_failureChangesNothing(t *testing.T) {
 	for name, test := range map[string]struct {
-		bad  File
+		bad  fairlead.OutputFile
 		want string
 	}{
 		"parent path":            {file("x", "../escaped"), "inside the folder"},
 		"absolute path":          {file("x", "/escaped"), "inside the folder"},
 		"the record":             {file("x", recordName), "inside the folder"},
 		"one path twice":         {file("x", "old"), "two files"},
-		"setuid":                 {File{Paths: []string{"x"}, Mode: "4755"}, "not a file mode"},
+		"setuid":                 {fairlead.OutputFile{Paths: []string{"x"}, Mode: "4755"}, "not a file mode"},
 		"another's file":         {file("x", "mine"), "did not write it"},
 		"an edited file":         {file("x", "edited"), "edited was edited"},
 		"link to outside folder": {file("x", "link/escaped"), "escapes"},
@@ -122,7 +124,7 @@ func TestWrite_failureChangesNothing(t *testing.T) {
 			check(t, os.Symlink("..", filepath.Join(dir, "link")))
 			before := snapshot(t, top)
 
-			_, err := Write(t.Context(), dir, []File{file("2", "old", "fresh/f"), test.bad})
+			_, err := Write(t.Context(), dir, []fairlead.OutputFile{file("2", "old", "fresh/f"), test.bad})
 			if err == nil || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("got %v, want %q", err, test.want)
 			}
@@ -137,7 +139,7 @@ func TestWrite_interruptedLeavesNoFolder(t *testing.T) {
 	top := t.TempDir()
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Write(ctx, filepath.Join(top, "a", "b"), []File{file("1", "f")}); !errors.Is(err, context.Canceled) {
+	if _, err := Write(ctx, filepath.Join(top, "a", "b"), []fairlead.OutputFile{file("1", "f")}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	wantOutput(t, top, map[string]string{})
@@ -164,7 +166,7 @@ func TestWrite_killedAtEachRename(t *testing.T) {
 		root, err := os.OpenRoot(dir)
 		check(t, err)
 		defer root.Close()
-		entries, wanted, err := expand([]File{file("new", paths...)})
+		entries, wanted, err := expand([]fairlead.OutputFile{file("new", paths...)})
 		check(t, err)
 		renames := 0
 		_, err = replaceOutput(t.Context(), root, entries, wanted, func(from, to string) error {
@@ -202,7 +204,7 @@ func TestWrite_runsTakeTurns(t *testing.T) {
 	var runs sync.WaitGroup
 	for run := range 8 {
 		runs.Go(func() {
-			if _, err := Write(t.Context(), dir, []File{file(fmt.Sprint(run), paths...)}); err != nil {
+			if _, err := Write(t.Context(), dir, []fairlead.OutputFile{file(fmt.Sprint(run), paths...)}); err != nil {
 				t.Error(err)
 			}
 		})

@@ -5,7 +5,6 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use super::settings::Id;
 use crate::document::Document;
-use crate::ordering::Gather;
 use crate::syntax::Node;
 use crate::values::Scalar;
 use crate::words::quoted;
@@ -28,7 +27,7 @@ impl<'a> Listing<'a> {
             pages.iter().flat_map(|page| page.get("load_balancers").or(page.get("load_balancer")).one_or_more());
         let (readable, unreadable): (Vec<_>, Vec<_>) =
             items.map(Listed).partition(|item| Id::parse(item.id()).is_some());
-        let by_id: BTreeMap<_, _> = readable.into_iter().map(|balancer| (balancer.id(), balancer)).gather();
+        let by_id: BTreeMap<_, _> = readable.into_iter().map(|balancer| (balancer.id(), balancer)).collect();
         let gap = if unreadable.is_empty() {
             gap(pages, by_id.len())
         } else {

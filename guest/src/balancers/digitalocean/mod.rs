@@ -1,30 +1,35 @@
 //! A DigitalOcean load balancer: from the wanted one and the account's listing, the next request or none.
 
-pub mod listing;
-pub mod ownership;
+mod listing;
+mod ownership;
 mod request;
+mod rules;
 mod settings;
 #[cfg(test)]
 mod tests;
-pub mod wanted;
+mod wanted;
 
-pub use settings::{CheckProtocol, DigitalOcean, Network, Protocol, Requirement};
+pub use settings::DigitalOcean;
 pub use wanted::KOPS_TAG_PREFIX;
 
 use std::net::IpAddr;
 
 use serde_json::Value as Json;
 
-use self::listing::Listed;
-use self::ownership::Standing;
-use super::{Addressing, Balancer, Entry, Job, Ports, Slowness};
-use crate::artifact::{Artifact, Kind};
+use super::installer::Installer;
 use crate::document::Document;
-use crate::model::{Cluster, Host};
+use crate::findings::Findings;
+use crate::job::Job;
+use crate::model::{Addressing, Balancer, Cluster, Entry, Failover, Host, Ports};
 use crate::plan::teardown::{Extent, Trace};
-use crate::plan::{Action, Condition, Phase, Step, Target};
-use crate::syntax::passwords;
+use crate::rules::RuleSet;
+use crate::secrets::passwords;
+use crate::state::installed::{Listener, Server};
+use crate::state::{Action, Artifact, Condition, ObjectRef, Phase, Purpose, Step, Target};
 use crate::values::{HostSet, Port};
+use listing::Listed;
+use ownership::Ownership;
+use settings::CheckProtocol;
 
 const API: &str = "https://api.digitalocean.com/v2/load_balancers";
 const POLL_SECONDS: u32 = 10;
@@ -44,36 +49,43 @@ impl Balancer for DigitalOcean {
         Addressing::Nothing
     }
 
-    fn slowness(&self, cluster: &Cluster) -> Option<Slowness> {
-        const SLOW_SECONDS: u32 = 60;
+    fn failover(&self, cluster: &Cluster) -> Option<Failover> {
         let probe = self.probe(cluster);
-        let (out, back) = (probe.interval * probe.fall, probe.interval * probe.rise);
-        (out > SLOW_SECONDS).then(|| Slowness {
-            path: "cluster.balancer.healthCheck",
-            message: format!(
-                "with these checks, a dead droplet keeps its share of connections for about {out} seconds, and a recovered one waits about {back}"
-            ),
-            hint: "Set `healthCheck: {interval: 5s, timeout: 3s, fall: 2, rise: 2}`, for about 10 seconds each.".into(),
+        Some(Failover::ProviderProbes {
+            out_seconds: probe.interval * probe.fall,
+            back_seconds: probe.interval * probe.rise,
         })
+    }
+
+    fn checked_path<'c>(&'c self, cluster: &'c Cluster) -> Option<&'c str> {
+        let probe = self.probe(cluster);
+        probe.path.filter(|_| probe.protocol == CheckProtocol::Https && probe.port == cluster.api_port)
+    }
+
+    fn implies_no_anonymous_auth(&self) -> bool {
+        self.is_for_kops()
     }
 
     fn address(&self, cluster: &Cluster) -> Option<IpAddr> {
         self.ours(cluster)?.ready_address()
     }
+}
 
+impl Installer for DigitalOcean {
     fn install(&self, job: &mut Job) {
         let cluster = job.cluster;
-        let why = match self.standing(cluster) {
-            Standing::Unobserved => return job.plan.add(step(LIST, render_again(0), WHY_LIST)),
-            Standing::Absent => {
+        self.state(job);
+        let why = match self.ownership(cluster) {
+            Ownership::Unobserved => return job.plan.add(step(LIST, render_again(0), WHY_LIST)),
+            Ownership::Absent => {
                 let body = request::create(self, cluster);
                 send(job, "create-balancer", "POST", API.into(), &body, "No balancer of this name is known.".into());
                 "The API servers' certificates need the address that DigitalOcean will assign."
             }
-            Standing::Ours(ours) if ours.ready_address().is_none() => {
+            Ownership::Ours(ours) if ours.ready_address().is_none() => {
                 "The balancer is not yet active with an address, and takes no change until it is."
             }
-            Standing::Ours(ours) => {
+            Ownership::Ours(ours) => {
                 let drift = request::drift(self, cluster, ours);
                 if drift.is_empty() {
                     return;
@@ -89,15 +101,29 @@ impl Balancer for DigitalOcean {
     }
 
     fn footprint(&self, cluster: &Cluster, _: &HostSet, extent: Extent) -> Vec<Trace> {
-        let (id, action, why) = match (extent, self.standing(cluster)) {
-            (Extent::Everywhere, Standing::Unobserved) => (LIST, render_again(0), WHY_LIST),
-            (Extent::Everywhere, Standing::Ours(ours)) => {
+        let (id, action, why) = match (extent, self.ownership(cluster)) {
+            (Extent::Everywhere, Ownership::Unobserved) => (LIST, render_again(0), WHY_LIST),
+            (Extent::Everywhere, Ownership::Ours(ours)) => {
                 let delete = Action::HttpRequest { method: "DELETE".into(), url: url_of(ours), artifact: None };
                 ("delete-balancer", delete, "It has this cluster's name and tag. Its address is lost for good.")
             }
             _ => return Vec::new(),
         };
         vec![Trace::undone_by(id, Target::Provider, &HostSet::default(), action, why)]
+    }
+
+    fn rules(&self) -> Option<&'static RuleSet> {
+        Some(&rules::RULES)
+    }
+
+    fn check_removal(&self, cluster: &Cluster, extent: Extent, findings: &mut Findings) {
+        if extent == Extent::Everywhere {
+            rules::check_for_removal(cluster, findings);
+        }
+    }
+
+    fn check_change(&self, old: &Cluster, new: &Cluster, findings: &mut Findings) {
+        rules::immutable_field::compare(old, new, findings);
     }
 }
 
@@ -115,7 +141,18 @@ fn step(id: &str, action: Action, why: impl Into<String>) -> Step {
 
 fn send(job: &mut Job, id: &str, method: &str, url: String, body: &Json, why: String) {
     let is_secret = body["health_check"]["path"].as_str().is_some_and(passwords::any_in);
-    let artifact = Artifact::new(id, Kind::Request, format!("{body:#}\n")).secret_if(is_secret);
+    let artifact = Artifact::new(id, Purpose::ProviderRequest, format!("{body:#}\n")).secret_if(is_secret);
     job.plan.add(step(id, Action::HttpRequest { method: method.into(), url, artifact: Some(id.into()) }, why));
     job.keep(artifact);
+}
+
+impl DigitalOcean {
+    fn state(&self, job: &mut Job) {
+        let (Some(name), Some(tag)) = (&self.name, &self.droplet_tag) else { return };
+        job.installed.own(Target::Provider, [ObjectRef::new("digitalocean.com/v2", "LoadBalancer", None, name)]);
+        let rules = self.forwards(job.cluster).into_iter().filter(|rule| !rule.is_udp());
+        let listeners =
+            rules.map(|rule| Listener::new(rule.entry_port, Vec::new(), vec![Server::tagged(tag, rule.target_port)]));
+        job.installed.listeners.extend(listeners);
+    }
 }

@@ -1,11 +1,11 @@
 //! Which of the account's balancers is this cluster's. Only the exact name together with the exact tag makes it so.
 
-use super::DigitalOcean;
 use super::listing::{Listed, Listing};
+use super::settings::DigitalOcean;
 use crate::document::Document;
 use crate::model::Cluster;
 
-pub enum Standing<'a> {
+pub enum Ownership<'a> {
     /// The document lacks the name or the tag.
     Unidentified,
     Unobserved,
@@ -27,37 +27,37 @@ pub enum Standing<'a> {
 }
 
 impl DigitalOcean {
-    pub fn standing<'a>(&self, cluster: &Cluster<'a>) -> Standing<'a> {
-        self.standing_in(cluster.document)
+    pub fn ownership<'a>(&self, cluster: &Cluster<'a>) -> Ownership<'a> {
+        self.ownership_in(cluster.document)
     }
 
-    fn standing_in<'a>(&self, document: &Document<'a>) -> Standing<'a> {
+    fn ownership_in<'a>(&self, document: &Document<'a>) -> Ownership<'a> {
         let (Some(name), Some(tag)) = (self.name.as_deref(), self.droplet_tag.as_deref()) else {
-            return Standing::Unidentified;
+            return Ownership::Unidentified;
         };
-        let Some(Listing { balancers, gap }) = Listing::of(document) else { return Standing::Unobserved };
+        let Some(Listing { balancers, gap }) = Listing::of(document) else { return Ownership::Unobserved };
         let has_id = |listed: &Listed| self.id.as_ref().is_some_and(|id| id.eq_ignore_ascii_case(listed.id()));
         let mut matches: Vec<_> = balancers.iter().copied().filter(has_id).collect();
         if matches.is_empty() {
             matches.extend(balancers.iter().filter(|listed| listed.name() == name));
         }
-        let changed = |field, actual| Standing::Changed { field, actual };
+        let changed = |field, actual| Ownership::Changed { field, actual };
         match (&matches[..], gap) {
-            ([], Some(gap)) => Standing::Unsure(gap),
-            ([], None) if self.id.is_some() => Standing::Gone,
+            ([], Some(gap)) => Ownership::Unsure(gap),
+            ([], None) if self.id.is_some() => Ownership::Gone,
             // The API ignores the case of tags, so this one would share the droplets.
             ([], None) => match balancers.iter().find(|listed| listed.tag().eq_ignore_ascii_case(tag)) {
                 Some(renamed) => changed("name", renamed.name()),
-                None => Standing::Absent,
+                None => Ownership::Absent,
             },
-            (&[one], _) if one.tag() != tag => Standing::Foreign(one),
+            (&[one], _) if one.tag() != tag => Ownership::Foreign(one),
             (&[one], _) if one.name() != name => changed("name", one.name()),
             (&[one], _) if self.id.is_some() && !has_id(&one) => changed("id", one.id()),
             (&[one], _) if self.region.as_deref().is_some_and(|region| region != one.region()) => {
                 changed("region", one.region())
             }
-            (&[one], _) => Standing::Ours(one),
-            _ => Standing::Several(matches),
+            (&[one], _) => Ownership::Ours(one),
+            _ => Ownership::Several(matches),
         }
     }
 
@@ -66,6 +66,6 @@ impl DigitalOcean {
     }
 
     pub fn ours_in<'a>(&self, document: &Document<'a>) -> Option<Listed<'a>> {
-        if let Standing::Ours(ours) = self.standing_in(document) { Some(ours) } else { None }
+        if let Ownership::Ours(ours) = self.ownership_in(document) { Some(ours) } else { None }
     }
 }

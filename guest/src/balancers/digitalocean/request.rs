@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value as Json, json};
 
-use super::DigitalOcean;
 use super::listing::Listed;
+use super::settings::DigitalOcean;
 use super::wanted::{Forward, NAMED_SIZES, Probe};
 use crate::model::Cluster;
-use crate::ordering::Gather;
 use crate::values::{HostAddress, Scalar};
 
 /// What the API returns but does not take back. `droplet_ids` only shows what the tag selects.
@@ -36,14 +35,14 @@ pub fn update(wanted: &DigitalOcean, cluster: &Cluster, ours: Listed) -> Json {
 pub fn drift(wanted: &DigitalOcean, cluster: &Cluster, ours: Listed) -> Vec<&'static str> {
     let has_its_rules = match wanted.forwarding_rules {
         Some(_) => {
-            wanted.forwards(cluster).into_iter().map(Some).gather::<BTreeSet<_>>() == Forward::all_of(ours).gather()
+            wanted.forwards(cluster).into_iter().map(Some).collect::<BTreeSet<_>>() == Forward::all_of(ours).collect()
         }
         None => wanted.missing_forwards(cluster).is_empty(),
     };
     let is_probed_so = |(key, value): (&String, &Json)| {
         ours.0.get("health_check").get(key).str() == Some(&value.as_str().map_or_else(|| value.to_string(), Into::into))
     };
-    let allowed: BTreeSet<_> = ours.allowed_clients().map(subnet_of).gather();
+    let allowed: BTreeSet<_> = ours.allowed_clients().map(subnet_of).collect();
     let fields = [
         ("forwardingRules", has_its_rules),
         ("healthCheck", wanted.health_check.is_none() || health_check(&wanted.probe(cluster)).iter().all(is_probed_so)),

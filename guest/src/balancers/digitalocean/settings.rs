@@ -3,7 +3,8 @@
 use serde_json::Value as Json;
 
 use crate::document::record;
-use crate::values::{Duration, Port, Scalar, Subnet, UrlPath, Whole, checked_text, choice, schema_type, spelled_with};
+use crate::spelling::spelled_with;
+use crate::values::{Bounded, Duration, Port, Scalar, Subnet, UrlPath, checked_text, choice, schema_type};
 
 record! {
     /// A load balancer at DigitalOcean, planned against `observed.digitalocean`.
@@ -21,7 +22,7 @@ record! {
         "network" network: Network,
         "networkStack" network_stack: NetworkStack,
         /// How many nodes it has. Default: 1, or as many as it has.
-        "sizeUnit" size_unit: Whole<1, 200>,
+        "sizeUnit" size_unit: Bounded<1, 200>,
         /// The only subnets that may connect, the nodes' own included. Default: the firewall is left as it is.
         "allowedClients" allowed_clients: Vec<Subnet>,
         /// All of its rules. Default: those that it has; for a new one, the API with TLS passthrough.
@@ -63,9 +64,9 @@ record! {
         /// How long a droplet may take to answer, from `3s` to `300s`. Default: `3s`.
         "timeout" timeout: Seconds,
         /// How many failures in a row take a droplet out. Default: 2.
-        "fall" fall: Whole<2, 10>,
+        "fall" fall: Bounded<2, 10>,
         /// How many successes in a row bring it back. Default: 2.
-        "rise" rise: Whole<2, 10>,
+        "rise" rise: Bounded<2, 10>,
     }
 }
 

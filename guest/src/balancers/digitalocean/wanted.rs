@@ -6,17 +6,15 @@ use ipnet::IpNet;
 
 use super::listing::Listed;
 use super::settings::{CheckProtocol, DigitalOcean, ForwardingRule, Protocol, Seconds};
-use crate::balancers::{API_PORT, Ports};
-use crate::model::{Cluster, Distribution, RKE2_API_PORT, SUPERVISOR_PORT};
-use crate::ordering::Gather;
+use crate::model::{API_PORT, Cluster, Ports};
 use crate::syntax::Node;
-use crate::values::{Port, Scalar, Whole};
+use crate::values::{Bounded, Port, Scalar};
 
 /// kops-controller's, through which kops's nodes bootstrap.
-pub const KOPS_PORT: Port = Whole(3988);
+pub const KOPS_PORT: Port = Bounded(3988);
 pub const KOPS_TAG_PREFIX: &str = "KubernetesCluster-Master:";
-const HTTP: Port = Whole(80);
-const HTTPS: Port = Whole(443);
+const HTTP: Port = Bounded(80);
+const HTTPS: Port = Bounded(443);
 
 /// The sizes that the oldest regions offer, by their number of nodes.
 pub const NAMED_SIZES: [(u32, &str); 3] = [(1, "lb-small"), (3, "lb-medium"), (6, "lb-large")];
@@ -95,9 +93,9 @@ impl<'a> Forward<'a> {
     }
 }
 
-/// The ports that RKE2's nodes dial to join, whatever the endpoint's is.
-pub fn rke2_ports(cluster: &Cluster) -> &'static [Port] {
-    if cluster.distribution == Distribution::Rke2 { &[RKE2_API_PORT, SUPERVISOR_PORT] } else { &[] }
+/// The ports that nodes dial to join, whatever the endpoint's is.
+pub fn join_ports(cluster: &Cluster) -> impl Iterator<Item = Port> {
+    cluster.distribution.supervisor.into_iter().flat_map(|supervisor| [supervisor.api_port, supervisor.port])
 }
 
 impl DigitalOcean {
@@ -109,7 +107,8 @@ impl DigitalOcean {
         let rules =
             || rules.iter().filter(|rule| !rule.is_udp() && endpoint.is_none_or(|port| port == rule.entry_port));
         let usual = if self.is_for_kops() { HTTPS } else { API_PORT };
-        // A balancer probes the port that its droplets serve, and a stated endpoint has only one rule.
+        // If the API's port is not stated, it is the first of these that a rule leads to: the usual ports, the port of
+        // the balancer's health check, and the target of the rule for the stated endpoint.
         let probed = ours.and_then(|ours| ours.0.at("health_check.port").parsed::<Port>());
         let candidates = [Some(usual), Some(HTTPS), probed, endpoint.and(rules().next().map(|rule| rule.target_port))];
         let is_reached = |port: &Port| rules().any(|rule| rule.target_port == *port);
@@ -134,9 +133,9 @@ impl DigitalOcean {
             needed.extend(ours.is_none().then(|| Forward::new(Protocol::Http, HTTP, HTTP)));
             needed.push(Forward::new(Protocol::Https, KOPS_PORT, KOPS_PORT));
         }
-        needed.extend(rke2_ports(cluster).iter().map(|&port| Forward::new(Protocol::Tcp, port, port)));
+        needed.extend(join_ports(cluster).map(|port| Forward::new(Protocol::Tcp, port, port)));
         let listed = ours.into_iter().flat_map(|ours| ours.0.get("forwarding_rules").items());
-        let mut taken: BTreeSet<Port> = listed.filter_map(|rule| rule.get("entry_port").parsed::<Port>()).gather();
+        let mut taken: BTreeSet<Port> = listed.filter_map(|rule| rule.get("entry_port").parsed::<Port>()).collect();
         needed.retain(|rule| taken.insert(rule.entry_port));
         needed
     }
@@ -147,13 +146,13 @@ impl DigitalOcean {
         let number = |key| live.and_then(|live| live.get(key).str()?.parse().ok()).filter(|number| *number > 0);
         let seconds =
             |stated: Option<Seconds>, key, default| stated.map(|time| time.0).or(number(key)).unwrap_or(default);
-        let count = |stated: Option<Whole<2, 10>>, key| stated.map(|count| count.0).or(number(key)).unwrap_or(2);
+        let count = |stated: Option<Bounded<2, 10>>, key| stated.map(|count| count.0).or(number(key)).unwrap_or(2);
         let protocol = check.and_then(|check| check.protocol).or(live.and_then(|live| live.get("protocol").parsed()));
         let protocol = protocol.unwrap_or(CheckProtocol::Tcp);
         let live_path = live.and_then(|live| live.get("path").str()).filter(|_| protocol != CheckProtocol::Tcp);
         Probe {
             protocol,
-            port: check.and_then(|check| check.port).or(number("port").map(Whole)).unwrap_or(cluster.api_port),
+            port: check.and_then(|check| check.port).or(number("port").map(Bounded)).unwrap_or(cluster.api_port),
             path: check.and_then(|check| check.path.as_deref()).or(live_path),
             interval: seconds(check.and_then(|check| check.interval), "check_interval_seconds", 5),
             timeout: seconds(check.and_then(|check| check.timeout), "response_timeout_seconds", 3),
@@ -164,7 +163,7 @@ impl DigitalOcean {
 
     /// The firewall's allow list, if the document manages it. An empty one lets everybody in.
     pub fn allow_list(&self) -> Option<BTreeSet<IpNet>> {
-        let mut subnets: BTreeSet<_> = self.allowed_clients.as_ref()?.iter().map(|subnet| subnet.0).gather();
+        let mut subnets: BTreeSet<_> = self.allowed_clients.as_ref()?.iter().map(|subnet| subnet.0).collect();
         if subnets.contains(&IpNet::default()) && subnets.iter().all(|subnet| subnet.prefix_len() == 0) {
             subnets.clear();
         }

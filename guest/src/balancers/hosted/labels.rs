@@ -1,13 +1,19 @@
 //! The labels on BareMetalHosts that release them to Cluster API. They are Airship SIP's, so that existing host
 //! selectors keep working.
 
-use super::{Hosted, management_step};
-use crate::balancers::Job;
+use std::collections::BTreeMap;
+
+use super::management_step;
+use super::settings::Hosted;
+use crate::job::{Job, group_hosts};
 use crate::model::{Cluster, Host, State, names_of};
 use crate::plan::teardown::Trace;
-use crate::plan::{Action, ObjectRef, Step, Target};
+use crate::state::installed::HostLabels;
+use crate::state::{Action, Fact, ObjectRef, Step, Target};
 use crate::values::HostSet;
 
+const API_VERSION: &str = "metal3.io/v1alpha1";
+const KIND: &str = "BareMetalHost";
 pub const KEYS: [&str; 3] =
     ["sip.airshipit.org/cluster-namespace", "sip.airshipit.org/cluster-name", "sip.airshipit.org/node-type"];
 
@@ -22,7 +28,17 @@ pub fn claim(settings: &Hosted, job: &mut Job) {
             continue;
         }
         let values = [settings.namespace(), cluster.name, node_type];
-        let labels = KEYS.iter().zip(values).map(|(key, value)| (key.to_string(), Some(value.into()))).collect();
+        let labels: BTreeMap<_, String> =
+            KEYS.iter().zip(values).map(|(key, value)| (key.to_string(), value.into())).collect();
+        for (_, hosts, namespace) in
+            group_hosts(cluster.nodes().filter(is_meant), |host| host.stated.namespace.as_deref())
+        {
+            let (api_version, kind, namespace) =
+                (API_VERSION.into(), KIND.into(), namespace.unwrap_or(settings.namespace()).into());
+            job.installed
+                .add(&hosts, Fact::Labels(HostLabels { api_version, kind, namespace, labels: labels.clone() }));
+        }
+        let labels = labels.into_iter().map(|(key, value)| (key, Some(value))).collect();
         let action = Action::Label { objects: objects(settings, cluster, &hosts), labels, kubeconfig: None };
         let why = "Cluster API may now take these hosts, so the balancer comes first.";
         job.plan.add(Step { hosts, ..management_step(id, action, why) });
@@ -38,7 +54,7 @@ pub fn release(settings: &Hosted, cluster: &Cluster, hosts: &HostSet) -> Option<
 fn objects(settings: &Hosted, cluster: &Cluster, hosts: &HostSet) -> Vec<ObjectRef> {
     let object = |host: &Host| {
         let namespace = host.stated.namespace.as_deref().unwrap_or(settings.namespace());
-        ObjectRef::new("metal3.io/v1alpha1", "BareMetalHost", Some(namespace), host.name)
+        ObjectRef::new(API_VERSION, KIND, Some(namespace), host.name)
     };
     hosts.iter().filter_map(|name| cluster.host(name)).map(object).collect()
 }

@@ -1,28 +1,28 @@
 //! haproxy in a management cluster, in front of a tenant cluster's hosts.
 
 mod labels;
+mod rules;
 mod settings;
 
 pub use settings::Hosted;
 
 use serde_json::{Value as Json, json};
 
-use super::proxy::Tuning;
-use super::proxy::config::{self, Route, Site};
-use super::{API_PORT, Addressing, Balancer, Entry, Job, Ports};
-use crate::artifact::{Artifact, Kind, sha256};
+use super::installer::Installer;
+use super::proxy::config::{self, Config, Route, Site};
 use crate::document::Document;
-use crate::model::{Cluster, Host, Role};
+use crate::findings::Findings;
+use crate::job::Job;
+use crate::model::{API_PORT, Addressing, Balancer, Cluster, Entry, Host, Ports, Role, Tuning};
 use crate::plan::teardown::{Extent, Trace};
-use crate::plan::{Action, ObjectRef, Phase, Step, Target};
-use crate::syntax::passwords;
-use crate::values::{HostSet, Port, Whole};
-use settings::Workload;
+use crate::rules::RuleSet;
+use crate::secrets::passwords;
+use crate::state::installed::Listener;
+use crate::state::{Action, Artifact, ObjectRef, Phase, Purpose, Step, Target, sha256};
+use crate::values::{Bounded, HostSet, Port, PortRange};
+use settings::{API_PREFIX, WORKERS_PREFIX, Workload};
 
-/// The longest of the prefixes of its objects' names.
-pub const WORKERS_PREFIX: &str = "fairlead-workers-";
-const API_PREFIX: &str = "fairlead-api-";
-const API_LISTEN_PORT: Port = Whole(6443);
+const API_LISTEN_PORT: Port = Bounded(6443);
 
 impl Balancer for Hosted {
     fn entry(&self) -> Entry {
@@ -40,10 +40,21 @@ impl Balancer for Hosted {
         if is_backend { Addressing::FromNetworkData } else { Addressing::Nothing }
     }
 
+    fn node_ports(&self, cluster: &Cluster) -> Vec<PortRange> {
+        let api = self.node_port.unwrap_or(cluster.endpoint.port);
+        [PortRange { first: api, last: api }].into_iter().chain(self.worker_ports.iter().flatten().copied()).collect()
+    }
+
+    fn has_one_replica(&self) -> bool {
+        self.workload == Some(Workload::Deployment) && self.replicas == Some(Bounded(1))
+    }
+
     fn tuning(&self, cluster: &Cluster) -> Option<Tuning<'_>> {
         Some(self.haproxy(cluster))
     }
+}
 
+impl Installer for Hosted {
     fn install(&self, job: &mut Job) {
         let cluster = job.cluster;
         let api = Route::api(cluster, &self.haproxy(cluster), API_LISTEN_PORT);
@@ -59,6 +70,7 @@ impl Balancer for Hosted {
         let objects = self.possible_objects(cluster).into_iter().filter(|object| !wanted.contains(object)).collect();
         let why = "Other settings may have left these behind.";
         job.plan.add(management_step("prune", Action::Delete { objects, kubeconfig: None }, why));
+        job.installed.own(Target::ManagementCluster, wanted);
         labels::claim(self, job);
     }
 
@@ -77,9 +89,17 @@ impl Balancer for Hosted {
         }
         traces
     }
+
+    fn rules(&self) -> Option<&'static RuleSet> {
+        Some(&rules::RULES)
+    }
+
+    fn check_removal(&self, cluster: &Cluster, _: Extent, findings: &mut Findings) {
+        rules::require_name(cluster, findings);
+    }
 }
 
-/// Templates of the user's may know only of the ConfigMap.
+/// Whether the templates can put the config in a Secret. The user's own may always write a ConfigMap.
 fn can_use_secret(job: &mut Job, mut context: Json) -> bool {
     context["configKind"] = "Secret".into();
     job.text("hosted-config.yaml", context.clone()).contains("kind: Secret")
@@ -96,8 +116,10 @@ impl Hosted {
         let (cluster, tuning) = (job.cluster, self.haproxy(job.cluster));
         let name = format!("{prefix}{}", cluster.name);
         let health_port =
-            (8081..).map(Whole).find(|port| routes.iter().all(|route| route.port != *port)).unwrap_or(Whole(8081));
-        let config = config::render(job, &tuning, Site::Hosted, routes, health_port).text;
+            (8081..).map(Bounded).find(|port| routes.iter().all(|route| route.port != *port)).unwrap_or(Bounded(8081));
+        let Config { text: config, listeners, .. } = config::render(job, &tuning, Site::Hosted, routes, health_port);
+        let exposed = listeners.into_iter().zip(node_ports);
+        job.installed.listeners.extend(exposed.map(|(inner, &port)| Listener::new(port, Vec::new(), inner.servers)));
         let workload = self.workload.unwrap_or(Workload::DaemonSet);
         let port = |(route, node_port): (&Route, &Port)| json!({"name": route.name, "port": route.port, "nodePort": node_port});
         let has_password = job.has_password(&config);
@@ -131,7 +153,8 @@ impl Hosted {
         {
             let manifest = job.text(&format!("hosted-{piece}.yaml"), context.clone());
             let is_secret = (piece == "config" && has_password) || job.has_password(&manifest);
-            let artifact = Artifact::new(format!("{part}-{piece}"), Kind::Manifest, manifest).secret_if(is_secret);
+            let purpose = if piece == "workload" { Purpose::Workload } else { Purpose::Objects };
+            let artifact = Artifact::new(format!("{part}-{piece}"), purpose, manifest).secret_if(is_secret);
             let why = format!("The {kind} of the haproxy for the tenant's {part}.");
             job.plan.add(management_step(
                 &format!("apply-{}", artifact.id),

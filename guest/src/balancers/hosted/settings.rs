@@ -2,10 +2,13 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 
-use crate::balancers::proxy::{HealthCheck, Program, Timeouts, Tuning};
-use crate::document::record;
-use crate::model::Cluster;
-use crate::values::{DnsLabel, Image, LabelKey, LabelValue, Port, PortRange, Quantity, Whole, choice};
+use crate::document::{HealthCheck, Timeouts, record};
+use crate::model::{Cluster, Proxy, Tuning};
+use crate::values::{Bounded, DnsLabel, Image, LabelKey, LabelValue, Port, PortRange, Quantity, choice};
+
+/// The longest of the prefixes of its objects' names.
+pub const WORKERS_PREFIX: &str = "fairlead-workers-";
+pub const API_PREFIX: &str = "fairlead-api-";
 
 record! {
     /// haproxy in a management cluster, behind a NodePort Service.
@@ -22,10 +25,10 @@ record! {
         "image" image: Image,
         "workload" workload: Workload,
         /// How many pods a Deployment has. Default: 2.
-        "replicas" replicas: Whole<1, 1000>,
+        "replicas" replicas: Bounded<1, 1000>,
         "resources" resources: Resources,
         /// The most connections that one pod holds. Default: 8000, doubled until each node has four.
-        "maxConnections" max_connections: Whole<16, 1_000_000>,
+        "maxConnections" max_connections: Bounded<16, 1_000_000>,
         "timeouts" timeouts: Timeouts,
         "healthCheck" health_check: HealthCheck,
     }
@@ -68,14 +71,13 @@ impl Hosted {
         self.worker_ports.iter().flatten().flat_map(|range| range.ports())
     }
 
-    pub fn has_one_replica(&self) -> bool {
-        self.workload == Some(Workload::Deployment) && self.replicas == Some(Whole(1))
-    }
-
     pub(super) fn haproxy(&self, cluster: &Cluster) -> Tuning<'_> {
         let connections =
             self.max_connections.map_or_else(|| Tuning::shared_connections(cluster.node_names().len()), |most| most.0);
-        Tuning::new(Program::Haproxy, &self.timeouts, &self.health_check, connections)
+        Tuning {
+            image: self.image.as_ref(),
+            ..Tuning::new(Proxy::Haproxy, &self.timeouts, &self.health_check, connections)
+        }
     }
 
     pub(super) fn node_selector(&self) -> Json {

@@ -6,12 +6,16 @@ use std::net::IpAddr;
 use serde_json::{Value as Json, json};
 
 use super::environment::{self, Environment, Setting};
-use super::{Announcement, KubeVip};
-use crate::artifact::{Artifact, MANAGED_BY, RENDERED_BY};
-use crate::balancers::{Job, group_hosts, vip_is_free};
+use super::settings::{Announcement, KubeVip};
+use crate::balancers::vip::vip_is_free;
+use crate::document::Agent;
+use crate::job::{Job, group_hosts};
 use crate::model::{Cluster, Host, names_of};
 use crate::plan::teardown::{Extent, Thing, Trace};
-use crate::plan::{Action, Condition, ObjectRef, Phase, Step, Target};
+use crate::state::installed::Runner;
+use crate::state::{
+    Action, Artifact, Condition, Fact, MANAGED_BY, ObjectRef, Phase, Purpose, RENDERED_BY, Step, Target,
+};
 use crate::values::{HostSet, Mode};
 use crate::yaml_text;
 
@@ -23,11 +27,11 @@ const NAME_OF_SECRET: &str = "fairlead-kube-vip";
 const NAME_IN_KUBEKEY: &str = "kube-vip-ds";
 const DAEMON_SET_FILE: &str = "kube-vip.yaml";
 
-pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
+pub fn install(settings: &KubeVip, job: &mut Job, agent: &Agent, vip: IpAddr) {
     let cluster = job.cluster;
     let first = names_of(cluster.first_server());
     let rbac = job.text("kube-vip-rbac.yaml", json!({}));
-    let rbac = job.file("kube-vip-rbac", &first, path(cluster, RBAC_FILE), rbac);
+    let rbac = job.file("kube-vip-rbac", Purpose::Objects, &first, path(agent, RBAC_FILE), rbac);
 
     let groups = daemon_sets(settings, cluster, vip);
     let passwords = passwords(settings, &groups);
@@ -35,7 +39,7 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
         let metadata = json!({"name": NAME_OF_SECRET, "namespace": "kube-system", "labels": {MANAGED_BY: "fairlead"}});
         let object = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": passwords});
         let text = format!("{RENDERED_BY}\n{}", yaml_text::document(&object));
-        Artifact::file("kube-vip-secret", &first, path(cluster, SECRET_FILE), text).secret_if(true)
+        Artifact::file("kube-vip-secret", Purpose::Objects, &first, path(agent, SECRET_FILE), text).secret_if(true)
     });
     let describe = |(name, hosts, environment): &(String, HostSet, Environment)| {
         // kubelet lower-cases a node's name.
@@ -50,34 +54,36 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
         "image": settings.image(cluster),
         "privileged": settings.masquerades(),
         "excludedLabel": EXCLUDED_LABEL,
-        // Short, so that it tells little about the passwords.
+        // Only six digits, so that the passwords cannot be guessed from it.
         "secretChecksum": secret.as_ref().map(|secret| &secret.sha256[..6]),
         "daemonSets": groups.iter().map(describe).collect::<Json>(),
     });
     let (text, manifest_id) = job.labelled("kube-vip-daemonset.yaml", context);
     // A template of the user's may write each variable's value, where the built-in one refers to the Secret.
     let has_values = secret.is_some() && !text.contains("secretKeyRef");
-    let manifest = job.file("kube-vip-daemonset", &first, path(cluster, DAEMON_SET_FILE), text).secret_if(has_values);
+    let manifest = job
+        .file("kube-vip-daemonset", Purpose::Workload, &first, path(agent, DAEMON_SET_FILE), text)
+        .secret_if(has_values);
 
     let mut steps = Vec::new();
     if settings.mode() == Announcement::Arp {
         // It goes on the first server, since its file starts kube-vip on all.
-        let is_free = vip_is_free(cluster, vip, &path(cluster, DAEMON_SET_FILE));
+        let is_free = vip_is_free(cluster, vip, &path(agent, DAEMON_SET_FILE));
         steps.extend(is_free.map(|step| Step { hosts: first.clone(), ..step }));
     }
-    let make_dir = Action::MakeDir { path: cluster.distribution.auto_apply_dir(), mode: Mode(0o700) };
+    let make_dir = Action::MakeDir { path: agent.auto_apply_dir.into(), mode: Mode(0o700) };
     steps.extend([
         Step::new("make-manifests-dir", Phase::Joined, &first, make_dir, "The server applies what it finds here."),
         Step::write(Phase::Joined, &rbac, "Lets kube-vip hold its lease."),
     ]);
     steps.extend(secret.iter().map(|secret| Step::write(Phase::Joined, secret, "Holds kube-vip's passwords.")));
     steps.push(Step::write(Phase::Joined, &manifest, "Runs kube-vip on every server."));
-    let founder = names_of(cluster.init_host());
-    steps.iter().for_each(|step| job.plan.add(step.before_joining(cluster, &founder)));
+    let init_host = names_of(cluster.init_host());
+    steps.iter().for_each(|step| job.plan.add(step.before_joining(cluster, &init_host)));
     let are_free = Action::CheckObjectsFree {
         objects: objects(settings, cluster, vip),
-        claimed_file: path(cluster, DAEMON_SET_FILE),
-        kubeconfig: cluster.distribution.admin_kubeconfig(),
+        claimed_file: path(agent, DAEMON_SET_FILE),
+        kubeconfig: cluster.distribution.admin_kubeconfig.to_owned(),
     };
     let why = "The server would overwrite somebody else's objects of these names.";
     job.plan.add(Step::new("check-objects-are-free", Phase::Joined, &first, are_free, why));
@@ -86,7 +92,7 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
     steps.into_iter().for_each(|step| job.plan.add(step));
     if let Some(manifest_id) = manifest_id {
         let daemon_sets = groups.iter().map(|(name, ..)| name.clone()).collect();
-        let kubeconfig = cluster.distribution.admin_kubeconfig();
+        let kubeconfig = cluster.distribution.admin_kubeconfig.to_owned();
         let rolled_out = Action::Wait(Condition::Rollout { daemon_sets, manifest_id, kubeconfig });
         let why = "An old pod may answer at the VIP, so only this shows that the new ones work.";
         let wait = Step::new("wait-for-kube-vip-pods", Phase::Joined, &first, rolled_out, why);
@@ -97,9 +103,13 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
         let step = Step::new(id, Phase::Joined, &HostSet::one(host.name), exclusion(cluster, host.name, false), why);
         job.plan.add(step.target(Target::Cluster));
     }
-    job.keep(rbac);
-    secret.into_iter().for_each(|secret| job.keep(secret));
-    job.keep(manifest);
+    let placed = names_of(cluster.placement());
+    for (name, hosts, environment) in &groups {
+        let runner = Runner::DaemonSet { daemon_set: name.clone(), image: settings.image(cluster) };
+        job.installed.add(&hosts.intersection(&placed), Fact::Program(environment::program(environment, runner)));
+    }
+    job.installed.own(Target::Cluster, objects(settings, cluster, vip));
+    [rbac].into_iter().chain(secret).chain([manifest]).for_each(|file| job.own(file));
 }
 
 /// The variables that hold passwords, with their values. Those are the same on every host.
@@ -142,21 +152,21 @@ fn daemon_sets(settings: &KubeVip, cluster: &Cluster, vip: IpAddr) -> Vec<(Strin
     groups.map(|(at, (_, hosts, environment))| (name(at), hosts, environment)).collect()
 }
 
-fn path(cluster: &Cluster, file: &str) -> String {
-    format!("{}/{file}", cluster.distribution.auto_apply_dir())
+fn path(agent: &Agent, file: &str) -> String {
+    format!("{}/{file}", agent.auto_apply_dir)
 }
 
 fn exclusion(cluster: &Cluster, node: &str, is_excluded: bool) -> Action {
     Action::Label {
         objects: vec![ObjectRef::new("v1", "Node", None, &node.to_lowercase())],
         labels: BTreeMap::from([(EXCLUDED_LABEL.into(), is_excluded.then(|| "true".into()))]),
-        kubeconfig: Some(cluster.distribution.admin_kubeconfig()),
+        kubeconfig: Some(cluster.distribution.admin_kubeconfig.to_owned()),
     }
 }
 
-pub fn footprint(settings: &KubeVip, cluster: &Cluster, hosts: &HostSet, extent: Extent) -> Vec<Trace> {
+pub fn footprint(settings: &KubeVip, cluster: &Cluster, agent: &Agent, hosts: &HostSet, extent: Extent) -> Vec<Trace> {
     let files = [DAEMON_SET_FILE, RBAC_FILE].into_iter().chain(settings.has_secrets().then_some(SECRET_FILE));
-    let mut traces: Vec<_> = files.clone().map(|file| Trace::new(hosts, Thing::File(path(cluster, file)))).collect();
+    let mut traces: Vec<_> = files.clone().map(|file| Trace::new(hosts, Thing::File(path(agent, file)))).collect();
     if extent == Extent::SomeHosts {
         traces.extend(hosts.iter().map(|host| {
             let (id, why) = (format!("exclude-kube-vip-{host}"), "Takes the DaemonSet's pod off this node alone.");
@@ -166,7 +176,7 @@ pub fn footprint(settings: &KubeVip, cluster: &Cluster, hosts: &HostSet, extent:
         let mut objects = objects(settings, cluster, vip);
         objects.push(ObjectRef::new("apps/v1", "DaemonSet", Some("kube-system"), NAME_IN_KUBEKEY));
         objects.extend(files.map(ObjectRef::addon));
-        let action = Action::Delete { objects, kubeconfig: Some(cluster.distribution.admin_kubeconfig()) };
+        let action = Action::Delete { objects, kubeconfig: Some(cluster.distribution.admin_kubeconfig.to_owned()) };
         // Every server can do it, so it does not matter which of them goes first.
         traces.push(Trace::undone_by(
             "delete-kube-vip",

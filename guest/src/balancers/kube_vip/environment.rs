@@ -4,8 +4,10 @@ use std::net::IpAddr;
 
 use serde_json::{Value as Json, json};
 
-use super::{Announcement, KubeVip, Peer, router_id};
+use super::settings::{Announcement, KubeVip, Peer, router_id};
 use crate::model::{Cluster, Host};
+use crate::observe;
+use crate::state::installed::{Place, Program, Runner};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Setting {
@@ -84,4 +86,13 @@ pub fn context(environment: &Environment) -> Json {
         Setting::PodField(field) => json!({"name": name, "value": null, "field": field}),
     };
     environment.iter().map(variable).collect()
+}
+
+/// What kube-vip does with these variables.
+pub fn program(environment: &Environment, runner: Runner) -> Program {
+    let value = |name: &str| match environment.iter().find(|(own, _)| own == name)? {
+        (_, Setting::Text(text)) => Some((text.as_str(), Place::default())),
+        (_, Setting::PodField(_)) => None,
+    };
+    observe::kube_vip::program(runner, value)
 }

@@ -1,17 +1,22 @@
 //! kube-vip: the control-plane hosts elect one of themselves to hold the VIP, and announce it by ARP or BGP.
 
 mod daemon_set;
+mod defects;
 mod environment;
+mod rules;
 mod settings;
 mod static_pod;
 
-pub use settings::{Announcement, KubeVip, Peer, router_id};
+pub use settings::KubeVip;
 
-use super::{Balancer, Entry, Job, Listener, Slowness};
-use crate::model::{Cluster, Host, State, names_of};
+use super::installer::Installer;
+use crate::job::Job;
+use crate::model::{Balancer, Cluster, Defect, Entry, Failover, Host, OpenPort, State, VipProtocol, names_of};
 use crate::plan::teardown::{Extent, Trace};
-use crate::plan::{Action, Condition, Phase, Step, When, clients};
+use crate::rules::RuleSet;
+use crate::state::{Action, Condition, Phase, Step, When};
 use crate::values::{HostSet, url};
+use settings::Announcement;
 
 impl Balancer for KubeVip {
     fn entry(&self) -> Entry {
@@ -27,46 +32,53 @@ impl Balancer for KubeVip {
         state == State::Active
     }
 
-    fn listeners(&self, _: &Cluster, _: &Host) -> Vec<Listener> {
-        let metrics = |port| Listener { what: "kube-vip's metrics", port, path: "cluster.balancer.env" };
+    fn failover(&self, _: &Cluster) -> Option<Failover> {
+        Some(Failover::Lease { seconds: self.lease().duration })
+    }
+
+    fn vip_protocol(&self) -> Option<VipProtocol> {
+        Some(if self.mode() == Announcement::Bgp { VipProtocol::Bgp } else { VipProtocol::Arp })
+    }
+
+    fn known_defects(&self, cluster: &Cluster) -> Vec<Defect> {
+        defects::of(self, cluster)
+    }
+
+    fn open_ports(&self, _: &Cluster, _: &Host) -> Vec<OpenPort> {
+        let metrics = |port| OpenPort { what: "kube-vip's metrics", port, path: "cluster.balancer.env" };
         self.metrics_port().map(metrics).into_iter().collect()
     }
+}
 
-    fn slowness(&self, _: &Cluster) -> Option<Slowness> {
-        let seconds = self.lease().duration;
-        (seconds > 60).then(|| Slowness {
-            path: "cluster.balancer.lease",
-            message: format!("after its holder dies, the VIP is gone for up to {seconds} seconds"),
-            hint: "Lower `lease.duration`. The default is 15.".into(),
-        })
-    }
-
+impl Installer for KubeVip {
     fn install(&self, job: &mut Job) {
         let cluster = job.cluster;
         let Some(vip) = cluster.vip() else { return };
-        clients::map_domain_for_joining(&mut job.plan, cluster, vip, "Nodes join through the VIP.".into());
+        job.map_domain_for_joining(vip, "Nodes join through the VIP.".into());
         if cluster.init_host().is_none() {
             let answers = Action::Wait(Condition::Answer { url: url(vip, cluster.endpoint.port) });
             let why = "With no `initHost`, no host brings the VIP up, and a cluster that starts without it would hang.";
             let wait = Step::new("wait-for-cluster", Phase::Prepare, &names_of(cluster.placement()), answers, why);
             job.plan.add(wait.when(When::not_joined(cluster)));
         }
-        if cluster.is_kubeadm() {
-            static_pod::install(self, job, vip)
-        } else {
-            daemon_set::install(self, job, vip)
+        match &cluster.distribution.agent {
+            None => static_pod::install(self, job, vip),
+            Some(agent) => daemon_set::install(self, job, agent, vip),
         }
-        clients::use_balancer(&mut job.plan, cluster, Some(vip));
+        job.point_clients_at(vip);
     }
 
     fn footprint(&self, cluster: &Cluster, hosts: &HostSet, extent: Extent) -> Vec<Trace> {
         let hosts = hosts.filter(|name| cluster.host(name).is_some_and(Host::is_control_plane));
-        let mut traces = if cluster.is_kubeadm() {
-            static_pod::footprint(cluster, &hosts)
-        } else {
-            daemon_set::footprint(self, cluster, &hosts, extent)
+        let mut traces = match &cluster.distribution.agent {
+            None => static_pod::footprint(cluster, &hosts),
+            Some(agent) => daemon_set::footprint(self, cluster, agent, &hosts, extent),
         };
         traces.extend(Trace::vip(cluster, &hosts));
         traces
+    }
+
+    fn rules(&self) -> Option<&'static RuleSet> {
+        Some(&rules::RULES)
     }
 }

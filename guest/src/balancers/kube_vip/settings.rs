@@ -3,8 +3,9 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use crate::document::{MaybeSecret, record};
 use crate::model::{Cluster, Host};
-use crate::syntax::{passwords, secrets};
-use crate::values::{AsNumber, EnvName, Image, Port, Scalar, Secret, Version, Whole, choice};
+use crate::observe::kube_vip::{is_true, metrics_listener};
+use crate::secrets::{self, passwords};
+use crate::values::{AsNumber, Bounded, EnvName, Image, Port, Scalar, Secret, Version, choice};
 
 record! {
     /// kube-vip on the control-plane hosts: static pods on kubeadm, a DaemonSet on k3s and RKE2.
@@ -57,11 +58,11 @@ record! {
     /// The timing of the election, in seconds.
     pub struct Lease {
         /// How long the others wait for a silent holder. Default: 15.
-        "duration" duration: Whole<1, 3600>,
+        "duration" duration: Bounded<1, 3600>,
         /// How long the holder tries to renew before it gives the VIP up. Default: 10.
-        "renewDeadline" renew_deadline: Whole<1, 3600>,
+        "renewDeadline" renew_deadline: Bounded<1, 3600>,
         /// The time between tries, which bounds how long a handover takes. Default: 1.
-        "retryPeriod" retry_period: Whole<1, 3600>,
+        "retryPeriod" retry_period: Bounded<1, 3600>,
     }
 }
 
@@ -85,7 +86,7 @@ impl KubeVip {
         self.image.as_ref().map_or_else(|| cluster.default_image("ghcr.io", name), Image::to_string)
     }
 
-    /// Then it runs iptables, which its usual image lacks, and sets the kernel's parameters.
+    /// Whether it forwards by masquerading. That needs an image with iptables, and the right to set kernel parameters.
     pub fn masquerades(&self) -> bool {
         self.variable("lb_fwdmethod") == Some("masquerade")
     }
@@ -110,13 +111,13 @@ impl KubeVip {
     }
 
     pub fn enables(&self, name: &str) -> Option<bool> {
-        self.variable(name).map(|value| matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE"))
+        self.variable(name).map(is_true)
     }
 
     pub fn lease(&self) -> LeaseSeconds {
         let stated = self.lease.clone().unwrap_or_default();
-        let seconds = |variable, field: Option<Whole<1, 3600>>, default| {
-            self.variable(variable).and_then(Whole::parse).or(field).map_or(default, |seconds| seconds.0)
+        let seconds = |variable, field: Option<Bounded<1, 3600>>, default| {
+            self.variable(variable).and_then(Bounded::parse).or(field).map_or(default, |seconds| seconds.0)
         };
         LeaseSeconds {
             duration: seconds("vip_leaseduration", stated.duration, 15),
@@ -126,10 +127,7 @@ impl KubeVip {
     }
 
     pub fn metrics_port(&self) -> Option<Port> {
-        match self.variable("prometheus_server").filter(|address| !address.is_empty()) {
-            Some(address) => Port::parse(address.rsplit(':').next()?),
-            None => Some(Whole(2112)),
-        }
+        metrics_listener(self.variable("prometheus_server")).map(|listener| listener.port)
     }
 
     pub fn has_secrets(&self) -> bool {

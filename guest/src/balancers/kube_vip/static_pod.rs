@@ -5,12 +5,15 @@ use std::net::IpAddr;
 use serde_json::json;
 
 use super::environment::{self, Environment};
-use super::{Announcement, KubeVip};
-use crate::artifact::Artifact;
-use crate::balancers::{Job, group_hosts, interfaces_exist, vip_is_free};
+use super::settings::{Announcement, KubeVip};
+use crate::balancers::vip::{interfaces_exist, vip_is_free};
+use crate::job::{Job, group_hosts};
 use crate::model::{Cluster, names_of};
+use crate::observe::kube_vip::NAME;
+use crate::plan::clients;
 use crate::plan::teardown::{Thing, Trace};
-use crate::plan::{Action, Condition, Container, Phase, Step, When, clients};
+use crate::state::installed::Runner;
+use crate::state::{Action, Artifact, Condition, Container, Fact, Phase, Purpose, Step, When};
 use crate::values::HostSet;
 
 const HOSTS_FILE: &str = "/etc/fairlead/kube-vip/hosts";
@@ -26,9 +29,15 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
         steps.extend(vip_is_free(cluster, vip, &manifest_path(cluster)));
     }
     if needs_hosts_file(cluster) {
-        let hosts = Artifact::file("kube-vip-hosts", &holders, HOSTS_FILE, "127.0.0.1 localhost kubernetes\n".into());
+        let hosts = Artifact::file(
+            "kube-vip-hosts",
+            Purpose::Support,
+            &holders,
+            HOSTS_FILE,
+            "127.0.0.1 localhost kubernetes\n".into(),
+        );
         steps.push(Step::write(Phase::Joined, &hosts, "Early kubelets of 1.29 ignore a static pod's host aliases."));
-        job.keep(hosts);
+        job.own(hosts);
     }
     steps.iter().for_each(|step| job.plan.add(step.before_joining(cluster, &first)));
 
@@ -51,7 +60,13 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
             pods.push(wait.if_changed(&id).or_restore(&id));
         }
         written.extend(id);
-        job.keep(pod);
+        let runner = Runner::StaticPod {
+            manifest: manifest_path(cluster),
+            container: NAME.into(),
+            image: settings.image(cluster),
+        };
+        job.installed.add(&hosts, Fact::Program(environment::program(&environment, runner)));
+        job.own(pod);
     }
 
     let step = |id, action, why| Step::new(id, Phase::Joined, &holders, action, why);
@@ -78,7 +93,7 @@ fn bootstrap(settings: &KubeVip, job: &mut Job, first: &HostSet, environment: &E
     let (pod, _) = manifest(settings, job, "kube-vip-bootstrap-pod".into(), first, environment, "super-admin.conf");
     let why = "`kubeadm init` needs the VIP, and admin.conf has no rights until init has used it.";
     job.plan.add(Step::write(Phase::Prepare, &pod, why).when(When::not_joined(cluster)));
-    job.keep(pod);
+    job.keep(Artifact { purpose: Purpose::BootstrapPod, ..pod });
 }
 
 fn manifest(
@@ -97,12 +112,17 @@ fn manifest(
         "kubeconfig": format!("/etc/kubernetes/{kubeconfig}"),
         "hostsFile": needs_hosts_file(cluster).then_some(HOSTS_FILE),
     });
-    let (text, container) = job.static_pod("kube-vip", context);
-    (job.file(id, hosts, manifest_path(cluster), text).secret_if(settings.has_secrets()), container)
+    let (text, container) = job.static_pod(NAME, context);
+    (
+        job.file(id, Purpose::StaticPod, hosts, manifest_path(cluster), text)
+            .with_container(NAME)
+            .secret_if(settings.has_secrets()),
+        container,
+    )
 }
 
 fn manifest_path(cluster: &Cluster) -> String {
-    format!("{}/kube-vip.yaml", cluster.distribution.static_pod_dir())
+    format!("{}/kube-vip.yaml", cluster.distribution.static_pod_dir)
 }
 
 fn needs_hosts_file(cluster: &Cluster) -> bool {

@@ -5,15 +5,12 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use serde_json::{Value as Json, json};
 
 use super::in_place::{self, SPARES};
-use super::{Program, Tuning};
-use crate::artifact::sha256;
-use crate::balancers::Job;
-use crate::model::{Cluster, Distribution, Host, RKE2_API_PORT, SUPERVISOR_PORT, State};
-use crate::plan::{Action, Condition, Container, RouteServers};
+use crate::document::FallbackProbe;
+use crate::job::Job;
+use crate::model::{Cluster, Host, Proxy, State, Tuning};
+use crate::state::installed::{Listener, Server};
+use crate::state::{Action, Condition, Container, RouteServers, sha256};
 use crate::values::{Duration, Port, socket};
-
-/// The first with `http-request return`, and with `use-server` by a variable.
-pub const OLDEST_HAPROXY: [u32; 2] = [2, 2];
 
 /// Where a proxy runs, which decides what it binds and how it stops.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,12 +53,12 @@ enum Probe<'c> {
 
 impl<'c> Route<'c> {
     pub fn api(cluster: &'c Cluster<'c>, tuning: &Tuning<'c>, port: Port) -> Self {
-        let probe = match (tuning.path, cluster.distribution) {
+        let probe = match (tuning.path, cluster.distribution.fallback_probe) {
             (Some(path), _) => Probe::Api { ready_path: Some(path) },
             (None, _) if cluster.answers_anonymously() => Probe::Api { ready_path: Some("/readyz") },
-            (None, Distribution::Kubeadm) => Probe::Api { ready_path: None },
-            (None, Distribution::K3s) => Probe::Ping,
-            (None, Distribution::Rke2) => Probe::Handshake,
+            (None, FallbackProbe::AnyAnswer) => Probe::Api { ready_path: None },
+            (None, FallbackProbe::Ping) => Probe::Ping,
+            (None, FallbackProbe::Handshake) => Probe::Handshake,
         };
         Self {
             name: "api".into(),
@@ -73,17 +70,17 @@ impl<'c> Route<'c> {
     }
 
     /// The API again, on the port that RKE2's agents dial.
-    pub fn for_agents(cluster: &'c Cluster<'c>, tuning: &Tuning<'c>) -> Self {
-        Self { name: "agents".into(), ..Self::api(cluster, tuning, RKE2_API_PORT) }
+    pub fn for_agents(cluster: &'c Cluster<'c>, tuning: &Tuning<'c>, port: Port) -> Self {
+        Self { name: "agents".into(), ..Self::api(cluster, tuning, port) }
     }
 
     /// RKE2's port for joining nodes.
     pub fn supervisor(cluster: &'c Cluster<'c>) -> Option<Self> {
-        (cluster.distribution == Distribution::Rke2).then(|| Self {
+        cluster.distribution.supervisor.map(|supervisor| Self {
             name: "supervisor".into(),
-            port: SUPERVISOR_PORT,
+            port: supervisor.port,
             servers: cluster.control_planes().collect(),
-            server_port: SUPERVISOR_PORT,
+            server_port: supervisor.port,
             probe: Probe::Ping,
         })
     }
@@ -98,6 +95,12 @@ impl<'c> Route<'c> {
             hosts.filter_map(|host| host.ip()).collect()
         };
         RouteServers { name: self.name.clone(), active: addresses(false), draining: addresses(true) }
+    }
+
+    fn backends(&self) -> Vec<Server> {
+        let server =
+            |host: &&Host| Some(Server::new(host.ip()?, Some(self.server_port), host.state == State::Draining));
+        self.servers.iter().filter_map(server).collect()
     }
 
     fn context(&self, binds: &[IpAddr], spares: &[&str]) -> Json {
@@ -133,8 +136,7 @@ pub struct Config {
     settings_id: Option<String>,
     /// Whether its static pod must start haproxy as root, which then gives its rights up.
     pub starts_as_root: bool,
-    /// Where it listens.
-    sockets: Vec<String>,
+    pub listeners: Vec<Listener>,
 }
 
 pub fn render(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], health_port: Port) -> Config {
@@ -149,7 +151,7 @@ pub fn render(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], heal
 }
 
 fn is_haproxy_pod(tuning: &Tuning, site: Site) -> bool {
-    tuning.program == Program::Haproxy && site.is_static_pod()
+    tuning.program == Proxy::Haproxy && site.is_static_pod()
 }
 
 fn render_as(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], health_port: Port, as_root: bool) -> Config {
@@ -187,15 +189,17 @@ fn render_as(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], healt
     let settings_id = text.contains(SETTINGS_MARK).then(|| in_place::settings_id(&text, &backends));
     let text = text.replace(SETTINGS_MARK, settings_id.as_deref().unwrap_or_default());
     let id = if text.contains(ID_MARK) { sha256(&text)[..16].to_owned() } else { String::new() };
-    let sockets = routes.iter().flat_map(|route| sockets(binds, route.port)).chain(sockets(health_binds, health_port));
-    Config { text: text.replace(ID_MARK, &id), id, settings_id, starts_as_root: as_root, sockets: sockets.collect() }
+    let texts = |addresses: &[IpAddr]| addresses.iter().map(IpAddr::to_string).collect();
+    let listeners = routes.iter().map(|route| Listener::new(route.port, texts(binds), route.backends()));
+    let listeners = listeners.chain([Listener::new(health_port, texts(health_binds), Vec::new())]).collect();
+    Config { text: text.replace(ID_MARK, &id), id, settings_id, starts_as_root: as_root, listeners }
 }
 
 fn sockets(addresses: &[IpAddr], port: Port) -> Vec<String> {
     addresses.iter().map(|address| socket(address, port)).collect()
 }
 
-impl Program {
+impl Proxy {
     pub fn name(self) -> &'static str {
         match self {
             Self::Haproxy => "haproxy",
@@ -229,7 +233,11 @@ impl Program {
 impl Config {
     /// `service` is the one that runs it, if it is no pod.
     pub fn ports_are_free(&self, service: Option<&str>) -> Action {
-        Action::CheckPortsFree { sockets: self.sockets.clone(), service: service.map(Into::into) }
+        let sockets = self
+            .listeners
+            .iter()
+            .flat_map(|listener| listener.addresses.iter().map(|address| socket(address, listener.port)));
+        Action::CheckPortsFree { sockets: sockets.collect(), service: service.map(Into::into) }
     }
 
     /// Passes once this config is running, apart from servers that are set at run time.

@@ -3,16 +3,19 @@
 //! Its runtime API can give a server another address or state, but cannot add the rules that a new one needs. So the
 //! config has spare servers, and an id for all of it but its servers.
 
-use crate::artifact::sha256;
+use std::borrow::Cow;
 
-/// No host's name starts so. A retired server becomes a spare too, and a reload brings these back.
+use crate::state::sha256;
+
+/// The underscore keeps these apart from hosts' names. At run time a removed server also becomes a spare.
 pub const SPARES: [&str; 2] = ["_spare1", "_spare2"];
 
 /// The checksum of a config without what the runtime API can set in these backends.
 pub fn settings_id(config: &str, backends: &[String]) -> String {
-    let (mut kept, mut is_settable) = (Vec::new(), false);
+    let (mut kept, mut is_settable) = (Vec::<Cow<str>>::new(), false);
     for line in config.lines() {
-        let words: Vec<_> = line.split_whitespace().collect();
+        let matters = line.starts_with("backend") || (is_settable && line.trim_start().starts_with("server"));
+        let words: Vec<_> = if matters { line.split_whitespace().collect() } else { Vec::new() };
         if line.starts_with(char::is_alphabetic) {
             is_settable = matches!(words[..], ["backend", name] if backends.iter().any(|backend| backend == name));
         }
@@ -21,7 +24,7 @@ pub fn settings_id(config: &str, backends: &[String]) -> String {
                 let options =
                     options.strip_suffix(&["weight", "0"]).or(options.strip_suffix(&["disabled"])).unwrap_or(options);
                 let port = address.rsplit(':').next().unwrap_or_default();
-                format!("server {port} {}", options.join(" "))
+                format!("server {port} {}", options.join(" ")).into()
             }
             _ if is_settable && line.contains("srv_is_up(") => continue,
             _ => line.into(),

@@ -2,14 +2,18 @@
 
 use super::fields::word;
 use crate::findings::Findings;
-use crate::read::pile::Pile;
+use crate::read::format::Format;
+use crate::read::inputs::Inputs;
 use crate::syntax::{Node, Span};
 
-pub fn read<'a>(pile: &mut Pile<'a>, _: &mut Findings) -> Vec<Node<'a>> {
+pub const FORMAT: Format = Format { name: "DigitalOcean's API", kinds: &[], lists_hosts: false, rules: None, read };
+
+fn read<'a>(inputs: &mut Inputs<'a>, _: &mut Findings) -> Vec<Node<'a>> {
     let is_page = |node: &Node| node.entry("load_balancers").is_some() || node.get("load_balancer").is_map();
     let is_doctls = |node: &Node| node.items().first().is_some_and(|first| first.entry("forwarding_rules").is_some());
     let mut pages = Vec::new();
-    for (_, node) in pile.take_documents(|_, node| node.one_or_more().first().is_some_and(is_page) || is_doctls(node)) {
+    for (_, node) in inputs.take_documents(|_, node| node.one_or_more().first().is_some_and(is_page) || is_doctls(node))
+    {
         match node {
             node if is_doctls(&node) => pages.push(Node::map([("load_balancers", node)], Span::NONE)),
             node => pages.extend_from_slice(node.one_or_more()),
@@ -21,7 +25,7 @@ pub fn read<'a>(pile: &mut Pile<'a>, _: &mut Findings) -> Vec<Node<'a>> {
         [first, ..] => Node::list(pages.clone(), first.span),
     };
     let cluster = Node::map([("balancer", Node::map([("type", word("digitalocean"))], listing.span))], Span::NONE);
-    // Having no place in a file, this layer comes first, so that any other file's balancer wins.
+    // Layers are sorted by their spans. With no span this one is merged first, so any other file's balancer wins.
     vec![Node::map(
         [("cluster", cluster), ("observed", Node::map([("digitalocean", listing)], Span::NONE))],
         Span::NONE,

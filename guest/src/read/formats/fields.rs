@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use crate::document::Role;
 use crate::syntax::{Node, Span};
-use crate::values::Subnet;
 
 /// As [`Node::at`], for files that Go's JSON library decodes: to it, a key's letter case means nothing.
 pub fn field<'n, 'a>(node: &'n Node<'a>, keys: &str) -> &'n Node<'a> {
@@ -43,17 +42,7 @@ pub fn cert_sans<'a>(extra: &Node<'a>, endpoint: [&Node<'a>; 2]) -> Node<'a> {
         return Node::default();
     }
     let (loopback, mut seen) = (word("127.0.0.1"), HashSet::new());
-    let added = endpoint.into_iter().chain([&loopback]).filter(|name| !crate::read::doubts::is_gap(name));
+    let added = endpoint.into_iter().chain([&loopback]).filter(|name| !crate::read::deferred::is_unresolved(name));
     let names = extra.one_or_more().iter().chain(added).filter(|name| !name.is_blank() && seen.insert(name.str()));
     Node::list(names.cloned(), extra.span)
-}
-
-/// Whether the object is of this kind, in an API group whose name has this start.
-pub fn is_object(node: &Node, group: &str, kind: &str) -> bool {
-    node.get("kind").is(kind) && node.get("apiVersion").str().is_some_and(|version| version.starts_with(group))
-}
-
-/// Whether a subnet is the whole internet.
-pub fn is_everyone(clients: &Node) -> bool {
-    clients.parsed().is_some_and(|Subnet(subnet)| subnet.prefix_len() == 0)
 }

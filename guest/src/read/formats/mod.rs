@@ -7,37 +7,40 @@ pub mod fields;
 mod kops;
 mod kubekey;
 mod kubespray;
-mod mistyped;
 pub mod nodes;
 mod sip;
 
+use super::format::Format;
+use super::inputs::Inputs;
 use super::layer::{Layer, Origin};
-use super::pile::Pile;
+use super::mistyped;
 use crate::findings::Findings;
-use crate::ordering::Arrange;
-use crate::syntax::Node;
 
-/// Takes what it recognises from the pile, and gives partial documents.
-type Format = for<'a> fn(&mut Pile<'a>, &mut Findings) -> Vec<Node<'a>>;
-
-/// kubespray takes files for the folder that they are in, so it has the first pick.
-const IMPORTED: &[Format] = &[
-    kubespray::read,
-    kubekey::read,
-    kubekey::v4::read,
-    nodes::read,
-    sip::read,
-    kops::read,
-    digitalocean::read,
-    exoscale::read,
-    mistyped::read,
+/// Other tools' formats. kubespray claims files by the folder that they are in, so it must come first.
+pub const IMPORTED: &[&Format] = &[
+    &kubespray::FORMAT,
+    &kubekey::FORMAT,
+    &kubekey::v4::FORMAT,
+    &nodes::FORMAT,
+    &sip::FORMAT,
+    &kops::FORMAT,
+    &digitalocean::FORMAT,
+    &exoscale::FORMAT,
 ];
 
 /// Partial documents, weakest first: imported ones in the order of their files, then fairlead's own.
-pub fn read_all<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Layer<'a>> {
-    let trees = IMPORTED.iter().flat_map(|format| format(pile, findings));
+pub fn read_all<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Layer<'a>> {
+    let trees = IMPORTED.iter().flat_map(|format| (format.read)(inputs, findings));
     let mut layers: Vec<_> = trees.map(|tree| Layer::new(tree, Origin::Imported)).collect();
-    layers.arrange_by_key(|layer| layer.tree.span.start);
-    layers.extend(fairlead::read(pile, findings));
+    layers.sort_by_key(|layer| layer.tree.span.start);
+    let kinds: Vec<_> = IMPORTED.iter().flat_map(|format| format.kinds).chain([&fairlead::KIND]).collect();
+    mistyped::refuse(inputs, &kinds);
+    layers.extend(fairlead::read(inputs, findings));
     layers
+}
+
+pub fn names() -> Vec<&'static str> {
+    let mut names: Vec<_> = IMPORTED.iter().map(|format| format.name).collect();
+    names.dedup();
+    names
 }

@@ -10,8 +10,8 @@ pub use pattern::expand;
 pub use scope::Scope;
 
 use crate::findings::Finding;
+use crate::findings::input::limit_exceeded;
 use crate::limits;
-use crate::rules::input::limit_exceeded;
 use crate::syntax::{Node, Span, Value};
 
 pub type Refusal = Box<Finding>;
@@ -39,7 +39,7 @@ pub struct Group {
 pub struct Host {
     pub name: String,
     pub span: Span,
-    /// Those that list it themselves.
+    /// The groups that list it directly.
     pub groups: Vec<usize>,
     pub tables: Vec<Table>,
 }
@@ -123,7 +123,7 @@ impl<'a> Inventory<'a> {
             self.hosts.push(Host { name: name.to_owned(), span, groups: Vec::new(), tables: Vec::new() });
         }
         let host = &mut self.hosts[at];
-        // A host is best shown where its variables are.
+        // Diagnostics point at the line that gives the host its variables.
         if table.is_some() && host.tables.is_empty() {
             host.span = span;
         }

@@ -1,8 +1,8 @@
 //! Ansible's host patterns, such as `node[01:20:2].example.org:2222`.
 
 use super::{Refusal, too_many_hosts};
+use crate::findings::input::invalid_value;
 use crate::limits;
-use crate::rules::input::invalid_value;
 use crate::syntax::Span;
 use crate::values::{HostName, Scalar};
 use crate::words::quoted;
@@ -30,7 +30,7 @@ pub fn expand(pattern: &str, span: Span) -> Result<Vec<String>, Refusal> {
         names = names.iter().flat_map(|name| range.words().map(move |word| format!("{name}{prefix}{word}"))).collect();
         rest = after;
     }
-    // The names of a range differ only in letters and digits, so one fault stands for thousands.
+    // If the first name of a large range is invalid, all are. Report that once, and not for each name.
     let first = names[0].clone() + rest;
     if names.len() > limits::FINDINGS_OF_A_RULE && HostName::parse(&first).is_none() {
         let message = format!("{} stands for names such as {}, which is not valid", quoted(pattern), quoted(&first));

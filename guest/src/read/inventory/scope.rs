@@ -1,9 +1,8 @@
 //! What each host inherits from its groups.
 
 use super::{ALL, Host, Inventory, Refusal, Table, too_many_hosts};
+use crate::findings::input::invalid_value;
 use crate::limits;
-use crate::ordering::Arrange;
-use crate::rules::input::invalid_value;
 use crate::syntax::Node;
 use crate::words::quoted;
 
@@ -49,9 +48,9 @@ impl<'a> Inventory<'a> {
                     pending.extend(&self.groups[group].parents);
                 }
             }
-            groups.arrange_by_key(|group| ranks[*group]);
+            groups.sort_by_key(|group| ranks[*group]);
             let mut tables: Vec<_> = groups.iter().flat_map(|group| &self.groups[*group].tables).copied().collect();
-            tables.arrange_by_key(|table| table.0);
+            tables.sort_by_key(|table| table.0);
             tables.extend(&host.tables);
             scopes.push(Scope { host, inventory: self, groups, tables });
         }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::{Value as Json, json};
 
 use super::repository_path;
+use crate::policy::catalogue;
 use crate::response::Diagnostic;
-use crate::rules;
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
@@ -32,7 +32,7 @@ pub fn sarif(diagnostics: &[Diagnostic]) -> String {
 }
 
 fn rule(first: &Diagnostic) -> Json {
-    let Some(rule) = rules::all().find(|rule| rule.code == first.code) else {
+    let Some(rule) = catalogue::all().find(|rule| rule.code == first.code) else {
         let summary = format!("The rule `{}` in `policy.rules`.", first.code);
         return json!({"id": first.code, "shortDescription": {"text": summary}});
     };
@@ -42,7 +42,7 @@ fn rule(first: &Diagnostic) -> Json {
         "fullDescription": {"text": rule.breaks},
         "help": {"text": rule.breaks, "markdown": rule.page()},
         "helpUri": format!("{}/blob/main/docs/rules.md#{}", env!("CARGO_PKG_REPOSITORY"), rule.code),
-        "defaultConfiguration": {"level": rule.severity},
+        "defaultConfiguration": {"level": rule.default_severity()},
     })
 }
 

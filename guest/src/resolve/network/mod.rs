@@ -6,10 +6,10 @@ mod openstack;
 
 use std::collections::HashMap;
 
+use crate::findings::input::{invalid_syntax, unknown_format};
 use crate::findings::{Finding, Findings};
 use crate::model::Host;
 use crate::model::network::{Dangling, Format, Interface, Network, Static};
-use crate::rules::input::{invalid_syntax, unknown_format};
 use crate::syntax::{self, Budget, Node, Sources, Span};
 use crate::values::{HostAddress, Scalar};
 
@@ -34,7 +34,7 @@ pub fn read(data: &Node, host: &Host, sources: &Sources, findings: &mut Findings
             }
         },
     };
-    result.map_err(|finding| findings.add(finding.host(host.name).spoils(path()))).ok()
+    result.map_err(|finding| findings.add(finding.host(host.name).invalidates(path()))).ok()
 }
 
 pub fn is_network_data(node: &Node) -> bool {

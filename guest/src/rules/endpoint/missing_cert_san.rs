@@ -1,14 +1,13 @@
 use std::net::IpAddr;
 
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, KUBE_VIP};
+use crate::findings::{Findings, Rule, RuleSeverity, Severity};
 use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, KUBE_VIP};
 use crate::words::{names, quoted};
 
 pub static RULE: Rule = Rule {
     code: "missing-cert-san",
-    severity: Severity::Error,
+    severity: RuleSeverity::LowerableError,
     finds: "A name that clients dial and that a probed server's certificate does not hold. One that only `certSANs` \
         lacks is a warning, since the plan moves no node to a name that does not verify.",
     breaks: "TLS passes through every balancer untouched, so clients check the API server's own certificate, and \
@@ -18,10 +17,9 @@ pub static RULE: Rule = Rule {
         &[("", "observed:\n  probes: [{address: \"192.0.2.12:6443\", certNames: [192.0.2.12]}]\n")],
         &[("", "observed:\n  probes: [{address: \"192.0.2.12:6443\", certNames: [192.0.2.12, 192.0.2.10]}]\n")],
     ),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     // k3s and RKE2 always name the loopback address.
     let is_built_in = |name: &String| name == "127.0.0.1" && !cluster.is_kubeadm();
     let required: Vec<_> = cluster.required_cert_names().into_iter().filter(|name| !is_built_in(name)).collect();

@@ -4,17 +4,20 @@ use crate::document::Probe;
 use crate::model::Cluster;
 use crate::values::socket;
 
-super::rules![
-    missing_cert_san,
-    unreachable_server,
-    port_conflict,
-    fixed_port,
-    proxied_endpoint,
-    unbound_address,
-    unused_endpoint_address,
-    missing_domain,
-    slow_failover,
-];
+crate::rules::rules! {
+    checks: [
+        missing_cert_san,
+        unreachable_server,
+        port_conflict,
+        fixed_port,
+        unbound_address,
+        unused_endpoint_address,
+        missing_domain,
+        slow_failover,
+        broken_version,
+    ],
+    reported: [proxied_endpoint],
+}
 
 /// Each observed probe, with the path of what it dialled.
 fn probes<'c>(cluster: &'c Cluster) -> impl Iterator<Item = (&'c Probe, String)> {

@@ -4,11 +4,12 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use crate::document::Text;
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, HAPROXY};
+use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::Cluster;
-use crate::plan::{Action, Step};
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HAPROXY};
+use crate::observe;
+use crate::state::{Action, Step};
+use crate::syntax::configs::environment::{assigned, lines_of_service};
 use crate::words::names;
 
 macro_rules! with_no_proxy {
@@ -27,16 +28,15 @@ macro_rules! with_no_proxy {
 
 pub static RULE: Rule = Rule {
     code: "proxied-endpoint",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "A kubelet whose observed files give it an `HTTPS_PROXY`, and a `NO_PROXY` that lacks what it is to dial.",
     breaks: "kubelet asks the HTTP proxy for the API, and so never reaches the balancer.",
     example: Example::both(HAPROXY, with_no_proxy!("192.0.2.0/24"), with_no_proxy!("192.0.2.0/24,.example.org")),
-    check: None,
 };
 
 /// What each host's script would find at its step `check-no-proxy`.
 pub fn check(cluster: &Cluster, steps: &[Step], findings: &mut Findings) {
-    let Some(observed) = cluster.document.observed.as_ref().and_then(|observed| observed.files.as_ref()) else {
+    let Some(observed) = cluster.document.observed_files() else {
         return;
     };
     for step in steps {
@@ -54,31 +54,13 @@ pub fn check(cluster: &Cluster, steps: &[Step], findings: &mut Findings) {
 }
 
 fn is_proxied(files: &BTreeMap<String, Text>, host: &str, port: &str) -> bool {
-    // Drop-ins count in the order of their names, and an environment file beats them all.
-    let units = files.iter().filter(|(path, _)| path.ends_with("/kubelet.service"));
-    let drop_ins = files.iter().filter(|(path, _)| path.contains("/kubelet.service.d/") && path.ends_with(".conf"));
-    let others = ["/etc/default/kubelet", "/etc/sysconfig/kubelet", "/etc/kubernetes/kubelet.env"];
-    let texts = units.chain(drop_ins).map(|(_, text)| text).chain(others.iter().filter_map(|&path| files.get(path)));
-    let lines: Vec<_> = texts.flat_map(|text| text.0.lines()).collect();
+    let lines = lines_of_service(&observe::texts(files), "kubelet");
     let value = |spellings: [&str; 2]| {
         let last = |name| lines.iter().rev().find_map(|line| assigned(line, name));
         spellings.into_iter().filter_map(last).find(|value| !value.is_empty())
     };
     let exempt = value(["NO_PROXY", "no_proxy"]).unwrap_or_default().to_lowercase();
     value(["HTTPS_PROXY", "https_proxy"]).is_some() && !exempt.split(',').any(|entry| covers(entry.trim(), host, port))
-}
-
-/// The value that a line of a unit or of an environment file gives a variable.
-fn assigned<'l>(line: &'l str, name: &str) -> Option<&'l str> {
-    const QUOTES: [char; 2] = ['"', '\''];
-    let line = Some(line.trim()).filter(|line| !line.starts_with(['#', ';']))?;
-    let (before, after) = line.rsplit_once(&format!("{name}="))?;
-    if before.ends_with(|letter: char| letter.is_alphanumeric() || letter == '_') {
-        return None;
-    }
-    let is_bare_word = line.contains("Environment=") && !before.ends_with(QUOTES) && !after.starts_with(QUOTES);
-    let ends: &[char] = if is_bare_word { &[' ', '\t'] } else { &QUOTES };
-    after.strip_prefix(QUOTES).unwrap_or(after).split(ends).next()
 }
 
 /// As Go's httpproxy matches one entry of `NO_PROXY`.

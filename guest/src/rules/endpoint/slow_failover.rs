@@ -1,20 +1,43 @@
-use crate::findings::{Findings, Severity};
-use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HAPROXY};
+use crate::findings::examples::{Example, HAPROXY};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::{Cluster, Failover};
 
 pub static RULE: Rule = Rule {
     code: "slow-failover",
-    severity: Severity::Warning,
+    severity: RuleSeverity::Warning,
     finds: "A balancer that keeps sending traffic to a failed server for more than a minute, or never notices \
         that it has failed.",
     breaks: "A share of all API requests hangs or fails for that long, and nodes can turn NotReady.",
     example: Example::breaking(HAPROXY, &[("haproxy", "nginx")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
-    if let Some(slowness) = cluster.balancer.slowness(cluster) {
-        findings.add(RULE.finding(slowness.path, slowness.message, slowness.hint));
-    }
+const SLOW_SECONDS: u32 = 60;
+
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
+    let (field, message, hint) = match cluster.balancer.failover(cluster) {
+        Some(Failover::NoProbes) => (
+            "type",
+            "nginx has no active health checks: a server that is frozen, or shutting down but still accepting, keeps its share of traffic".into(),
+            "Set `type: haproxy`, which takes such a server out within seconds.",
+        ),
+        Some(Failover::Probes { seconds }) if seconds > SLOW_SECONDS.into() => (
+            "healthCheck",
+            format!("with these checks, a frozen server keeps its clients for up to {seconds} seconds"),
+            "Lower `interval`, `timeout` or `fall`. The defaults are 2s, 1500ms and 2.",
+        ),
+        Some(Failover::ProviderProbes { out_seconds, back_seconds }) if out_seconds > SLOW_SECONDS => (
+            "healthCheck",
+            format!(
+                "with these checks, a dead droplet keeps its share of connections for about {out_seconds} seconds, and a recovered one waits about {back_seconds}"
+            ),
+            "Set `healthCheck: {interval: 5s, timeout: 3s, fall: 2, rise: 2}`, for about 10 seconds each.",
+        ),
+        Some(Failover::Lease { seconds }) if seconds > SLOW_SECONDS => (
+            "lease",
+            format!("after its holder dies, the VIP is gone for up to {seconds} seconds"),
+            "Lower `lease.duration`. The default is 15.",
+        ),
+        _ => return,
+    };
+    findings.add(RULE.finding(format!("cluster.balancer.{field}"), message, hint));
 }

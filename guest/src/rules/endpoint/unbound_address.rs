@@ -1,13 +1,11 @@
-use crate::balancers::{Entry, Settings};
-use crate::findings::{Findings, Severity};
-use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HAPROXY};
+use crate::findings::examples::{Example, HAPROXY};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::{Cluster, Entry};
 use crate::rules::hosts::single_point_of_failure;
 
 pub static RULE: Rule = Rule {
     code: "unbound-address",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "An API server that is bound to one address, while the balancer needs it on another.",
     breaks: "The balancer would send clients to an address where nothing listens.",
     example: Example::both(
@@ -15,10 +13,9 @@ pub static RULE: Rule = Rule {
         &[("192.0.2.11/24", "192.0.2.11/24, bindAddress: 198.51.100.11")],
         &[("192.0.2.11/24", "192.0.2.11/24, bindAddress: 192.0.2.11")],
     ),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     const UNBIND: &str = "Let the API server listen on all addresses";
     for (host, bound) in cluster.control_planes().filter_map(|host| Some((host, host.bind_address()?))) {
         let (path, name) = (host.path("bindAddress"), host.name);
@@ -30,8 +27,9 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
             )
         };
         let owner = || cluster.control_planes().find(|other| other.owns(bound));
-        let finding = if matches!(cluster.settings(), Some(Settings::KubeVip(_))) {
-            refuse("kube-vip needs it on the VIP and on loopback".into(), ", or use `keepalived`")
+        let has_bare_vip = cluster.balancer.entry() == Entry::Vip && cluster.balancer.tuning(cluster).is_none();
+        let finding = if let Some(balancer) = cluster.balancer_type.filter(|_| has_bare_vip) {
+            refuse(format!("{balancer} needs it on the VIP and on loopback"), ", or use `keepalived`")
         } else if !cluster.is_kubeadm() && cluster.balancer.entry() == Entry::LocalProxy {
             refuse(format!("{} keeps its port on loopback for itself", cluster.distribution), "")
         } else if host.ip().is_none_or(|ip| ip == bound) {

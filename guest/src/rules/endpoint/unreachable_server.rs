@@ -1,12 +1,11 @@
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, KUBE_VIP};
+use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, KUBE_VIP};
 use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
     code: "unreachable-server",
-    severity: Severity::Warning,
+    severity: RuleSeverity::Warning,
     finds: "An endpoint or a backend that did not complete a TLS handshake for `check --probe`.",
     breaks: "Clients on the same network cannot reach it either.",
     example: Example::both(
@@ -14,10 +13,9 @@ pub static RULE: Rule = Rule {
         &[("", "observed:\n  probes: [{address: \"192.0.2.12:6443\", error: connection refused}]\n")],
         &[("", "observed:\n  probes: [{address: \"192.0.2.12:6443\", certNames: [192.0.2.10]}]\n")],
     ),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     for (probe, path) in super::probes(cluster) {
         let Some(error) = &probe.error else { continue };
         let message =

@@ -1,20 +1,17 @@
-use crate::balancers::Entry;
-use crate::findings::{Findings, Severity};
-use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HAPROXY};
+use crate::findings::examples::{Example, HAPROXY};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::{Cluster, Entry};
 
 pub static RULE: Rule = Rule {
     code: "unused-endpoint-address",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "An endpoint address together with a node-local balancer.",
     breaks: "Nothing would hold that address: each node dials its own loopback. Either the address or the type is \
         not what was meant.",
     example: Example::breaking(HAPROXY, &[("api.example.org", "api.example.org, address: 192.0.2.10")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     if let Some(address) = cluster
         .endpoint
         .address

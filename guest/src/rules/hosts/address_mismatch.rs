@@ -1,12 +1,11 @@
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, HOSTED};
+use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HOSTED};
 use crate::words::{names, quoted};
 
 pub static RULE: Rule = Rule {
     code: "address-mismatch",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "An `address` that the host's network data does not assign to the load-balanced interface, or an \
         `address6` of the wrong family.",
     breaks: "One of the two is out of date, and the balancer could dial a machine that is not there.",
@@ -15,10 +14,9 @@ pub static RULE: Rule = Rule {
         &[("    networkData", "    address: 192.0.2.99\n    networkData")],
         &[("    networkData", "    address: 192.0.2.11\n    networkData")],
     ),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     for host in cluster.present() {
         if let Some(second) = host.stated.address6.filter(|second| second.ip.is_ipv4()) {
             let message = format!("`address6` of {} is {}, which is not an IPv6 address", host.name, second.ip);

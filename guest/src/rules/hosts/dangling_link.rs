@@ -1,22 +1,20 @@
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, HOSTED};
+use crate::findings::{Findings, Rule, RuleSeverity, Severity};
 use crate::model::Cluster;
 use crate::model::network::{Dangling, Format};
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HOSTED};
 use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
     code: "dangling-link",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "Network data in which a backend's network, bond, bridge or VLAN is built on a link that is not \
         defined.",
     breaks: "cloud-init ignores such a network, so the address is never configured; on such a bond or VLAN, it \
         and netplan give up altogether.",
     example: Example::breaking(HOSTED, &[("link: nic0", "link: nic1")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     for (host, _) in super::addressed(cluster) {
         let Some(network) = &host.network else { continue };
         for Dangling { from, to, span } in &network.dangling {

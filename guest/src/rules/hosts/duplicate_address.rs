@@ -1,21 +1,18 @@
 use std::net::IpAddr;
 
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, HAPROXY};
+use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::{Cluster, Host};
-use crate::ordering::Arrange;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HAPROXY};
 
 pub static RULE: Rule = Rule {
     code: "duplicate-address",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "Two hosts with one address.",
     breaks: "Two backends are really one machine, or two machines fight over the address.",
     example: Example::breaking(HAPROXY, &[("192.0.2.13", "192.0.2.12")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let mut claims: Vec<(IpAddr, &Host)> = Vec::with_capacity(cluster.hosts.len());
     for host in cluster.present() {
         claims.extend(host.ip().map(|ip| (ip, host)));
@@ -23,11 +20,17 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
             claims.extend(host.addresses().map(|address| (address.ip, host)).filter(|(ip, _)| Some(*ip) != host.ip()));
         }
     }
-    let rank = |(ip, _): &(IpAddr, &Host)| match ip {
+    // Nearly always there is no duplicate, and sorting plain numbers shows that much faster.
+    let number = |(ip, _): &(IpAddr, &Host)| match ip {
         IpAddr::V4(ip) => ip.to_bits().into(),
-        IpAddr::V6(ip) => ip.to_bits().max(u32::MAX.into()),
+        IpAddr::V6(ip) => ip.to_bits() as u64,
     };
-    claims.arrange_by_rank(rank, |left, right| left.0.cmp(&right.0).then(left.1.index.cmp(&right.1.index)));
+    let mut numbers: Vec<u64> = claims.iter().map(number).collect();
+    numbers.sort_unstable();
+    if numbers.windows(2).all(|pair| pair[0] != pair[1]) {
+        return;
+    }
+    claims.sort_unstable_by_key(|&(ip, host)| (ip, host.index));
     claims.dedup_by_key(|&mut (ip, host)| (ip, host.index));
     for same in claims.chunk_by(|left, right| left.0 == right.0) {
         let (ip, first) = same[0];

@@ -1,25 +1,22 @@
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, HAPROXY};
+use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::Cluster;
-use crate::ordering::Arrange;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HAPROXY};
 
 pub static RULE: Rule = Rule {
     code: "duplicate-host",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "Two hosts with one name, in any letter case.",
     breaks: "haproxy refuses two servers of one name, Kubernetes takes them for one node, and installers silently \
         drop one.",
     example: Example::breaking(HAPROXY, &[("cp-3", "cp-2")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     // Hosts are sorted by name, which puts equal ones side by side unless their case differs.
     let mut hosts: Vec<_> = cluster.hosts.iter().collect();
     let has_capitals = hosts.iter().any(|host| host.name.bytes().any(|byte| byte.is_ascii_uppercase()));
     if has_capitals {
-        hosts.arrange_by_key(|host| (host.name.to_ascii_lowercase(), host.index));
+        hosts.sort_by_key(|host| (host.name.to_ascii_lowercase(), host.index));
     }
     let is_same = |left: &str, right: &str| left == right || (has_capitals && left.eq_ignore_ascii_case(right));
     for pair in hosts.windows(2).filter(|pair| is_same(pair[0].name, pair[1].name)) {

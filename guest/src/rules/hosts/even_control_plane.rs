@@ -1,18 +1,16 @@
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, HAPROXY};
+use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::{Cluster, Role, State};
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HAPROXY};
 
 pub static RULE: Rule = Rule {
     code: "even-control-plane",
-    severity: Severity::Warning,
+    severity: RuleSeverity::Warning,
     finds: "An even number of control-plane hosts, or of etcd hosts if any has that role.",
     breaks: "etcd needs a majority, so the last member adds a machine that can fail and no tolerance for failure.",
     example: Example::breaking(HAPROXY, &[("  - {name: cp-3, roles: [control-plane], address: 192.0.2.13/24}\n", "")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     if super::may_be_miscounted(findings) {
         return;
     }

@@ -1,13 +1,12 @@
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, HAPROXY};
+use crate::findings::{Findings, Rule, RuleSeverity, Severity};
 use crate::model::Cluster;
 use crate::model::network::Format;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HAPROXY};
 use crate::values::HostAddress;
 
 pub static RULE: Rule = Rule {
     code: "missing-prefix",
-    severity: Severity::Error,
+    severity: RuleSeverity::LowerableError,
     finds: "A backend's static address in network data with no mask or prefix length. Outside netplan's format, \
         this is a warning.",
     breaks: "netplan refuses the file, so the host has no network. cloud-init silently takes /24 or /64.",
@@ -16,10 +15,9 @@ pub static RULE: Rule = Rule {
         &[("address: 192.0.2.11/24", "networkData: {version: 2, ethernets: {eth0: {addresses: [192.0.2.11]}}}")],
         &[("address: 192.0.2.11/24", "networkData: {version: 2, ethernets: {eth0: {addresses: [192.0.2.11/24]}}}")],
     ),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     for (host, _) in super::addressed(cluster).filter(|(host, _)| host.network.is_some()) {
         if let Some(HostAddress { ip, prefix: None }) = host.address {
             let message = format!("the network data of {} gives {ip} no mask or prefix length", host.name);

@@ -1,15 +1,13 @@
-use crate::balancers::Addressing;
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, HOSTED};
+use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::network::{Format, Interface, Network};
-use crate::model::{Assignment, Cluster, Host};
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HOSTED};
+use crate::model::{Addressing, Assignment, Cluster, Host};
 use crate::syntax::Span;
 use crate::words::{names, quoted};
 
 pub static RULE: Rule = Rule {
     code: "missing-static-assignment",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "A backend with no static address on the load-balanced interface.",
     breaks: "An address from DHCP or SLAAC can change, and the balancer would go on dialling the old one. Leaving \
         the host out would hide that it gets no traffic.",
@@ -17,10 +15,9 @@ pub static RULE: Rule = Rule {
         HOSTED,
         &[("type: ipv4, ip_address: 192.0.2.11, netmask: 255.255.255.0", "type: ipv4_dhcp")],
     ),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     for (host, addressing) in super::addressed(cluster) {
         let name = host.name;
         let (field, message, hint) = match (&host.network, host.link()) {
@@ -35,8 +32,8 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
             ),
             (None, _)
                 if host.address.is_none()
-                    && !findings.is_spoiled(&host.path("networkData"))
-                    && !findings.is_spoiled(&host.path("address6")) =>
+                    && !findings.is_invalid(&host.path("networkData"))
+                    && !findings.is_invalid(&host.path("address6")) =>
             {
                 (
                     "address",

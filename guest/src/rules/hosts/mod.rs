@@ -1,26 +1,26 @@
 //! Rules for hosts and their addresses.
 
-use crate::balancers::Addressing;
 use crate::findings::Findings;
-use crate::model::{Cluster, Host};
+use crate::model::{Addressing, Cluster, Host};
 
-super::rules![
-    missing_static_assignment,
-    unknown_interface,
-    address_mismatch,
-    no_control_plane,
-    duplicate_host,
-    duplicate_address,
-    undefined_host,
-    unusable_address,
-    dangling_link,
-    missing_prefix,
-    repeated_network_id,
-    ambiguous_address,
-    even_control_plane,
-    single_point_of_failure,
-    stranded_clients,
-];
+crate::rules::rules! {
+    checks: [
+        missing_static_assignment,
+        unknown_interface,
+        address_mismatch,
+        no_control_plane,
+        duplicate_host,
+        duplicate_address,
+        undefined_host,
+        unusable_address,
+        dangling_link,
+        missing_prefix,
+        repeated_network_id,
+        even_control_plane,
+        single_point_of_failure,
+    ],
+    reported: [],
+}
 
 /// The hosts whose address the balancer needs.
 pub fn addressed<'c, 'a>(cluster: &'c Cluster<'a>) -> impl Iterator<Item = (&'c Host<'a>, Addressing)> {
@@ -30,7 +30,7 @@ pub fn addressed<'c, 'a>(cluster: &'c Cluster<'a>) -> impl Iterator<Item = (&'c 
 
 /// Whether a host, its name or its roles could not be read, so that counting hosts by role would mislead.
 pub fn may_be_miscounted(findings: &Findings) -> bool {
-    findings.any_spoiled(|path| {
+    findings.any_invalid(|path| {
         path.starts_with("hosts[") && ["]", ".roles", ".name"].iter().any(|end| path.ends_with(end))
     })
 }

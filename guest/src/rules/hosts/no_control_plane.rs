@@ -1,19 +1,16 @@
-use crate::balancers::Entry;
-use crate::findings::{Findings, Severity};
-use crate::model::{Cluster, Host};
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HOSTED};
+use crate::findings::examples::{Example, HOSTED};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::{Cluster, Entry, Host};
 
 pub static RULE: Rule = Rule {
     code: "no-control-plane",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "A cluster with no active control-plane host.",
     breaks: "The balancer would have nowhere to send a connection.",
     example: Example::breaking(HOSTED, &[("[control-plane]", "[worker]")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     // A provider finds its own backends, so there the hosts need not be listed.
     let needs_no_hosts = cluster.balancer.entry() == Entry::Provider && cluster.hosts.is_empty();
     if cluster.active_control_planes().next().is_some() || needs_no_hosts || super::may_be_miscounted(findings) {

@@ -1,12 +1,11 @@
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, HOSTED};
+use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HOSTED};
 use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
     code: "repeated-network-id",
-    severity: Severity::Warning,
+    severity: RuleSeverity::Warning,
     finds: "Network data with two networks under the load-balanced one's id.",
     breaks: "fairlead takes the first IPv4 address of them; other tools take the first network, whatever it \
         holds.",
@@ -14,10 +13,9 @@ pub static RULE: Rule = Rule {
         HOSTED,
         &[("", "        - {id: oam, link: nic0, type: ipv6, ip_address: \"2001:db8::11/64\"}\n")],
     ),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     for (host, _) in super::addressed(cluster) {
         let Some((network, link)) = host.network.as_ref().zip(host.link()) else { continue };
         if let Some(second) =

@@ -1,12 +1,10 @@
-use crate::balancers::Settings;
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, HAPROXY};
+use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::{Cluster, names_of};
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HAPROXY};
 
 pub static RULE: Rule = Rule {
     code: "single-point-of-failure",
-    severity: Severity::Warning,
+    severity: RuleSeverity::Warning,
     finds: "One machine that takes the whole API down with it: the only control-plane host, the only holder of a \
         VIP, or a balancer's only replica.",
     breaks: "The cluster looks highly available and is not.",
@@ -17,16 +15,14 @@ pub static RULE: Rule = Rule {
             ("cp-3, roles: [control-plane]", "cp-3, roles: [worker]"),
         ],
     ),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     if super::may_be_miscounted(findings) {
         return;
     }
     let servers = names_of(cluster.active_control_planes());
     let holders = names_of(cluster.placement().take(2));
-    let has_one_replica = matches!(cluster.settings(), Some(Settings::Hosted(hosted)) if hosted.has_one_replica());
     let (path, message, hint) = match (&*servers, &*holders) {
         ([only], _) => (
             "hosts",
@@ -36,7 +32,7 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
         (_, [only]) if cluster.vip().is_some() => {
             ("hosts", format!("only {only} can hold the VIP"), "Add a second host with the role `balancer`.")
         }
-        _ if has_one_replica => {
+        _ if cluster.balancer.has_one_replica() => {
             ("cluster.balancer.replicas", "the balancer has one replica".into(), "Use two or more.")
         }
         _ => return,

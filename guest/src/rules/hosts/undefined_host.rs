@@ -1,21 +1,19 @@
-use crate::findings::{Finding, Findings, Severity};
+use crate::findings::examples::{Example, KUBEKEY};
+use crate::findings::{Finding, Findings, Rule, RuleSeverity};
 use crate::model::{Cluster, State};
-use crate::rules::Rule;
-use crate::rules::examples::{Example, KUBEKEY};
-use crate::values::nearest;
+use crate::spelling::nearest;
 use crate::words::{names, quoted};
 
 pub static RULE: Rule = Rule {
     code: "undefined-host",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "A name that should be one of the hosts, and is not.",
     breaks: "The host that was meant would be left out, or the cluster would be created on a machine that is not \
         control plane.",
     example: Example::breaking(KUBEKEY, &[("[node2]", "[node3]")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(name) = &cluster.stated.init_host else { return };
     match cluster.host(name) {
         None => findings.add(finding(
@@ -26,7 +24,7 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
         )),
         Some(host)
             if (!host.is_control_plane() || host.state != State::Active)
-                && !findings.is_spoiled(&host.path("roles")) =>
+                && !findings.is_invalid(&host.path("roles")) =>
         {
             let message = format!("`initHost` names {name}, which is not an active control-plane host");
             findings.add(RULE.finding(

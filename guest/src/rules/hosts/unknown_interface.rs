@@ -1,21 +1,19 @@
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, HOSTED};
+use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::network::{Interface, Network};
 use crate::model::{Assignment, Cluster};
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HOSTED};
 use crate::words::{names, quoted, some_of};
 
 pub static RULE: Rule = Rule {
     code: "unknown-interface",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "A load-balanced interface that a backend's network data does not have, or several that could be it.",
     breaks: "The host's address cannot be found. In OpenStack data, name a network's `id` or an interface: a \
         link's `id` is neither.",
     example: Example::breaking(HOSTED, &[("interface: oam", "interface: nic0")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     for (host, _) in super::addressed(cluster) {
         let Some(network) = &host.network else { continue };
         let finding = match (host.assignment, host.interface) {
@@ -24,7 +22,7 @@ fn check(cluster: &Cluster, findings: &mut Findings) {
                 RULE.finding(host.path("networkData"), message, alternatives(network, wanted))
             }
             (Assignment::Ambiguous, _)
-                if !findings.is_spoiled("cluster.interface") && !findings.is_spoiled(&host.path("interface")) =>
+                if !findings.is_invalid("cluster.interface") && !findings.is_invalid(&host.path("interface")) =>
             {
                 let message = format!(
                     "{} has static addresses on several interfaces, and none is named as the load-balanced one",

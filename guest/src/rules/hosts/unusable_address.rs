@@ -1,23 +1,20 @@
-use crate::balancers::Entry;
-use crate::findings::{Findings, Severity};
-use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HAPROXY};
+use crate::findings::examples::{Example, HAPROXY};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::{Cluster, Entry};
 use crate::syntax::Span;
 use crate::values::{HostAddress, usability};
 use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
     code: "unusable-address",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "A backend's or the endpoint's address that others cannot connect to: loopback, unspecified, \
         multicast, link-local, the end of its subnet, or not an address at all.",
     breaks: "With a loopback backend, a proxy dials itself. With the others, connections go nowhere.",
     example: Example::breaking(HAPROXY, &[("192.0.2.13/24", "127.0.0.1")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     const HINT: &str = "Give the address at which the other hosts reach it.";
     for (host, _) in super::addressed(cluster) {
         let mut report = |path, text: String, what: &str, span| {

@@ -1,27 +1,23 @@
-use crate::balancers::Entry;
-use crate::balancers::proxy::Program;
-use crate::findings::{Findings, Severity};
-use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HAPROXY};
+use crate::findings::examples::{Example, HAPROXY};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::{Cluster, Entry, Proxy};
 use crate::words::count;
 
 pub static RULE: Rule = Rule {
     code: "heavy-health-checks",
-    severity: Severity::Warning,
+    severity: RuleSeverity::Warning,
     finds: "So many node-local proxies, probing so often, that each API server gets more than 200 TLS handshakes \
         a second.",
     breaks: "Every proxy probes every server, twice where readiness is checked too. The interval is never derived \
         from the number of hosts, because then adding a worker would reload every other's proxy.",
     example: Example::breaking(HAPROXY, &[("{type: haproxy}", "{type: haproxy, healthCheck: {interval: 5ms}}")]),
-    check: Some(check),
 };
 
 const HANDSHAKES_PER_SECOND: u64 = 200;
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let is_local = cluster.balancer.entry() == Entry::LocalProxy;
-    let Some(tuning) = cluster.balancer.tuning(cluster).filter(|tuning| is_local && tuning.program == Program::Haproxy)
+    let Some(tuning) = cluster.balancer.tuning(cluster).filter(|tuning| is_local && tuning.program == Proxy::Haproxy)
     else {
         return;
     };

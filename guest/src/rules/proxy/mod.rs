@@ -1,10 +1,13 @@
 //! Rules for haproxy and nginx, wherever they run.
 
-super::rules![
-    check_needs_credentials,
-    heavy_health_checks,
-    short_idle_timeout,
-    too_few_connections,
-    privileged_port,
-    redundant_proxy,
-];
+crate::rules::rules! {
+    checks: [
+        check_needs_credentials,
+        heavy_health_checks,
+        short_idle_timeout,
+        too_few_connections,
+        privileged_port,
+        redundant_proxy,
+    ],
+    reported: [],
+}

@@ -1,21 +1,18 @@
-use crate::balancers::Entry;
-use crate::findings::{Findings, Severity};
-use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HAPROXY};
+use crate::findings::examples::{Example, HAPROXY};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::{Cluster, Entry};
 use crate::rules::hosts::may_be_miscounted;
 
 pub static RULE: Rule = Rule {
     code: "redundant-proxy",
-    severity: Severity::Warning,
+    severity: RuleSeverity::Warning,
     finds: "A node-local balancer on k3s or RKE2, or in a cluster with no host to run it on.",
     breaks: "Agents of k3s and RKE2 balance over the servers by themselves once they have joined. With no worker \
         that is not also control plane, nothing is deployed.",
     example: Example::breaking(HAPROXY, &[("  - {name: worker-1, roles: [worker]}\n", "")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let may_have_more = may_be_miscounted(findings);
     let (message, hint) = match cluster.placement().next() {
         _ if cluster.balancer.entry() != Entry::LocalProxy || cluster.hosts.is_empty() => return,

@@ -1,12 +1,11 @@
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, HAPROXY};
+use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, HAPROXY};
 use crate::values::Duration;
 
 pub static RULE: Rule = Rule {
     code: "short-idle-timeout",
-    severity: Severity::Warning,
+    severity: RuleSeverity::Warning,
     finds: "An idle timeout of less than an hour.",
     breaks: "Quiet `kubectl exec`, `logs -f` and port-forward sessions are cut, and so are watches.",
     example: Example::both(
@@ -14,10 +13,9 @@ pub static RULE: Rule = Rule {
         &[("{type: haproxy}", "{type: haproxy, timeouts: {idle: 30s}}")],
         &[("{type: haproxy}", "{type: haproxy, timeouts: {idle: 2h}}")],
     ),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     if let Some(tuning) = cluster.balancer.tuning(cluster).filter(|tuning| tuning.idle < Duration::seconds(3_600)) {
         let message = format!("a connection that is quiet for {} is cut", tuning.idle);
         findings.add(RULE.finding(

@@ -1,13 +1,10 @@
-use crate::balancers::Entry;
-use crate::balancers::proxy::Tuning;
-use crate::findings::{Findings, Severity};
-use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, KEEPALIVED};
+use crate::findings::examples::{Example, KEEPALIVED};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::{Cluster, Entry, Tuning};
 
 pub static RULE: Rule = Rule {
     code: "too-few-connections",
-    severity: Severity::Warning,
+    severity: RuleSeverity::Warning,
     finds: "A shared haproxy whose `maxConnections` is below four for each node.",
     breaks: "kubelet, kube-proxy and the network plugin each keep a connection open. Beyond the limit, new ones \
         wait for ever.",
@@ -18,10 +15,9 @@ pub static RULE: Rule = Rule {
             ("", "  - {name: worker-1, roles: [worker]}\n  - {name: worker-2, roles: [worker]}\n"),
         ],
     ),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(tuning) = cluster.balancer.tuning(cluster).filter(|_| cluster.balancer.entry() != Entry::LocalProxy)
     else {
         return;

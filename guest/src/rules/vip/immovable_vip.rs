@@ -1,12 +1,11 @@
-use crate::cloud_init::Platform;
-use crate::findings::{Findings, Severity};
-use crate::model::{Cluster, Host};
-use crate::rules::Rule;
-use crate::rules::examples::{Example, KUBE_VIP};
+use crate::document::Platform;
+use crate::findings::examples::{Example, KUBE_VIP};
+use crate::findings::{Findings, Rule, RuleSeverity, Severity};
+use crate::model::{Cluster, Host, VipProtocol};
 
 pub static RULE: Rule = Rule {
     code: "immovable-vip",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "A VIP for ARP or VRRP on a cloud's network, unless it is `floating`; or multicast VRRP where multicast \
         does not arrive. It is a warning for unicast VRRP, whose `notify` script may move the address.",
     breaks: "A cloud delivers an address to the machine that its API names, whoever announces it. Without multicast, \
@@ -19,14 +18,16 @@ pub static RULE: Rule = Rule {
             ("192.0.2.10}", "192.0.2.10, floating: true}"),
         ],
     ),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(vip) = super::vip_on_link(cluster) else { return };
     let platform = cluster.stated.cloud_init.as_ref().and_then(|settings| settings.platform);
     let cloud = platform.filter(|platform| *platform != Platform::Generic);
-    let is_unicast = super::keepalived(cluster).map(|settings| settings.unicast == Some(true));
+    let is_unicast = match cluster.balancer.vip_protocol() {
+        Some(VipProtocol::Vrrp { is_unicast }) => Some(is_unicast),
+        _ => None,
+    };
     if let Some(cloud) = cloud.filter(|_| !cluster.endpoint.is_floating) {
         let message = format!("the network of {cloud} does not follow {vip} from host to host");
         let hint = "Use the cloud's own balancer, or `haproxy`. If you have made the address follow its holder, set \

@@ -1,28 +1,25 @@
 use std::collections::HashSet;
 
-use crate::balancers::Settings;
-use crate::findings::{Findings, Severity};
-use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, KUBE_VIP};
-use crate::values::spelled_with;
+use crate::findings::examples::{Example, KUBE_VIP};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::{Cluster, VipProtocol};
+use crate::spelling::spelled_with;
 use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
     code: "invalid-interface",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "A VIP's interface with a name that Linux does not allow, or keepalived with no interface.",
     breaks: "kube-vip and keepalived exit when they cannot find the link. A name has 1 to 15 bytes, with no \
         spaces, slashes or colons.",
     example: Example::breaking(KUBE_VIP, &[("eth0", "management-network")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     if super::vip_on_link(cluster).is_none() {
         return;
     }
-    let needs_name = matches!(cluster.settings(), Some(Settings::Keepalived(_)));
+    let needs_name = matches!(cluster.balancer.vip_protocol(), Some(VipProtocol::Vrrp { .. }));
     let mut reported = HashSet::new();
     for host in cluster.placement().filter(|host| host.address.is_some()) {
         let path = if host.stated.interface.is_some() { host.path("interface") } else { "cluster.interface".into() };

@@ -1,17 +1,14 @@
-use crate::balancers::Entry;
-use crate::findings::{Findings, Severity};
-use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, KUBE_VIP};
+use crate::findings::examples::{Example, KUBE_VIP};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::{Cluster, Entry};
 
 pub static RULE: Rule = Rule {
     code: "missing-vip",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "kube-vip or keepalived with no address to hold.",
     breaks: "Some installers fall back on the first control-plane host's own address, which then moves to another \
         machine.",
     example: Example::breaking(KUBE_VIP, &[("{address: 192.0.2.10}", "{domain: api.example.org}")]),
-    check: Some(check),
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {

@@ -1,19 +1,17 @@
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, KUBE_VIP};
+use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::{Cluster, names_of};
-use crate::rules::Rule;
-use crate::rules::examples::{Example, KUBE_VIP};
 use crate::words::names;
 
 pub static RULE: Rule = Rule {
     code: "unknown-vip-subnet",
-    severity: Severity::Warning,
+    severity: RuleSeverity::Warning,
     finds: "A VIP for ARP or VRRP, and hosts whose subnet in its family is not known.",
     breaks: "fairlead cannot tell whether the VIP would be reachable on those hosts.",
     example: Example::breaking(KUBE_VIP, &[("192.0.2.13/24", "192.0.2.13")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(vip) = super::vip_in_subnet(cluster) else { return };
     let unknown =
         names_of(cluster.placement().filter(|host| host.address.is_some() && super::subnets(host, vip).is_none()));

@@ -1,12 +1,10 @@
-use crate::balancers::Entry;
-use crate::findings::{Findings, Severity};
-use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, KUBE_VIP};
+use crate::findings::examples::{Example, KUBE_VIP};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::{Cluster, Entry};
 
 pub static RULE: Rule = Rule {
     code: "vip-in-cluster-subnet",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "An endpoint address inside the pod or Service range.",
     breaks: "The network plugin or kube-proxy captures traffic to it.",
     example: Example::both(
@@ -14,10 +12,9 @@ pub static RULE: Rule = Rule {
         &[("  interface", "  podSubnets: [192.0.0.0/16]\n  interface")],
         &[("  interface", "  podSubnets: [10.244.0.0/16]\n  interface")],
     ),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(address) = cluster.endpoint.address.filter(|_| cluster.balancer.entry() != Entry::LocalProxy) else {
         return;
     };

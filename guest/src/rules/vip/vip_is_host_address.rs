@@ -1,20 +1,17 @@
-use crate::balancers::Entry;
-use crate::findings::{Findings, Severity};
-use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, KUBE_VIP};
+use crate::findings::examples::{Example, KUBE_VIP};
+use crate::findings::{Findings, Rule, RuleSeverity, Severity};
+use crate::model::{Cluster, Entry};
 
 pub static RULE: Rule = Rule {
     code: "vip-is-host-address",
-    severity: Severity::Error,
+    severity: RuleSeverity::ErrorOrWarning,
     finds: "An endpoint address that is a host's own. For a balancer outside the cluster, this is a warning.",
     breaks: "When the VIP moves, two machines answer for it, and taking the balancer down cuts the host off. With \
         an external balancer, it means that all clients use that one host.",
     example: Example::breaking(KUBE_VIP, &[("192.0.2.10}", "192.0.2.11}")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(address) = cluster.endpoint.address else { return };
     let Some(host) = cluster.hosts.iter().find(|host| host.owns(address)) else { return };
     let finding = |message, hint| RULE.finding("cluster.endpoint.address", message, hint).host(host.name);

@@ -1,20 +1,18 @@
-use crate::findings::{Findings, Severity};
+use crate::findings::examples::{Example, KUBE_VIP};
+use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::Cluster;
-use crate::rules::Rule;
-use crate::rules::examples::{Example, KUBE_VIP};
 use crate::values::{HostAddress, usability};
 use crate::words::names;
 
 pub static RULE: Rule = Rule {
     code: "vip-outside-subnet",
-    severity: Severity::Error,
+    severity: RuleSeverity::Error,
     finds: "A VIP for ARP or VRRP that is not a host address in the subnet of every host that may hold it.",
     breaks: "Nothing routes to it on that host's segment, so the API vanishes when the VIP moves there.",
     example: Example::breaking(KUBE_VIP, &[("192.0.2.13/24", "198.51.100.13/24")]),
-    check: Some(check),
 };
 
-fn check(cluster: &Cluster, findings: &mut Findings) {
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
     const PATH: &str = "cluster.endpoint.address";
     let Some(vip) = super::vip_in_subnet(cluster) else { return };
     let mut outside = Vec::new();

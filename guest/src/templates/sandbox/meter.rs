@@ -6,6 +6,7 @@ use minijinja::value::{Enumerator, Object, Tuple, ValueKind};
 use minijinja::{Error, ErrorKind, State, Value, filters};
 
 use crate::limits::{EXPRESSION_DEPTH, OUTPUT_BYTES};
+use crate::templates::fault::OverLimit;
 
 /// The name of [`weigh`] in a template.
 pub const WHOLE: &str = "_weigh";
@@ -55,10 +56,10 @@ impl Scale<'_, '_, '_> {
         self.state.consume_fuel((usize::from(depth > 0) + bytes / BYTES_PER_FUEL) as u64)?;
         self.text_bytes += text_bytes;
         if self.text_bytes > OUTPUT_BYTES {
-            return Err(Error::new(ErrorKind::InvalidOperation, "a value is too large"));
+            return Err(Error::new(ErrorKind::InvalidOperation, "a value is too large").with_source(OverLimit));
         }
         if depth > EXPRESSION_DEPTH {
-            return Err(Error::new(ErrorKind::InvalidOperation, "a value is nested too deeply"));
+            return Err(Error::new(ErrorKind::InvalidOperation, "a value is nested too deeply").with_source(OverLimit));
         }
         match value.kind() {
             ValueKind::Map if record.is_none() => {

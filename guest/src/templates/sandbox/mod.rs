@@ -9,15 +9,15 @@ mod meter;
 mod nesting;
 mod outline;
 
-use minijinja::{Environment, ErrorKind, machinery};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::{Environment, machinery};
 
 pub use meter::{Record, weigh};
 pub use outline::{Mention, Outline, Role};
 
-use super::environment::syntax;
 use super::fault::Fault;
-use crate::values::{nearest, suggest};
-use crate::words::quoted;
+use crate::spelling::nearest;
+use crate::words::{quoted, suggest};
 
 /// An `include` counts as 10 levels, a macro's call as 6, and a loop or a block as 1.
 const RECURSION: usize = 100;
@@ -93,9 +93,7 @@ fn check_filters_and_tests(environment: &Environment, outline: &Outline) -> Resu
     Ok(())
 }
 
-/// Whether an error means that a template wants too much, rather than that it is wrong.
-pub fn is_over_limit(error: &minijinja::Error) -> bool {
-    let signs = ["too large", "too many elements", "too deep", "recursion limit"];
-    matches!(error.kind(), ErrorKind::OutOfFuel | ErrorKind::WriteFailure)
-        || error.detail().is_some_and(|detail| signs.iter().any(|sign| detail.contains(sign)))
+pub fn syntax() -> SyntaxConfig {
+    let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build();
+    syntax.expect("the delimiters are the default ones")
 }

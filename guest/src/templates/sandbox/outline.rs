@@ -3,7 +3,6 @@
 use minijinja::machinery::ast::{BinOpKind, Call, CallArg, Expr, Macro, Stmt};
 
 use super::meter::{TEXT, WHOLE};
-use crate::ordering::Arrange;
 use crate::templates::built_in;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,7 +79,7 @@ impl<'t> Outline<'t> {
     /// The text with each value that it uses weighed. Its lines keep their numbers.
     pub fn metered(&self) -> String {
         let mut insertions = self.insertions.clone();
-        insertions.arrange_by_key(|(offset, _)| *offset);
+        insertions.sort_by_key(|(offset, _)| *offset);
         let (mut metered, mut copied) = (String::new(), 0);
         for (offset, insertion) in insertions {
             metered += &self.text[copied..offset as usize];

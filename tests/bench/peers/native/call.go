@@ -30,14 +30,15 @@ func Call(request []byte) ([]byte, error) {
 
 	serverNames, workerNames := names(servers), names(workers)
 	artifacts := []fairlead.Artifact{
-		file("haproxy-config", workerNames, "/etc/fairlead/haproxy/haproxy.cfg", files.Config),
-		file("haproxy-pod", workerNames, "/etc/kubernetes/manifests/haproxy.yaml", files.Pod),
-		file("kubeadm-config", serverNames, "/etc/fairlead/kubeadm.yaml", kubeadm),
+		file("haproxy-config", "proxy-config", workerNames, "/etc/fairlead/haproxy/haproxy.cfg", files.Config),
+		file("haproxy-pod", "static-pod", workerNames, "/etc/kubernetes/manifests/haproxy.yaml", files.Pod),
+		file("kubeadm-config", "certificate-names", serverNames, "/etc/fairlead/kubeadm.yaml", kubeadm),
 	}
 	endpoint := &fairlead.Endpoint{URL: fmt.Sprintf("https://%s:%d", v.Domain, v.Port), CertSANs: []string{v.Domain}}
 	return json.Marshal(fairlead.Response{
 		OK: true, Balancer: "haproxy", Revision: 2, Diagnostics: []fairlead.Diagnostic{}, Artifacts: artifacts, Endpoint: endpoint,
 		Plan: plan(v, endpoint.URL, files, artifacts, names(document.Hosts)), Runs: runs(v, workerNames),
+		Installed: installed(v, endpoint.URL, artifacts),
 	})
 }
 
@@ -61,6 +62,6 @@ func names(hosts []Host) []string {
 	return names
 }
 
-func file(id string, hosts []string, path, content string) fairlead.Artifact {
-	return fairlead.Artifact{ID: id, Kind: "file", Hosts: hosts, Path: path, Mode: "0644", Content: content, SHA256: checksum(content)}
+func file(id string, purpose fairlead.Purpose, hosts []string, path, content string) fairlead.Artifact {
+	return fairlead.Artifact{ID: id, Kind: "file", Purpose: purpose, Hosts: hosts, Path: path, Mode: "0644", Content: content, SHA256: checksum(content)}
 }

@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 
 use crate::document::Role;
+use crate::findings::input::{invalid_value, limit_exceeded};
 use crate::findings::{Finding, Findings};
 use crate::limits;
 use crate::read::formats::fields::{comma_list, field, role_list};
-use crate::rules::hosts::{ambiguous_address, undefined_host};
-use crate::rules::input::{invalid_value, limit_exceeded};
+use crate::read::rules::ambiguous_address;
+use crate::rules::hosts::undefined_host;
 use crate::syntax::Node;
 use crate::values::Scalar;
-use crate::words::{names, quoted};
+use crate::words::quoted;
 
 pub struct Hosts<'a> {
     pub list: Node<'a>,
@@ -29,7 +30,8 @@ pub fn read<'a>(spec: &Node<'a>, lists_backends: bool, findings: &mut Findings) 
 
     let control_planes = || hosts.items().iter().filter(|host| roles_of(host).contains(&Role::ControlPlane));
     if lists_backends {
-        warn_of_ssh_addresses(control_planes().collect(), findings);
+        let fields = |host| ["name", "address", "internalAddress"].map(|key| field(host, key));
+        ambiguous_address::check_pairs(&control_planes().map(fields).collect::<Vec<_>>(), findings);
     }
     let converted = hosts.items().iter().map(|host| convert(host, roles_of(host)));
     let list = if hosts.is_list() { Node::list(converted, hosts.span) } else { hosts.clone() };
@@ -55,21 +57,6 @@ fn convert<'a>(host: &Node<'a>, roles: &[Role]) -> Node<'a> {
         ("labels", field(host, "labels").clone()),
     ];
     Node::map(fields, host.span)
-}
-
-fn warn_of_ssh_addresses(control_planes: Vec<&Node>, findings: &mut Findings) {
-    let differs = |host: &&Node| match (field(host, "address").str(), field(host, "internalAddress").str()) {
-        (Some(ssh), Some(internal)) => ssh != internal && !internal.split(',').any(|address| address.trim() == ssh),
-        _ => false,
-    };
-    let differing: Vec<_> = control_planes.into_iter().filter(differs).collect();
-    let Some(first) = differing.first() else { return };
-    let hosts = names(differing.iter().filter_map(|host| field(host, "name").str()).map(quoted));
-    let message = format!(
-        "`address` and `internalAddress` differ on {hosts}: KubeKey balances over the first, fairlead over the second"
-    );
-    let hint = "Nothing to change if the nodes reach each other at `internalAddress`; otherwise correct it.";
-    findings.add(ambiguous_address::RULE.finding("hosts", message, hint).span(field(first, "internalAddress").span));
 }
 
 fn assign_roles(groups: &Node, roles: &mut Roles, findings: &mut Findings) {
@@ -129,7 +116,7 @@ fn members(entry: &Node, defined: &Roles, members_left: &mut usize) -> Result<Ve
     }
     *members_left -= (last - first + 1) as usize;
     let name = |number| {
-        // KubeKey drops the padding and the suffix. Its reading wins where such a host exists.
+        // KubeKey drops the leading zeros and the suffix. If a host of that shorter name exists, it is the one meant.
         let as_kubekey_reads_it = format!("{prefix}{number}");
         if defined.contains_key(&*as_kubekey_reads_it) {
             as_kubekey_reads_it

@@ -1,29 +1,31 @@
 //! KubeKey 1 to 3: a `Cluster` at v1alpha1 or v1alpha2.
 
+mod defaults;
 mod hosts;
 mod images;
 pub mod v4;
 
 use super::fields::{cert_sans, comma_list, field, stated_or, word};
-use crate::balancers::KUBEKEY_CONFIG_DIR;
 use crate::findings::Findings;
-use crate::read::pile::Pile;
+use crate::findings::input::{invalid_value, missing_field};
+use crate::read::format::{Format, ObjectKind};
+use crate::read::inputs::Inputs;
 use crate::rules::hosts::single_point_of_failure;
-use crate::rules::input::{invalid_value, missing_field};
 use crate::syntax::{Node, Span};
-use crate::values::suggest;
-use crate::words::quoted;
+use crate::words::{quoted, suggest};
+use defaults::{API_GROUP, CONFIG_DIR, kube_vip_switches};
 
-pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
-    let clusters = pile.take_documents(|_, node| {
-        let is_kubekeys = node.get("apiVersion").str().is_some_and(|version| version.starts_with("kubekey."));
-        (is_kubekeys && node.get("kind").is("Cluster")) || node.at("spec.roleGroups").is_map()
-    });
+const CLUSTER: ObjectKind = ObjectKind { groups: &[API_GROUP], name: "Cluster" };
+
+pub const FORMAT: Format = Format { name: "KubeKey", kinds: &[CLUSTER], lists_hosts: false, rules: None, read };
+
+fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
+    let clusters = inputs.take_documents(|_, node| CLUSTER.matches(node) || node.at("spec.roleGroups").is_map());
     clusters.iter().map(|(_, cluster)| document(cluster, findings)).collect()
 }
 
 fn document<'a>(cluster: &Node<'a>, findings: &mut Findings) -> Node<'a> {
-    if !cluster.get("kind").is("Cluster") {
+    if !CLUSTER.is_kind_of(cluster) {
         let message = "this looks like part of a KubeKey file, but it has no `kind: Cluster`, so KubeKey would skip it";
         let hint = "Start it with `apiVersion: kubekey.kubesphere.io/v1alpha2` and `kind: Cluster`.";
         findings.add(missing_field::RULE.finding("kind", message, hint).span(cluster.span));
@@ -85,7 +87,7 @@ fn balancer<'a>(cluster: &Node<'a>, findings: &mut Findings) -> Node<'a> {
             ("type", kind.clone()),
             ("image", images::haproxy(cluster)),
             ("dial", word("loopback")),
-            ("configDir", word(KUBEKEY_CONFIG_DIR)),
+            ("configDir", word(CONFIG_DIR)),
         ]
     } else if kind.is("kube-vip") {
         vec![
@@ -99,16 +101,11 @@ fn balancer<'a>(cluster: &Node<'a>, findings: &mut Findings) -> Node<'a> {
             let word = kind.str().unwrap_or_default();
             let message = format!("KubeKey has no balancer {}, and would silently install none", quoted(word));
             let (path, hint) = ("cluster.balancer.type", suggest(word, &["haproxy", "kube-vip"]));
-            findings.add(invalid_value::RULE.finding(path, message, hint).span(kind.span).spoils(path));
+            findings.add(invalid_value::RULE.finding(path, message, hint).span(kind.span).invalidates(path));
         }
         vec![("type", word("external"))]
     };
     Node::map(fields, kind.span.or(endpoint.span))
-}
-
-/// KubeKey turns these on unasked, and Services would lose their addresses without the first.
-fn kube_vip_switches<'a>() -> Node<'a> {
-    Node::map([("svc_enable", word("true")), ("lb_enable", word("true"))], Span::NONE)
 }
 
 /// A suffix, as in `v1.21.4-k3s`, overrides the type.

@@ -3,21 +3,21 @@
 use std::net::IpAddr;
 
 use super::files::Files;
+use super::rules::proxy_port_mismatch;
 use super::variables::Variables;
 use super::{BIND_ADDRESS, kube_vip};
 use crate::findings::Findings;
-use crate::read::doubts::is_gap;
+use crate::findings::input::invalid_value;
+use crate::read::deferred::is_unresolved;
 use crate::read::formats::fields::{section, stated_or, word};
+use crate::read::rules::{ignored_setting, unresolved_expression};
 use crate::rules::endpoint::port_conflict;
 use crate::rules::hosts::single_point_of_failure;
-use crate::rules::imports::{ignored_setting, proxy_port_mismatch, unresolved_expression};
-use crate::rules::input::invalid_value;
 use crate::syntax::{Node, Span};
-use crate::values::suggest;
-use crate::words::quoted;
+use crate::words::{quoted, suggest};
 
 #[derive(Default)]
-pub struct Front<'a> {
+pub struct Frontend<'a> {
     pub balancer: Node<'a>,
     pub endpoint: Node<'a>,
     /// The fields that control-plane hosts take from variables.
@@ -25,7 +25,7 @@ pub struct Front<'a> {
 }
 
 /// An inventory without its variables says nothing of a balancer. With them, kubespray's default holds.
-pub fn read<'a>(variables: &mut Variables<'_, 'a>, files: &Files, findings: &mut Findings) -> Front<'a> {
+pub fn read<'a>(variables: &mut Variables<'_, 'a>, files: &Files, findings: &mut Findings) -> Frontend<'a> {
     let outer = variables.get("loadbalancer_apiserver");
     let has_vip = variables.flag("kube_vip_enabled") == Some(true)
         && variables.flag("kube_vip_controlplane_enabled") == Some(true);
@@ -34,21 +34,21 @@ pub fn read<'a>(variables: &mut Variables<'_, 'a>, files: &Files, findings: &mut
     let has_settings = files.has_variable_files || ["type", "port", "healthcheck_port"].into_iter().any(is_stated);
     let is_decided = has_vip || is_local.is_some() || !outer.is_blank() || is_stated("type");
 
-    let front = match is_local {
+    let frontend = match is_local {
         _ if has_vip => kube_vip::read(variables, &outer, findings),
         Some(true) => local(variables, &outer, findings),
         None if outer.is_blank() && has_settings => local(variables, &outer, findings),
-        None if outer.is_blank() => Front::default(),
+        None if outer.is_blank() => Frontend::default(),
         _ => external(variables, outer, findings),
     };
     let guess = files.encrypted.filter(|_| !is_decided).map(|span| {
         let message = "no file that can be read chooses a balancer, and this encrypted one may";
         let hint = "Give what `ansible-inventory --list` prints instead, or add `--set cluster.balancer.type=TYPE`.";
-        variables.doubts.gap(unresolved_expression::RULE.finding("", message, hint).span(span))
+        variables.deferred.unresolved(unresolved_expression::RULE.finding("", message, hint).span(span))
     });
     match variables.undecided.take().or(guess) {
-        Some(balancer) => Front { balancer, ..front },
-        None => front,
+        Some(balancer) => Frontend { balancer, ..frontend },
+        None => frontend,
     }
 }
 
@@ -59,7 +59,7 @@ pub fn domain<'a>(variables: &mut Variables<'_, 'a>) -> Node<'a> {
         .unwrap_or_default()
 }
 
-fn external<'a>(variables: &mut Variables<'_, 'a>, outer: Node<'a>, findings: &mut Findings) -> Front<'a> {
+fn external<'a>(variables: &mut Variables<'_, 'a>, outer: Node<'a>, findings: &mut Findings) -> Frontend<'a> {
     let balancer = Node::map([("type", word("external"))], outer.span);
     if outer.is_blank() {
         if variables.control_planes() > 1 {
@@ -69,7 +69,7 @@ fn external<'a>(variables: &mut Variables<'_, 'a>, outer: Node<'a>, findings: &m
             let span = variables.get("loadbalancer_apiserver_localhost").span;
             findings.add(single_point_of_failure::RULE.finding("cluster.balancer.type", message, hint).span(span));
         }
-        return Front { balancer, ..Front::default() };
+        return Frontend { balancer, ..Frontend::default() };
     }
     let (address, mut domain) = (outer.get("address"), domain(variables));
     let is_name = address.str().is_some_and(|text| !text.contains(':') && text.contains(char::is_alphabetic));
@@ -82,10 +82,10 @@ fn external<'a>(variables: &mut Variables<'_, 'a>, outer: Node<'a>, findings: &m
         ("port", outer.get("port").clone()),
     ];
     let endpoint = if outer.is_map() { Node::map(fields, outer.span) } else { outer };
-    Front { balancer, endpoint, ..Front::default() }
+    Frontend { balancer, endpoint, ..Frontend::default() }
 }
 
-fn local<'a>(variables: &mut Variables<'_, 'a>, outer: &Node, findings: &mut Findings) -> Front<'a> {
+fn local<'a>(variables: &mut Variables<'_, 'a>, outer: &Node, findings: &mut Findings) -> Frontend<'a> {
     if !outer.is_blank() {
         let message = "the nodes have a local proxy, so `loadbalancer_apiserver` is left out";
         let hint = "To check that balancer instead, set `loadbalancer_apiserver_localhost: false`.";
@@ -99,11 +99,15 @@ fn local<'a>(variables: &mut Variables<'_, 'a>, outer: &Node, findings: &mut Fin
     let (program, folder, tag) = match kind.str().unwrap_or_default() {
         _ if kind.is("nginx") => ("nginx", "/etc/nginx", "1.30.1-alpine"),
         _ if kind.is("haproxy") => ("haproxy", "/etc/haproxy", "3.2.19-alpine"),
-        _ if is_gap(&kind) => return Front { balancer: kind, endpoint, ..Front::default() },
+        _ if is_unresolved(&kind) => return Frontend { balancer: kind, endpoint, ..Frontend::default() },
         other => {
             let message = format!("kubespray has no proxy {}, and would silently install none", quoted(other));
             let finding = invalid_value::RULE.finding("", message, suggest(other, &["nginx", "haproxy"]));
-            return Front { balancer: variables.doubts.gap(finding.span(kind.span)), endpoint, ..Front::default() };
+            return Frontend {
+                balancer: variables.deferred.unresolved(finding.span(kind.span)),
+                endpoint,
+                ..Frontend::default()
+            };
         }
     };
     // For nginx, this variable times only the health endpoint.
@@ -121,13 +125,13 @@ fn local<'a>(variables: &mut Variables<'_, 'a>, outer: &Node, findings: &mut Fin
         ("configDir", stated_or(&variables.get(&format!("{program}_config_dir")), folder)),
         ("timeouts", section([("idle", idle)], Span::NONE)),
     ];
-    Front { balancer: Node::map(fields, span), endpoint, ..Front::default() }
+    Frontend { balancer: Node::map(fields, span), endpoint, ..Frontend::default() }
 }
 
 fn check_ports(variables: &mut Variables, port: &Node, findings: &mut Findings) {
     let api_port = stated_or(&variables.get("kube_apiserver_port"), "6443");
-    match port.parsed().zip(api_port.parsed()).filter(|(proxy, api)| proxy != api) {
-        Some((proxy, api)) => findings.add(proxy_port_mismatch::finding(proxy, api).span(port.span)),
+    match proxy_port_mismatch::of_ports(port, &api_port) {
+        Some(finding) => findings.add(finding),
         None => {
             let bind = variables.if_plain(BIND_ADDRESS);
             if bind.is("0.0.0.0") {
@@ -152,8 +156,8 @@ pub fn image<'a>(
     let registry = if repository.is_blank() { variables.get(registry_variable) } else { Node::default() };
     let tag = stated_tag.or(&tag);
     let parts = [&repository, &registry, tag];
-    if let Some(gap) = parts.into_iter().find(|part| is_gap(part)) {
-        return gap.clone();
+    if let Some(unresolved) = parts.into_iter().find(|part| is_unresolved(part)) {
+        return unresolved.clone();
     }
     let Some(span) = parts.iter().map(|part| part.span).find(|span| !span.is_none()) else { return Node::default() };
     let in_registry = || format!("{}/{name}", registry.str().unwrap_or(public_registry).trim_end_matches('/'));

@@ -4,15 +4,13 @@ use std::collections::BTreeSet;
 
 use super::{CONTROL_PLANE, ETCD, NODES, REFLECTORS, WORKERS};
 use crate::findings::Findings;
-use crate::ordering::Arrange;
+use crate::findings::input::{invalid_value, unknown_field};
+use crate::read::inputs::Inputs;
 use crate::read::inventory::{ALL, Inventory, Origin, Refusal, Scope, expand};
-use crate::read::pile::Pile;
-use crate::rules::imports::ignored_setting;
-use crate::rules::input::{invalid_value, several_clusters, unknown_field};
+use crate::read::rules::{ignored_setting, several_clusters};
 use crate::syntax::ini::{self, Kind};
 use crate::syntax::{Entry, Node, Source, Span, Value};
-use crate::values::suggest;
-use crate::words::quoted;
+use crate::words::{quoted, suggest};
 
 const GROUP_KEYS: [&str; 3] = ["hosts", "children", "vars"];
 
@@ -39,25 +37,25 @@ fn is_kubesprays(group: &str) -> bool {
     [CONTROL_PLANE, WORKERS, NODES].contains(&canonical(group))
 }
 
-pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Result<Option<Files<'a>>, Refusal> {
+pub fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Result<Option<Files<'a>>, Refusal> {
     let has_ini_cluster =
-        pile.sources().any(|source| !is_leftover(source) && ini::groups(source.text).any(is_kubesprays));
-    let has_cluster = has_ini_cluster || pile.documents().any(is_inventory);
-    let variable_files = if has_cluster { pile.take_named(|name| owner(name).is_some()) } else { Vec::new() };
-    let texts = pile.take_texts(|source| {
+        inputs.sources().any(|source| !is_leftover(source) && ini::groups(source.text).any(is_kubesprays));
+    let has_cluster = has_ini_cluster || inputs.documents().any(is_inventory);
+    let variable_files = if has_cluster { inputs.take_named(|name| owner(name).is_some()) } else { Vec::new() };
+    let texts = inputs.take_texts(|source| {
         ini::groups(source.text).next().is_some() && !is_leftover(source) && (has_cluster || !source.from_folder)
     });
-    let trees = pile.take_documents(|source, node| is_inventory(node) && !is_leftover(source));
+    let trees = inputs.take_documents(|source, node| is_inventory(node) && !is_leftover(source));
     let starts = texts.iter().chain(trees.iter().map(|(source, _)| source)).map(|source| source.span);
     let Some(span) = starts.min() else { return Ok(None) };
 
     let mut files: Vec<_> = trees.into_iter().map(|(source, tree)| (source, Listing::Tree(tree))).collect();
     for source in texts {
-        let sections = ini::parse(&source, &mut pile.budget);
-        files.push((source, Listing::Sections(pile.parsed(&source, sections).unwrap_or_default())));
+        let sections = ini::parse(&source, &mut inputs.budget);
+        files.push((source, Listing::Sections(inputs.parsed(&source, sections).unwrap_or_default())));
     }
-    files.arrange_by_key(|(source, _)| source.span);
-    refuse_rivals(&files)?;
+    files.sort_by_key(|(source, _)| source.span);
+    refuse_several(&files)?;
     let mut inventory = Inventory::new();
     for (_, listing) in files {
         listing.add_to(&mut inventory, findings)?;
@@ -69,7 +67,7 @@ pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Result<Option<F
     }
 
     // A file of variables that was given without its folder holds for all hosts.
-    let loose_files = pile.take_documents(|source, node| !source.from_folder && holds_variables(node));
+    let loose_files = inputs.take_documents(|source, node| !source.from_folder && holds_variables(node));
     let has_variable_files = !variable_files.is_empty() || !loose_files.is_empty();
     let mut encrypted = None;
     for (source, variables) in variable_files.into_iter().chain(loose_files) {
@@ -82,7 +80,7 @@ pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Result<Option<F
             add_variables(&mut inventory, &source, variables)?;
         }
     }
-    for (source, _) in pile.take_documents(|source, node| holds_variables(node) && !is_leftover(source)) {
+    for (source, _) in inputs.take_documents(|source, node| holds_variables(node) && !is_leftover(source)) {
         let message = format!("{} holds kubespray's variables, but not where Ansible reads them", quoted(source.name));
         let hint =
             "Move it under `group_vars/`. If you give it to Ansible with `-e`, name it beside the folder here too.";
@@ -121,20 +119,12 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// Ansible would merge two inventories, and so put one cluster's API servers behind the other's balancer.
-fn refuse_rivals(files: &[(Source, Listing)]) -> Result<(), Refusal> {
-    let folder = |source: &Source| source.name.rfind(['/', '\\']).unwrap_or(0);
-    let mut first = None;
+fn refuse_several(files: &[(Source, Listing)]) -> Result<(), Refusal> {
+    let mut clusters = Vec::new();
     for (source, listing) in files.iter().filter(|_| files.len() > 1) {
-        let Some(servers) = listing.servers()? else { continue };
-        let cluster = (&source.name[..folder(source)], servers);
-        let (name, known) = first.get_or_insert_with(|| (source.name, cluster.clone()));
-        if *known != cluster {
-            let message = format!("{} and {} are inventories of two clusters", quoted(name), quoted(source.name));
-            return Err(several_clusters::finding(message, source.span).into());
-        }
+        clusters.extend(listing.servers()?.map(|servers| (*source, servers)));
     }
-    Ok(())
+    several_clusters::among_inventories(&clusters).map_or(Ok(()), |finding| Err(finding.into()))
 }
 
 /// What Ansible passes over in a folder.

@@ -3,20 +3,21 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 
-use super::balancer::Front;
+use super::balancer::Frontend;
 use super::files::canonical;
 use super::variables::Variables;
 use super::{BIND_ADDRESS, CONTROL_PLANE, ETCD, REFLECTORS, WORKERS};
 use crate::document::Role;
 use crate::findings::{Finding, Findings};
-use crate::read::doubts::is_gap;
+use crate::read::deferred::is_unresolved;
 use crate::read::formats::fields::role_list;
 use crate::read::inventory::{ALL, Inventory, Scope};
-use crate::rules::hosts::{ambiguous_address, undefined_host};
-use crate::rules::imports::unassigned_host;
+use crate::read::rules::{ambiguous_address, unassigned_host};
+use crate::rules::hosts::undefined_host;
+use crate::spelling::nearest;
 use crate::syntax::Node;
-use crate::values::{HostName, nearest};
-use crate::words::{names, quoted};
+use crate::values::HostName;
+use crate::words::quoted;
 
 const ROLES: [(Role, &[&str]); 3] =
     [(Role::ControlPlane, &[CONTROL_PLANE]), (Role::Worker, &[WORKERS, REFLECTORS]), (Role::Etcd, &[ETCD])];
@@ -27,7 +28,7 @@ pub fn read<'a>(
     scopes: &[Scope<'_, 'a>],
     variables: &mut Variables<'_, 'a>,
     stacks: [bool; 2],
-    front: &Front,
+    frontend: &Frontend,
     findings: &mut Findings,
 ) -> Vec<Node<'a>> {
     let roles = |scope: &Scope| -> Vec<Role> {
@@ -56,7 +57,7 @@ pub fn read<'a>(
             continue;
         }
         let mut host = host(scope, roles, [address, address6]);
-        for (key, variable) in front.host_fields.iter().filter(|_| is_server) {
+        for (key, variable) in frontend.host_fields.iter().filter(|_| is_server) {
             *host.field_mut(*key) = variables.of_host(scope, variable);
         }
         if is_server {
@@ -67,11 +68,12 @@ pub fn read<'a>(
         }
         hosts.push(host);
     }
-    if !front.balancer.get("type").is("external") {
+    if !frontend.balancer.get("type").is("external") {
         warn_of_guesses(&guessed, variables);
     }
 
-    // The others are kept so that no VIP takes their addresses. A bastion may be a node under a second name.
+    // Hosts with no role are kept, so that the rules notice a VIP that is one's address. An address that a node has too
+    // is left out, because a bastion may be a node under a second name.
     let mut taken: HashSet<IpAddr> = hosts.iter().filter_map(|host| host.get("address").parsed()).collect();
     for (scope, _) in &outsiders {
         let [stated, _] = addresses(scope, variables, stacks, false);
@@ -101,7 +103,10 @@ fn addresses<'a>(
 ) -> [Node<'a>; 2] {
     [(["access_ip", "ip"], stacks[0]), (["access_ip6", "ip6"], stacks[1])].map(|(names, is_used)| {
         let mut stated = names.iter().filter(|_| is_used).map(|name| variables.of_host(scope, name));
-        stated.find(|address| !address.is_blank()).filter(|address| is_backend || !is_gap(address)).unwrap_or_default()
+        stated
+            .find(|address| !address.is_blank())
+            .filter(|address| is_backend || !is_unresolved(address))
+            .unwrap_or_default()
     })
 }
 
@@ -122,13 +127,10 @@ fn ssh_address<'a>(scope: &Scope<'_, 'a>, variables: &mut Variables<'_, 'a>, is_
 }
 
 fn warn_of_guesses(guessed: &[(&String, Node)], variables: &mut Variables) {
-    let hosts = names(guessed.iter().map(|(name, _)| quoted(name)));
-    let message = format!(
-        "only the SSH address is known for {hosts}; kubespray balances over `access_ip`, `ip` or the default route's address"
-    );
-    let hint = "Add `ip`, with the address at which the other nodes reach the host.";
+    let remark = "; kubespray balances over `access_ip`, `ip` or the default route's address";
+    let finding = ambiguous_address::only_ssh(guessed.iter().map(|(name, _)| name.as_str()), "ip", remark);
     for (_, address) in guessed {
-        variables.doubts.guess(address, ambiguous_address::RULE.finding("", &message, hint));
+        variables.deferred.guess(address, finding.clone());
     }
 }
 
@@ -137,7 +139,7 @@ fn is_declared(inventory: &Inventory, scope: &Scope) -> bool {
     scope.host.groups.iter().any(|group| *group == ALL || inventory.groups[*group].name == "ungrouped")
 }
 
-/// Ansible makes a host of any name in a group, even of another group's name or of a slip of the hand.
+/// Ansible makes a host of any name in a group, even of another group's name or of a typo.
 fn mistaken(inventory: &Inventory, scope: &Scope, should_be_declared: bool) -> Option<Finding> {
     let name = &scope.host.name;
     let group = &inventory.groups[*scope.host.groups.first().filter(|_| scope.host.tables.is_empty())?].name;
@@ -160,12 +162,12 @@ fn note_outsiders<'s, 'a: 's>(
     let is_helper = |scope: &Scope| scope.is_in("bastion") || matches!(&*scope.host.name, "bastion" | "localhost");
     let outsiders: Vec<_> = outsiders.filter(|scope| !is_helper(scope)).map(|scope| scope.host).collect();
     let Some(first) = outsiders.first() else { return };
-    let slip = first.groups.iter().take(16).map(|group| &inventory.groups[*group].name).find_map(|group| {
+    let typo = first.groups.iter().take(16).map(|group| &inventory.groups[*group].name).find_map(|group| {
         let meant = canonical(nearest(group, [CONTROL_PLANE, "kube-master", WORKERS])?);
         Some(format!("Should the group {} be `{meant}`?", quoted(group)))
     });
-    let hint = slip.unwrap_or(format!(
+    let hint = typo.unwrap_or(format!(
         "Nothing to change if that is meant; otherwise add each to `{CONTROL_PLANE}` or `{WORKERS}`."
     ));
-    findings.add(unassigned_host::finding(outsiders.iter().map(|host| &*host.name), hint).span(first.span));
+    unassigned_host::check(outsiders.iter().map(|host| (&*host.name, host.span)), &hint, findings);
 }

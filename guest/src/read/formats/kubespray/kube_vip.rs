@@ -2,13 +2,13 @@
 
 use std::net::IpAddr;
 
-use super::balancer::{Front, domain, image};
+use super::balancer::{Frontend, domain, image};
 use super::variables::Variables;
 use crate::findings::Findings;
-use crate::read::doubts::is_gap;
+use crate::findings::input::invalid_value;
+use crate::read::deferred::is_unresolved;
 use crate::read::formats::fields::{comma_list, section, stated_or, word};
-use crate::rules::imports::ignored_setting;
-use crate::rules::input::invalid_value;
+use crate::read::rules::ignored_setting;
 use crate::syntax::{Node, Span};
 use crate::values::AsNumber;
 
@@ -37,10 +37,10 @@ const LEASE: [(&str, &str, &str); 3] = [
 ];
 const DEFAULT_AS: &str = "65000";
 
-pub fn read<'a>(variables: &mut Variables<'_, 'a>, outer: &Node<'a>, findings: &mut Findings) -> Front<'a> {
+pub fn read<'a>(variables: &mut Variables<'_, 'a>, outer: &Node<'a>, findings: &mut Findings) -> Frontend<'a> {
     let address = variables.get("kube_vip_address");
     let dialled = outer.get("address");
-    if !dialled.is_blank() && !address.is_blank() && !is_gap(&address) && dialled.str() != address.str() {
+    if !dialled.is_blank() && !address.is_blank() && !is_unresolved(&address) && dialled.str() != address.str() {
         let message =
             "`loadbalancer_apiserver.address` is not `kube_vip_address`, and is left out: clients will dial the VIP";
         findings.add(
@@ -60,7 +60,7 @@ pub fn read<'a>(variables: &mut Variables<'_, 'a>, outer: &Node<'a>, findings: &
             let message =
                 format!("kube-vip has {} mode, and would refuse to start", if both { "more than one" } else { "no" });
             let hint = "Set exactly one of `kube_vip_arp_enabled` and `kube_vip_bgp_enabled` to true.";
-            variables.doubts.gap(invalid_value::RULE.finding("", message, hint).span(span))
+            variables.deferred.unresolved(invalid_value::RULE.finding("", message, hint).span(span))
         }
     };
     let is_bgp = mode.is("bgp");
@@ -68,7 +68,7 @@ pub fn read<'a>(variables: &mut Variables<'_, 'a>, outer: &Node<'a>, findings: &
     let name =
         if env.get("lb_fwdmethod").is("masquerade") { "kube-vip/kube-vip-iptables" } else { "kube-vip/kube-vip" };
     let tag = match variables.get("kube_vip_version") {
-        version if is_gap(&version) => version,
+        version if is_unresolved(&version) => version,
         version => Node::text(format!("v{}", version.str().unwrap_or("1.0.3").trim_start_matches('v')), version.span),
     };
     // The three timings only fit together, so one that is stated brings kubespray's defaults for the others.
@@ -84,25 +84,25 @@ pub fn read<'a>(variables: &mut Variables<'_, 'a>, outer: &Node<'a>, findings: &
     ];
     const HOST_FIELDS: &[(&str, &str)] =
         &[("interface", "kube_vip_interface"), ("bgpRouterId", "kube_vip_bgp_routerid")];
-    Front { balancer: Node::map(fields, span), endpoint, host_fields: &HOST_FIELDS[..1 + usize::from(is_bgp)] }
+    Frontend { balancer: Node::map(fields, span), endpoint, host_fields: &HOST_FIELDS[..1 + usize::from(is_bgp)] }
 }
 
 fn environment<'a>(variables: &mut Variables<'_, 'a>, span: Span) -> Node<'a> {
     let mut env = Vec::from(TEXTS.map(|(key, name)| (key, variables.get(name))));
     for (key, name) in SWITCHES {
-        let position = variables.flag(name).map(|is_on| Node::text(is_on.to_string(), variables.get(name).span));
-        env.push((key, position.unwrap_or_default()));
+        let state = variables.flag(name).map(|is_on| Node::text(is_on.to_string(), variables.get(name).span));
+        env.push((key, state.unwrap_or_default()));
     }
     if variables.flag("kube_vip_metrics_enabled") == Some(true) {
         let port = stated_or(&variables.get("kube_vip_metrics_port"), "2112");
         let address = Node::text(format!(":{}", port.str().unwrap_or_default()), port.span);
-        env.push(("prometheus_server", if is_gap(&port) { port } else { address }));
+        env.push(("prometheus_server", if is_unresolved(&port) { port } else { address }));
     }
     let mut env = section(env, span);
     if !env.get("bgp_sourceip").is_blank() && !env.get("bgp_sourceif").is_blank() {
         let message = "`kube_vip_bgp_sourceip` and `kube_vip_bgp_sourceif` are both set";
         let finding = invalid_value::RULE.finding("", message, "Keep one of them.").span(env.get("bgp_sourceif").span);
-        *env.field_mut("bgp_sourceif") = variables.doubts.gap(finding);
+        *env.field_mut("bgp_sourceif") = variables.deferred.unresolved(finding);
     }
     env
 }
@@ -116,10 +116,10 @@ fn bgp<'a>(variables: &mut Variables<'_, 'a>, span: Span) -> Node<'a> {
             "Write `address:AS:password:multihop`, with an IPv6 address in brackets and no `:` or `,` in the password.";
         let malformed =
             || invalid_value::RULE.finding("", "an item of `kube_vip_bgppeers` is not a peer", hint).span(entry.span);
-        peers.push(if is_gap(&entry) {
+        peers.push(if is_unresolved(&entry) {
             entry
         } else {
-            peer(&entry).unwrap_or_else(|| variables.doubts.gap(malformed()))
+            peer(&entry).unwrap_or_else(|| variables.deferred.unresolved(malformed()))
         });
     }
     let address = variables.get("kube_vip_bgp_peeraddress");
@@ -130,7 +130,7 @@ fn bgp<'a>(variables: &mut Variables<'_, 'a>, span: Span) -> Node<'a> {
             span,
         ));
     }
-    let peers = peers.iter().find(|peer| is_gap(peer)).cloned().unwrap_or_else(|| Node::list(peers, span));
+    let peers = peers.iter().find(|peer| is_unresolved(peer)).cloned().unwrap_or_else(|| Node::list(peers, span));
     Node::map([("as", variables.get("kube_vip_local_as")), ("peers", peers)], span)
 }
 

@@ -4,12 +4,14 @@ mod balancer;
 mod files;
 mod hosts;
 mod kube_vip;
+mod rules;
 mod variables;
 
 use super::fields::{cert_sans, comma_list, section, stated_or, word};
 use crate::findings::Findings;
+use crate::read::format::Format;
+use crate::read::inputs::Inputs;
 use crate::read::inventory::Refusal;
-use crate::read::pile::Pile;
 use crate::syntax::{Node, Span};
 use variables::Variables;
 
@@ -21,20 +23,23 @@ const REFLECTORS: &str = "calico_rr";
 const BIND_ADDRESS: &str = "kube_apiserver_bind_address";
 const NODES: &str = "k8s_cluster";
 
-pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
-    let document = document(pile, findings).map_err(|refusal| pile.refuse(*refusal));
+pub const FORMAT: Format =
+    Format { name: "kubespray", kinds: &[], lists_hosts: false, rules: Some(&rules::RULES), read };
+
+fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
+    let document = document(inputs, findings).map_err(|refusal| inputs.refuse(*refusal));
     document.into_iter().flatten().collect()
 }
 
-fn document<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Result<Option<Node<'a>>, Refusal> {
-    let Some(files) = files::read(pile, findings)? else { return Ok(None) };
+fn document<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Result<Option<Node<'a>>, Refusal> {
+    let Some(files) = files::read(inputs, findings)? else { return Ok(None) };
     let scopes = files.inventory.scopes()?;
-    let mut variables = Variables::new(&files.inventory, &scopes, &mut pile.doubts);
+    let mut variables = Variables::new(&files.inventory, &scopes, &mut inputs.deferred);
     let ipv6_stack = variables.flag("ipv6_stack").or_else(|| variables.flag("enable_dual_stack_networks"));
     let stacks = [variables.flag("ipv4_stack").unwrap_or(true), ipv6_stack.unwrap_or(false)];
 
-    let front = balancer::read(&mut variables, &files, findings);
-    let hosts = hosts::read(&files.inventory, &scopes, &mut variables, stacks, &front, findings);
+    let frontend = balancer::read(&mut variables, &files, findings);
+    let hosts = hosts::read(&files.inventory, &scopes, &mut variables, stacks, &frontend, findings);
     let mut subnets = |name: &str, defaults: [&'a str; 2]| {
         let families = [name.to_owned(), format!("{name}_ipv6")].into_iter().zip(defaults).zip(stacks);
         let used = families.filter(|(_, is_used)| *is_used);
@@ -57,15 +62,15 @@ fn document<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Result<Option<N
     let cluster = [
         ("name", variables.if_plain("cluster_name")),
         ("kubernetesVersion", variables.get("kube_version")),
-        ("certSANs", cert_sans(&extra_names, ["domain", "address"].map(|key| front.endpoint.get(key)))),
-        ("endpoint", front.endpoint),
+        ("certSANs", cert_sans(&extra_names, ["domain", "address"].map(|key| frontend.endpoint.get(key)))),
+        ("endpoint", frontend.endpoint),
         ("apiServerPort", variables.get("kube_apiserver_port")),
         ("anonymousAuth", variables.get("kube_api_anonymous_auth")),
         ("kubeProxy", proxy),
         ("ipvs", section(ipvs, Span::NONE)),
         ("podSubnets", pod_subnets),
         ("serviceSubnets", service_subnets),
-        ("balancer", front.balancer),
+        ("balancer", frontend.balancer),
     ];
     let servers = files.inventory.find_group(CONTROL_PLANE).map(|group| files.inventory.groups[group].span);
     let hosts = Node::list(hosts, servers.unwrap_or_default().or(files.span));

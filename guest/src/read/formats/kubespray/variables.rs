@@ -1,14 +1,14 @@
-//! The values of variables. A plain reference to another variable is followed; any other Jinja is a gap.
+//! The values of variables. A plain reference to another variable is followed; any other Jinja stays unresolved.
 
 use std::collections::HashSet;
 
 use super::{CONTROL_PLANE, NODES};
-use crate::read::doubts::{Doubts, is_gap};
+use crate::findings::input::invalid_value;
+use crate::read::deferred::{DeferredFindings, is_unresolved};
 use crate::read::inventory::{Inventory, Scope};
-use crate::rules::imports::unresolved_expression;
-use crate::rules::input::invalid_value;
+use crate::read::rules::unresolved_expression;
+use crate::spelling::boolean;
 use crate::syntax::{Entry, Node, Span, Value};
-use crate::values::boolean;
 use crate::words::quoted;
 
 /// What one value may cost, counted in bytes and references. A host's is copied for every host of its group.
@@ -26,17 +26,17 @@ pub struct Variables<'v, 'a> {
     inventory: &'v Inventory<'a>,
     /// Control-plane hosts first.
     nodes: Vec<&'v Scope<'v, 'a>>,
-    /// The first switch whose position is unknown.
+    /// The first boolean variable that could not be resolved.
     pub undecided: Option<Node<'a>>,
-    pub doubts: &'v mut Doubts,
+    pub deferred: &'v mut DeferredFindings,
 }
 
 impl<'v, 'a> Variables<'v, 'a> {
-    pub fn new(inventory: &'v Inventory<'a>, scopes: &'v [Scope<'v, 'a>], doubts: &'v mut Doubts) -> Self {
+    pub fn new(inventory: &'v Inventory<'a>, scopes: &'v [Scope<'v, 'a>], deferred: &'v mut DeferredFindings) -> Self {
         let (mut nodes, workers): (Vec<_>, Vec<_>) =
             scopes.iter().filter(|scope| scope.is_in(NODES)).partition(|scope| scope.is_in(CONTROL_PLANE));
         nodes.extend(workers);
-        Self { inventory, nodes, undecided: None, doubts }
+        Self { inventory, nodes, undecided: None, deferred }
     }
 
     pub fn control_planes(&self) -> usize {
@@ -55,16 +55,18 @@ impl<'v, 'a> Variables<'v, 'a> {
     /// A variable that must be the same on all the nodes that have it.
     pub fn get(&mut self, name: &str) -> Node<'a> {
         let Some((scope, written)) = self.holders(name).next() else { return Node::default() };
-        let rival = self.rival(name, scope, written);
-        let Some((other_scope, other)) = rival else { return self.value(scope, name, written, CLUSTER_EFFORT) };
+        let conflicting_host = self.conflicting_host(name, scope, written);
+        let Some((other_scope, other)) = conflicting_host else {
+            return self.value(scope, name, written, CLUSTER_EFFORT);
+        };
         let message =
             format!("`{name}` differs between {} and {}", quoted(&scope.host.name), quoted(&other_scope.host.name));
         let hint = "A cluster has one such setting. Give it once, in `group_vars/all` or `group_vars/k8s_cluster`.";
-        self.doubts.gap(invalid_value::RULE.finding("", message, hint).span(other.span))
+        self.deferred.unresolved(invalid_value::RULE.finding("", message, hint).span(other.span))
     }
 
     /// Another node on which the variable has another value.
-    fn rival(
+    fn conflicting_host(
         &self,
         name: &str,
         scope: &Scope<'_, 'a>,
@@ -94,25 +96,26 @@ impl<'v, 'a> Variables<'v, 'a> {
         self.nodes[..count].iter().filter_map(move |scope| Some((*scope, scope.get(name)?)))
     }
 
-    /// A variable that no output depends on, so that an expression in it is no fault.
+    /// Like `get`, but an expression in the variable is ignored and not reported. For variables that no output needs.
     pub fn if_plain(&mut self, name: &str) -> Node<'a> {
-        Some(self.get(name)).filter(|value| !is_gap(value)).unwrap_or_default()
+        Some(self.get(name)).filter(|value| !is_unresolved(value)).unwrap_or_default()
     }
 
     pub fn flag(&mut self, name: &str) -> Option<bool> {
         let value = self.get(name);
-        let position = value.parsed();
-        if position.is_none() && !value.is_blank() && self.undecided.is_none() {
+        let state = value.parsed();
+        if state.is_none() && !value.is_blank() && self.undecided.is_none() {
             let finding =
                 invalid_value::RULE.finding("", format!("`{name}` is not true or false"), "Write `true` or `false`.");
-            self.undecided = Some(if is_gap(&value) { value } else { self.doubts.gap(finding.span(value.span)) });
+            self.undecided =
+                Some(if is_unresolved(&value) { value } else { self.deferred.unresolved(finding.span(value.span)) });
         }
-        position
+        state
     }
 
     fn value(&mut self, scope: &Scope<'_, 'a>, name: &str, written: &Node<'a>, effort: usize) -> Node<'a> {
         Evaluation { scope, effort }.value(written, 0).unwrap_or_else(|failure| {
-            self.doubts.gap(match failure {
+            self.deferred.unresolved(match failure {
                 Failure::Expression(span) => unresolved_expression::finding(name, "a Jinja expression", span),
                 Failure::Encrypted(span) => unresolved_expression::finding(name, "an encrypted value", span),
                 Failure::TooLong => {

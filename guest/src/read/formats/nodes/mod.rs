@@ -1,23 +1,28 @@
 //! What `kubectl get nodes` prints, as a file or as `observed.nodes`.
 
 mod object;
+mod rules;
 mod table;
 
-pub use object::{ClusterNode, all_in};
+use object::{ClusterNode, all_in};
 
 use super::fields::{role_list, section, word};
 use crate::findings::Findings;
 use crate::model::Distribution;
-use crate::read::pile::Pile;
-use crate::rules::imports::unready_node;
+use crate::read::format::Format;
+use crate::read::inputs::Inputs;
 use crate::syntax::{Node, Span};
 use crate::values::Version;
+use rules::unready_node;
 
-pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
-    let documents = pile.take_documents(|_, document| object::holds_nodes(document));
+pub const FORMAT: Format =
+    Format { name: "`kubectl get nodes`", kinds: &[object::NODE], lists_hosts: true, rules: Some(&rules::RULES), read };
+
+fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
+    let documents = inputs.take_documents(|_, document| object::holds_nodes(document));
     let mut nodes: Vec<_> = documents.iter().flat_map(|(_, document)| all_in(document)).collect();
-    for source in pile.take_texts(|source| table::is_table(source.text)) {
-        nodes.extend(pile.parsed(&source, table::parse(&source)).into_iter().flatten());
+    for source in inputs.take_texts(|source| table::is_table(source.text)) {
+        nodes.extend(inputs.parsed(&source, table::parse(&source)).into_iter().flatten());
     }
     Vec::from_iter(document(nodes, findings))
 }
@@ -30,9 +35,7 @@ pub fn stand_in<'a>(tree: &Node<'a>, findings: &mut Findings) -> Option<Node<'a>
 fn document<'a>(nodes: Vec<ClusterNode<'a>>, findings: &mut Findings) -> Option<Node<'a>> {
     let span = nodes.first()?.name.span;
     let servers = || nodes.iter().filter(|node| node.is_control_plane());
-    for node in servers().filter(|node| node.is_unready) {
-        findings.add(unready_node::finding(&node.name));
-    }
+    unready_node::check(&nodes, findings);
     // During an upgrade, the output must suit the oldest server.
     let versions = servers().filter_map(|node| Some((node.version.parsed::<Version>()?, &node.version)));
     let oldest = versions.min_by_key(|(_, text)| text.str().map(minor_version)).map(|(_, text)| text.clone());

@@ -1,9 +1,11 @@
 //! Kubernetes' `Node` objects.
 
 use crate::document::Role;
+use crate::read::format::ObjectKind;
 use crate::read::formats::fields::field;
 use crate::syntax::{Entry, Node, Value};
 
+pub const NODE: ObjectKind = ObjectKind { groups: &[], name: "Node" };
 const ROLE_LABEL: &str = "node-role.kubernetes.io/";
 
 #[derive(Default)]
@@ -34,7 +36,7 @@ pub fn roles<'w>(words: impl Iterator<Item = &'w str> + Clone) -> Vec<Role> {
 
 pub fn holds_nodes(document: &Node) -> bool {
     let (kind, items) = (document.get("kind"), field(document, "items").or(document).items());
-    kind.is("Node")
+    NODE.is_kind_of(document)
         || kind.is("NodeList")
         || !field(document, "status.nodeInfo").is_blank()
         || items.first().is_some_and(holds_nodes)
@@ -48,8 +50,7 @@ pub fn all_in<'a>(document: &Node<'a>) -> Vec<ClusterNode<'a>> {
     }
     // Dumps from 2017 have the metadata at the top.
     let metadata = field(document, "metadata").or(document);
-    let is_node =
-        document.get("kind").is("Node") || (document.get("kind").is_blank() && !field(metadata, "name").is_blank());
+    let is_node = NODE.is_kind_of(document) || (document.get("kind").is_blank() && !field(metadata, "name").is_blank());
     Vec::from_iter(is_node.then(|| of_object(metadata, field(document, "status"))))
 }
 

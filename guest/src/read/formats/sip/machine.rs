@@ -2,6 +2,7 @@
 
 use crate::document::Role;
 use crate::syntax::{Node, Span};
+use crate::words::{names, quoted};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Tenant<'n> {
@@ -95,4 +96,9 @@ impl<'n, 'a> Machine<'n, 'a> {
             || self.object.at("spec.externallyProvisioned").is_true()
             || ["provisioning", "provisioned", "externally provisioned"].iter().any(|running| state.is(running))
     }
+}
+
+/// A few of their names, for a message.
+pub fn listed(machines: &[&Machine]) -> String {
+    names(machines.iter().map(|machine| quoted(machine.name)))
 }

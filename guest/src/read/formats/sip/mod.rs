@@ -2,32 +2,40 @@
 
 mod machine;
 mod pool;
+mod rules;
 mod secrets;
 mod selection;
 mod services;
 
-use super::fields::{is_object, role_list, section};
+use super::fields::{role_list, section};
 use crate::document::Role;
 use crate::findings::Findings;
+use crate::findings::input::limit_exceeded;
 use crate::limits;
-use crate::ordering::Arrange;
-use crate::read::pile::Pile;
-use crate::rules::imports::not_enough_hosts;
-use crate::rules::input::limit_exceeded;
+use crate::read::format::{Format, ObjectKind};
+use crate::read::inputs::Inputs;
 use crate::syntax::{Node, Span};
 use machine::{Machine, Tenant};
+use rules::not_enough_hosts;
 use secrets::Secrets;
 use services::Services;
 
-pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
-    let clusters = pile.take_documents(|_, node| node.get("kind").is("SIPCluster"));
-    let objects = pile.take_documents(|_, node| is_object(node, "metal3.io/", "BareMetalHost"));
+const CLUSTER: ObjectKind = ObjectKind { groups: &["airship.airshipit.org/"], name: "SIPCluster" };
+const HOST: ObjectKind = ObjectKind { groups: &["metal3.io/"], name: "BareMetalHost" };
+const SECRET: ObjectKind = ObjectKind { groups: &[], name: "Secret" };
+
+pub const FORMAT: Format =
+    Format { name: "SIP", kinds: &[CLUSTER, HOST, SECRET], lists_hosts: true, rules: Some(&rules::RULES), read };
+
+fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
+    let clusters = inputs.take_documents(|_, node| CLUSTER.is_kind_of(node));
+    let objects = inputs.take_documents(|_, node| HOST.matches(node));
     let Some((_, first)) = clusters.first().or(objects.first()) else { return Vec::new() };
-    let secret_objects = pile.take_documents(|_, node| node.get("kind").is("Secret"));
-    pile.refuse_rivals(&clusters, "SIPCluster");
+    let secret_objects = inputs.take_documents(|_, node| SECRET.is_kind_of(node));
+    inputs.refuse_several(&clusters, "SIPCluster");
     if let Some((_, excess)) = objects.get(limits::HOSTS) {
         let message = format!("there are more than {} BareMetalHosts", limits::HOSTS);
-        pile.refuse(limit_exceeded::RULE.finding("hosts", message, "Give only one site's hosts.").span(excess.span));
+        inputs.refuse(limit_exceeded::RULE.finding("hosts", message, "Give only one site's hosts.").span(excess.span));
         return Vec::new();
     }
 
@@ -39,7 +47,7 @@ pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let namespace = cluster.map_or_else(referred_to, |cluster| cluster.at("metadata.namespace").str());
     let namespace = namespace.filter(|name| name.len() < 256).unwrap_or("default");
     let mut machines: Vec<_> = objects.iter().map(|(_, object)| Machine::new(object, namespace)).collect();
-    machines.arrange_by_key(|machine| (machine.namespace, machine.name));
+    machines.sort_by_key(|machine| (machine.namespace, machine.name));
 
     let services = cluster.map(|cluster| Services::read(cluster, findings)).unwrap_or_default();
     let chosen = match cluster {
@@ -67,18 +75,17 @@ pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
             ("labels", machine.labels().clone()),
             (
                 "networkData",
-                choice.role.map(|_| secrets.network_data(machine, is_backend, &mut pile.doubts)).unwrap_or_default(),
+                choice
+                    .role
+                    .map(|_| secrets.network_data(machine, is_backend, &mut inputs.deferred))
+                    .unwrap_or_default(),
             ),
         ];
         Node::map(fields, machine.span())
     };
     let mut hosts = Node::list(chosen.iter().map(host), first.at("spec.nodes").span.or(first.span));
     if machines.is_empty() {
-        let (message, hint) = (
-            "the SIPCluster has no hosts to choose from",
-            "Give the BareMetalHosts and their network-data Secrets beside it.",
-        );
-        hosts = pile.doubts.gap(not_enough_hosts::RULE.finding("", message, hint).span(hosts.span));
+        hosts = inputs.deferred.unresolved(not_enough_hosts::no_hosts(hosts.span));
     }
     let settings = cluster.map(|cluster| {
         let namespace = Node::text(namespace.to_owned(), cluster.at("metadata.namespace").span);

@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use super::machine::{Machine, role};
 use crate::document::Role;
 use crate::findings::Finding;
-use crate::rules::input::{invalid_value, missing_field, unknown_field};
+use crate::findings::input::{invalid_value, missing_field, unknown_field};
 use crate::syntax::{Entry, Node, Span};
-use crate::values::{Whole, suggest};
-use crate::words::quoted;
+use crate::values::Bounded;
+use crate::words::{quoted, suggest};
 
 const OPERATORS: [&str; 4] = ["In", "NotIn", "Exists", "DoesNotExist"];
 /// Each is tried on every host.
@@ -64,6 +64,16 @@ impl<'n> Pool<'n> {
         Ok(Self { role, active, size: active + standby, topology_keys, span: *key_span, requirements })
     }
 
+    /// The machine's topology labels, with their values.
+    pub fn places(&self, machine: &Machine<'n, '_>) -> impl Iterator<Item = (&'n str, &'n str)> {
+        self.topology_keys.iter().filter_map(|key| Some((*key, machine.label(key)?)))
+    }
+
+    /// The first topology label that the machine lacks.
+    pub fn missing_key(&self, machine: &Machine) -> Option<&'n str> {
+        self.topology_keys.iter().copied().find(|key| machine.label(key).is_none())
+    }
+
     pub fn selects(&self, machine: &Machine) -> bool {
         self.requirements.iter().all(|Requirement { key, values, is_negated }| {
             machine.label(key).is_some_and(|value| values.as_ref().is_none_or(|values| values.contains(value)))
@@ -73,7 +83,7 @@ impl<'n> Pool<'n> {
 }
 
 fn count(node: &Node) -> Parsed<usize> {
-    let number = if node.is_blank() { Some(Whole(0)) } else { node.parsed::<Whole<0, 1_000_000_000>>() };
+    let number = if node.is_blank() { Some(Bounded(0)) } else { node.parsed::<Bounded<0, 1_000_000_000>>() };
     Ok(number.ok_or_else(|| invalid(node, "this is not a number of hosts", "Write a whole number, 0 or more."))?.0
         as usize)
 }

@@ -7,15 +7,15 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::machine::Machine;
 use crate::findings::Finding;
+use crate::findings::input::{invalid_value, limit_exceeded};
 use crate::limits;
-use crate::read::doubts::Doubts;
+use crate::read::deferred::DeferredFindings;
 use crate::rules::hosts::missing_static_assignment;
-use crate::rules::input::{invalid_value, limit_exceeded};
 use crate::syntax::Node;
 use crate::words::quoted;
 
 pub struct Secrets<'n, 'a> {
-    /// The value that counts in each Secret, if it has one, and the Secret.
+    /// By namespace and name: each Secret's network data, if it has any, and the Secret itself.
     by_name: HashMap<(&'n str, &'n str), (Option<Stored<'n, 'a>>, &'n Node<'a>)>,
     /// Many hosts may name one Secret, and each gets a copy.
     bytes_left: usize,
@@ -42,9 +42,9 @@ impl<'n, 'a> Secrets<'n, 'a> {
         Self { by_name: named.collect(), bytes_left: limits::INPUT_BYTES }
     }
 
-    /// The text of a host's network data, or a gap that says why there is none.
-    pub fn network_data(&mut self, machine: &Machine, is_backend: bool, doubts: &mut Doubts) -> Node<'a> {
-        self.find(machine, is_backend).unwrap_or_else(|finding| doubts.gap(*finding))
+    /// The text of a host's network data, or an unresolved value that says why there is none.
+    pub fn network_data(&mut self, machine: &Machine, is_backend: bool, deferred: &mut DeferredFindings) -> Node<'a> {
+        self.find(machine, is_backend).unwrap_or_else(|finding| deferred.unresolved(*finding))
     }
 
     fn find(&mut self, machine: &Machine, is_backend: bool) -> Result<Node<'a>, Box<Finding>> {

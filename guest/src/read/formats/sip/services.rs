@@ -1,10 +1,11 @@
 //! The load balancers of a `SIPCluster`, in each of the shapes that SIP has had under its one API version.
 
+use super::rules::obsolete_schema;
 use crate::findings::Findings;
+use crate::findings::input::invalid_value;
 use crate::read::formats::fields::{field, section, word};
+use crate::read::rules::ignored_setting;
 use crate::rules::endpoint::port_conflict;
-use crate::rules::imports::{ignored_setting, obsolete_schema};
-use crate::rules::input::invalid_value;
 use crate::syntax::{Node, Span};
 use crate::values::Port;
 use crate::words::quoted;
@@ -20,9 +21,7 @@ pub struct Services<'a> {
 impl<'a> Services<'a> {
     pub fn read(cluster: &Node<'a>, findings: &mut Findings) -> Self {
         let spec = cluster.get("spec");
-        if let Some(old) = spec.entry("infra").or(spec.get("services").entry("loadBalancer")) {
-            findings.add(obsolete_schema::finding(&old.key).span(old.key_span));
-        }
+        obsolete_schema::check(spec, findings);
         let (infra, services) = (spec.get("infra"), spec.get("services"));
         let by_type =
             infra.items().iter().map(|service| (service.get("serviceType").str().unwrap_or_default(), service));

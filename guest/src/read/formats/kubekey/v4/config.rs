@@ -3,30 +3,28 @@
 use std::net::IpAddr;
 
 use super::hosts::Hosts;
-use crate::balancers::KUBEKEY_CONFIG_DIR;
 use crate::findings::Findings;
-use crate::read::doubts::{Doubts, is_gap};
+use crate::findings::input::invalid_value;
+use crate::read::deferred::{DeferredFindings, is_unresolved};
 use crate::read::formats::fields::{cert_sans, comma_list, section, stated_or, word};
-use crate::read::formats::kubekey::kube_vip_switches;
+use crate::read::formats::kubekey::defaults::{CONFIG_DIR, kube_vip_switches};
 use crate::read::merge::overlay;
+use crate::read::rules::{ignored_setting, unresolved_expression};
 use crate::rules::hosts::single_point_of_failure;
-use crate::rules::imports::{ignored_setting, unresolved_expression};
-use crate::rules::input::invalid_value;
 use crate::syntax::{Entry, Node, Span, Value};
-use crate::values::suggest;
-use crate::words::quoted;
+use crate::words::{quoted, suggest};
 
 const ENDPOINT: &str = "kubernetes.control_plane_endpoint";
 
-/// The value, or a gap if it is a template.
-pub fn plain<'a>(name: &str, mut value: Node<'a>, doubts: &mut Doubts) -> Node<'a> {
+/// The value, or an unresolved one if it is a template.
+pub fn plain<'a>(name: &str, mut value: Node<'a>, deferred: &mut DeferredFindings) -> Node<'a> {
     match &mut value.value {
         Value::Plain(text) | Value::Quoted(text) if text.contains("{{") => {
-            return doubts.gap(unresolved_expression::finding(name, "a Go template", value.span));
+            return deferred.unresolved(unresolved_expression::finding(name, "a Go template", value.span));
         }
-        Value::List(items) => items.iter_mut().for_each(|item| *item = plain(name, std::mem::take(item), doubts)),
+        Value::List(items) => items.iter_mut().for_each(|item| *item = plain(name, std::mem::take(item), deferred)),
         Value::Map(entries) => {
-            entries.iter_mut().for_each(|Entry { node, .. }| *node = plain(name, std::mem::take(node), doubts))
+            entries.iter_mut().for_each(|Entry { node, .. }| *node = plain(name, std::mem::take(node), deferred))
         }
         _ => {}
     }
@@ -35,7 +33,7 @@ pub fn plain<'a>(name: &str, mut value: Node<'a>, doubts: &mut Doubts) -> Node<'
 
 pub struct Config<'c, 'a> {
     pub variables: &'c Node<'a>,
-    pub doubts: &'c mut Doubts,
+    pub deferred: &'c mut DeferredFindings,
 }
 
 impl<'a> Config<'_, 'a> {
@@ -49,7 +47,7 @@ impl<'a> Config<'_, 'a> {
             Some(other) => self.variables.at(other).or(value).clone(),
             None => value.clone(),
         };
-        plain(name, value, self.doubts)
+        plain(name, value, self.deferred)
     }
 
     fn endpoint(&mut self, name: &str) -> Node<'a> {
@@ -104,7 +102,7 @@ impl<'a> Config<'_, 'a> {
             let fields = vec![
                 ("image", self.image("haproxy", "library/haproxy", "2.9.6-alpine", hosts)),
                 ("healthPort", self.endpoint("haproxy.health_port")),
-                ("configDir", word(KUBEKEY_CONFIG_DIR)),
+                ("configDir", word(CONFIG_DIR)),
             ];
             ("haproxy", fields, Node::default())
         } else if kind.is("kube_vip") || kind.is("kube-vip") {
@@ -127,12 +125,12 @@ impl<'a> Config<'_, 'a> {
                 format!("KubeKey has no endpoint type {}", quoted(word)),
                 suggest(word, &["local", "haproxy", "kube-vip"]),
             );
-            let gap = if is_gap(&kind) {
+            let unresolved = if is_unresolved(&kind) {
                 kind.clone()
             } else {
-                self.doubts.gap(invalid_value::RULE.finding("", message, hint).span(span))
+                self.deferred.unresolved(invalid_value::RULE.finding("", message, hint).span(span))
             };
-            return (gap, Node::default());
+            return (unresolved, Node::default());
         };
         (Node::map([("type", Node::text(name, span))].into_iter().chain(fields), span), address)
     }
@@ -149,8 +147,8 @@ impl<'a> Config<'_, 'a> {
         let registry = own.or(&shared[0]).or(&shared[1]).or(&installed);
         let parts =
             [stated_or(registry, "docker.io"), stated_or(&stated_repository, repository), stated_or(&stated_tag, tag)];
-        if let Some(gap) = parts.iter().find(|part| is_gap(part)) {
-            return gap.clone();
+        if let Some(unresolved) = parts.iter().find(|part| is_unresolved(part)) {
+            return unresolved.clone();
         }
         let [registry, repository, tag] = parts.each_ref().map(|part| part.str().unwrap_or_default());
         let span = parts.iter().map(|part| part.span).find(|span| !span.is_none());

@@ -5,12 +5,12 @@ use std::net::IpAddr;
 use super::config::plain;
 use crate::document::Role;
 use crate::findings::Findings;
-use crate::read::doubts::Doubts;
+use crate::findings::input::invalid_value;
+use crate::read::deferred::DeferredFindings;
 use crate::read::formats::fields::role_list;
 use crate::read::inventory::{ALL, Inventory, Origin, Refusal, Scope};
-use crate::rules::hosts::{ambiguous_address, undefined_host};
-use crate::rules::imports::unassigned_host;
-use crate::rules::input::invalid_value;
+use crate::read::rules::{ambiguous_address, unassigned_host};
+use crate::rules::hosts::undefined_host;
 use crate::syntax::Node;
 use crate::words::quoted;
 
@@ -27,7 +27,7 @@ pub struct Hosts<'a> {
 
 pub fn read<'n, 'a: 'n>(
     specs: impl Iterator<Item = &'n Node<'a>> + Clone,
-    doubts: &mut Doubts,
+    deferred: &mut DeferredFindings,
     findings: &mut Findings,
 ) -> Result<Hosts<'a>, Refusal> {
     let mut inventory = Inventory::new();
@@ -63,7 +63,7 @@ pub fn read<'n, 'a: 'n>(
 
     let (mut hosts, scopes) = (Hosts::default(), inventory.scopes()?);
     for scope in &scopes {
-        let host = host(scope, doubts);
+        let host = host(scope, deferred);
         hosts.control_planes += usize::from(scope.is_in(ROLES[0].1));
         if hosts.registry.is_blank() && scope.is_in("image_registry") {
             hosts.registry = host.get("address").clone();
@@ -73,26 +73,26 @@ pub fn read<'n, 'a: 'n>(
     let is_unused = |scope: &&Scope| {
         !ROLES.map(|(_, group)| group).iter().chain(&["image_registry", "nfs"]).any(|group| scope.is_in(group))
     };
-    let unused = scopes.iter().filter(is_unused).map(|scope| scope.host);
-    if let Some(first) = unused.clone().next() {
-        let hint = "Nothing to change if that is meant; otherwise add each to `kube_control_plane` or `kube_worker`.";
-        findings.add(unassigned_host::finding(unused.map(|host| &*host.name), hint.into()).span(first.span));
-    }
+    let hint = "Nothing to change if that is meant; otherwise add each to `kube_control_plane` or `kube_worker`.";
+    unassigned_host::check(
+        scopes.iter().filter(is_unused).map(|scope| (&*scope.host.name, scope.host.span)),
+        hint,
+        findings,
+    );
     Ok(hosts)
 }
 
-fn host<'a>(scope: &Scope<'_, 'a>, doubts: &mut Doubts) -> Node<'a> {
+fn host<'a>(scope: &Scope<'_, 'a>, deferred: &mut DeferredFindings) -> Node<'a> {
     let roles: Vec<_> = ROLES.iter().filter(|(_, group)| scope.is_in(group)).map(|(role, _)| *role).collect();
     let [mut address, address6] = ["internal_ipv4", "internal_ipv6"]
-        .map(|name| scope.get(name).map(|value| plain(name, short(value), doubts)).unwrap_or_default());
+        .map(|name| scope.get(name).map(|value| plain(name, short(value), deferred)).unwrap_or_default());
     let name = Node::text(scope.host.name.clone(), scope.host.span);
     let ssh_address = scope.get("connector").map_or(&name, |connector| connector.get("host").or(&name));
     if address.is_blank() && address6.is_blank() && ssh_address.parsed::<IpAddr>().is_some() {
         address = ssh_address.clone();
         if roles.contains(&Role::ControlPlane) {
-            let message = format!("only the SSH address is known for {}", quoted(&scope.host.name));
-            let hint = "Add `internal_ipv4`, with the address at which the other nodes reach the host.";
-            doubts.guess(&address, ambiguous_address::RULE.finding("", message, hint));
+            let finding = ambiguous_address::only_ssh([&*scope.host.name].into_iter(), "internal_ipv4", "");
+            deferred.guess(&address, finding);
         }
     }
     Node::map(

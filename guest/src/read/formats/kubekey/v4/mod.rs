@@ -3,17 +3,23 @@
 mod config;
 mod hosts;
 
+use super::defaults::API_GROUP;
 use crate::findings::Findings;
-use crate::read::formats::fields::is_object;
+use crate::read::format::{Format, ObjectKind};
+use crate::read::inputs::Inputs;
 use crate::read::merge::overlay;
-use crate::read::pile::Pile;
 use crate::syntax::Node;
 
-pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
-    let [inventories, configs] =
-        ["Inventory", "Config"].map(|kind| pile.take_documents(|_, node| is_object(node, "kubekey.", kind)));
-    pile.refuse_rivals(&inventories, "KubeKey Inventory");
-    pile.refuse_rivals(&configs, "KubeKey Config");
+const INVENTORY: ObjectKind = ObjectKind { groups: &[API_GROUP], name: "Inventory" };
+const CONFIG: ObjectKind = ObjectKind { groups: &[API_GROUP], name: "Config" };
+
+pub const FORMAT: Format =
+    Format { name: "KubeKey", kinds: &[INVENTORY, CONFIG], lists_hosts: false, rules: None, read };
+
+fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
+    let [inventories, configs] = [INVENTORY, CONFIG].map(|kind| inputs.take_documents(|_, node| kind.matches(node)));
+    inputs.refuse_several(&inventories, "KubeKey Inventory");
+    inputs.refuse_several(&configs, "KubeKey Config");
     let Some(span) = inventories.iter().chain(&configs).map(|(_, object)| object.span).min() else { return Vec::new() };
 
     // The Config's variables beat the inventory's.
@@ -25,14 +31,14 @@ pub fn read<'a>(pile: &mut Pile<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let states_balancer = !configs.is_empty() || variables.at("kubernetes.control_plane_endpoint").is_map();
 
     let specs = inventories.iter().map(|(_, inventory)| inventory.get("spec"));
-    let hosts = match hosts::read(specs, &mut pile.doubts, findings) {
+    let hosts = match hosts::read(specs, &mut inputs.deferred, findings) {
         Ok(hosts) => hosts,
         Err(refusal) => {
-            pile.refuse(*refusal);
+            inputs.refuse(*refusal);
             return Vec::new();
         }
     };
-    let mut cluster = config::Config { variables: &variables, doubts: &mut pile.doubts };
+    let mut cluster = config::Config { variables: &variables, deferred: &mut inputs.deferred };
     let cluster = cluster.read(states_balancer, &hosts, findings);
     let hosts = if inventories.is_empty() { Node::default() } else { Node::list(hosts.list, inventories[0].1.span) };
     vec![Node::map([("cluster", cluster), ("hosts", hosts)], span)]

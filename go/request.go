@@ -1,0 +1,45 @@
+package fairlead
+
+// Request is one operation with its input, as in docs/protocol.md.
+type Request struct {
+	// Op is the operation, such as "render" or "explain".
+	Op string `json:"op"`
+	Input
+	// Old and New are the two sides of a diff. The request's own Set applies to both.
+	Old *Input `json:"old,omitempty"`
+	New *Input `json:"new,omitempty"`
+	// Host keeps only one host's part, or names the host that departs.
+	Host *string `json:"host,omitempty"`
+	// Code is the rule to explain. With none, all are.
+	Code string `json:"code,omitempty"`
+	// Strict makes every warning an error.
+	Strict bool `json:"strict,omitempty"`
+	// Format asks for the response's Output in this format, such as "text" or "sarif".
+	Format string `json:"format,omitempty"`
+	// Color lets text output have a terminal's colours.
+	Color bool `json:"color,omitempty"`
+	// Bundle, Topology and ProbeTargets ask for the response's Files, Topology and ProbeTargets.
+	Bundle       bool `json:"bundle,omitempty"`
+	Topology     bool `json:"topology,omitempty"`
+	ProbeTargets bool `json:"probeTargets,omitempty"`
+}
+
+// Input describes one cluster. Sources are merged in order, the Document goes over them, and Set over that.
+type Input struct {
+	Document
+	Sources []Source `json:"sources,omitempty"`
+	// Set maps a path, such as `cluster.endpoint.port` or `hosts[cp-1].state`, to its value. Nil unsets the field.
+	Set map[string]any `json:"set,omitempty"`
+}
+
+// Source is a file in any format that the engine reads. It is recognised by its content.
+type Source struct {
+	// Name is what diagnostics call the file.
+	Name string `json:"name"`
+	// Text is the file's content, in UTF-8.
+	Text string `json:"text"`
+	// FromFolder lets the engine pass over the file if it does not recognise it.
+	FromFolder bool `json:"fromFolder,omitempty"`
+	// Policy marks the administrator's policy. Nothing else in the input can lower or replace what it sets.
+	Policy bool `json:"policy,omitempty"`
+}

@@ -1,0 +1,48 @@
+use crate::balancers::kube_vip::settings::{Announcement, KubeVip};
+use crate::findings::examples::{Example, KUBE_VIP};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::{Cluster, KubeProxy};
+
+pub static RULE: Rule = Rule {
+    code: "ipvs-conflict",
+    severity: RuleSeverity::Warning,
+    finds: "kube-vip beside a kube-proxy in IPVS mode that lacks `strictARP`, or that does not exclude a VIP \
+        with `lb_enable`.",
+    breaks: "Without `strictARP`, every node answers ARP for addresses on kube-proxy's dummy link. Without the \
+        exclusion, kube-proxy deletes kube-vip's virtual server.",
+    example: Example::both(
+        KUBE_VIP,
+        &[("  interface", "  kubeProxy: ipvs\n  interface")],
+        &[("  interface", "  kubeProxy: ipvs\n  ipvs: {strictARP: true}\n  interface")],
+    ),
+};
+
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
+    let Some((settings, vip)) =
+        cluster.settings::<KubeVip>().zip(cluster.vip()).filter(|_| cluster.kube_proxy == KubeProxy::Ipvs)
+    else {
+        return;
+    };
+    let ipvs = cluster.stated.ipvs.clone().unwrap_or_default();
+    if settings.mode() == Announcement::Arp && ipvs.strict_arp != Some(true) {
+        let hint = "Set `ipvs.strictARP: true` in kube-proxy's configuration, and say so in `cluster.ipvs`.";
+        findings.add(RULE.finding(
+            "cluster.kubeProxy",
+            "kube-proxy runs in IPVS mode without `strictARP`, which kube-vip's ARP mode needs",
+            hint,
+        ));
+    }
+    if settings.enables("lb_enable") == Some(true)
+        && !ipvs.exclude_cidrs.iter().flatten().any(|subnet| subnet.0.contains(&vip))
+    {
+        let hint = format!(
+            "Add {} to `ipvs.excludeCIDRs` in kube-proxy's configuration, and say so in `cluster.ipvs`.",
+            ipnet::IpNet::from(vip)
+        );
+        findings.add(RULE.finding(
+            "cluster.balancer.env.lb_enable",
+            "kube-proxy will delete the IPVS rules that `lb_enable` makes",
+            hint,
+        ));
+    }
+}

@@ -1,0 +1,24 @@
+use crate::balancers::kube_vip::settings::KubeVip;
+use crate::findings::examples::{Example, KUBE_VIP};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::Cluster;
+
+pub static RULE: Rule = Rule {
+    code: "no-init-host",
+    severity: RuleSeverity::Note,
+    finds: "kube-vip on kubeadm with no `initHost`.",
+    breaks: "The cluster is taken to exist, so no host gets kube-vip before `kubeadm init`, which cannot finish \
+        without the VIP.",
+    example: Example::breaking(KUBE_VIP, &[("  initHost: cp-1\n", "")]),
+};
+
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
+    if cluster.settings::<KubeVip>().is_some() && cluster.is_kubeadm() && cluster.stated.init_host.is_none() {
+        let message = "with no `initHost`, the cluster is taken to exist, and no host gets kube-vip's bootstrap form";
+        findings.add(RULE.finding(
+            "cluster.initHost",
+            message,
+            "For a new cluster, set `cluster.initHost` to the host that will run `kubeadm init`.",
+        ));
+    }
+}

@@ -1,0 +1,205 @@
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+use crate::document::Text;
+use crate::findings::examples::{Example, KUBE_VIP};
+use crate::findings::{Findings, Rule, RuleSeverity, Severity};
+use crate::model::Cluster;
+use crate::observe::pod::{Pod, objects};
+use crate::observe::{Files, kube_vip};
+use crate::rendering::Rendering;
+use crate::secrets;
+use crate::spelling::spelled_with;
+use crate::state::installed::{HostGroup, Place, Program, Runner, Setup};
+use crate::state::{Installed, Purpose};
+use crate::syntax::Span;
+use crate::values::{HostName, PortRange, Scalar};
+use crate::words::{names, quoted};
+
+pub static RULE: Rule = Rule {
+    code: "lost-on-takeover",
+    severity: RuleSeverity::LowerableError,
+    finds: "A VIP, a listener or Services' addresses that the balancer in `observed.files` has, and that the new one \
+        would not. Another image, setting or list of backends is a warning.",
+    breaks: "Whoever uses that address or port is cut off. A node that is offline cannot pull another image.",
+    example: Example::both(
+        "observed:\n  files:\n    cp-1:\n      /etc/kubernetes/manifests/kube-vip.yaml: |\n        kind: Pod\n        spec:\n          containers:\n            - image: ghcr.io/kube-vip/kube-vip:v1.2.3\n              env: [{name: svc_enable, value: \"true\"}]\n",
+        &[("", KUBE_VIP)],
+        &[("", KUBE_VIP), ("{type: kube-vip}", "{type: kube-vip, env: {svc_enable: \"true\"}}")],
+    ),
+};
+
+/// The static pods that installers use for a balancer. Each one's container has the same name.
+const KNOWN_PODS: [&str; 4] = ["haproxy", "nginx", "nginx-proxy", "kube-vip"];
+
+/// The name and the path of the program's static pod, if it is one of those.
+pub fn installers_pod(program: &Program) -> Option<(&'static str, &str)> {
+    let Runner::StaticPod { manifest, .. } = &program.runner else { return None };
+    let (stem, ending) = manifest.rsplit('/').next()?.split_once('.')?;
+    Some((KNOWN_PODS.into_iter().find(|name| *name == stem && matches!(ending, "yaml" | "yml"))?, manifest))
+}
+
+pub fn check(
+    cluster: &Cluster,
+    observed: &BTreeMap<HostName, Files>,
+    present: &Installed,
+    wanted: &Rendering,
+    findings: &mut Findings,
+) {
+    let pods_in =
+        |path: &str, text| -> Vec<Pod> { objects(text).iter().flat_map(|object| Pod::all_in(object, path)).collect() };
+    let new_pods =
+        wanted.artifacts.iter().filter(|artifact| matches!(artifact.purpose, Purpose::StaticPod | Purpose::Workload));
+    let new_pods: Vec<_> =
+        new_pods.flat_map(|file| pods_in("", &file.content).into_iter().map(move |pod| (file, pod))).collect();
+    let mut losses: BTreeMap<Loss, Vec<&HostName>> = BTreeMap::new();
+    for HostGroup { hosts, setup } in &present.hosts {
+        let is_replaced = |program: &&Program| {
+            installers_pod(program).is_some() || matches!(program.runner, Runner::DaemonSet { .. })
+        };
+        let programs = || setup.programs.iter().filter(is_replaced);
+        let workloads = setup.files.iter().filter(|file| file.purpose == Purpose::Workload).map(|file| &*file.path);
+        let manifests = programs().filter_map(installers_pod).map(|(_, path)| path).chain(workloads);
+        let old_pods: Vec<_> = manifests.flat_map(|path| pods_in(path, observed[&hosts[0]][path])).collect();
+        for host in hosts.iter() {
+            let of_pods = old_pods.iter().flat_map(|old| {
+                let same_program = new_pods.iter().filter(|(_, new)| new.program == old.program);
+                of_pod(old, same_program.min_by_key(|(file, _)| !file.hosts.has(host)).map(|(_, new)| new))
+            });
+            let new = wanted.installed.as_ref().and_then(|installed| installed.on(host));
+            let found = of_pods.chain(programs().flat_map(|old| of_program(cluster, old, new)));
+            found.for_each(|loss| losses.entry(loss).or_default().push(host));
+        }
+    }
+    for (Loss { path, what, hint, severity, place }, mut hosts) in losses {
+        let span = span_of(cluster, hosts[0], &place);
+        hosts.sort();
+        hosts.dedup();
+        let message = format!("the balancer on {} now has {what}; the new one would not", names(&hosts));
+        findings
+            .add(RULE.finding(path, message, hint).severity(severity).host(hosts[0]).span(span.unwrap_or_default()));
+    }
+}
+
+/// Where a place in one of the host's files is in the input.
+fn span_of(cluster: &Cluster, host: &HostName, place: &Place) -> Option<Span> {
+    let place = place.0.as_ref()?;
+    let Text(text, span) = *cluster.document.observed_files()?.get(host)?.get(&place.path)?;
+    Some(cluster.sources.within(span, text, text.floor_char_boundary(place.offset)))
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Loss {
+    /// The field that would keep the thing.
+    path: String,
+    what: String,
+    hint: String,
+    severity: Severity,
+    place: Place,
+}
+
+impl Loss {
+    /// Of something that the new balancer works without.
+    fn new(path: &str, what: String, hint: impl Into<String>) -> Self {
+        Self { path: path.into(), what, hint: hint.into(), severity: Severity::Warning, place: Place::default() }
+    }
+
+    fn at(self, place: &Place) -> Self {
+        Self { place: place.clone(), ..self }
+    }
+
+    /// Of something that clients dial.
+    fn cutting_off(self) -> Self {
+        let hint = format!("{} To give it up, add `--set policy.severity.{}=warning`.", self.hint, RULE.code);
+        Self { hint, severity: Severity::Error, ..self }
+    }
+}
+
+/// The addresses, ports and backends of a program that the host will no longer have.
+fn of_program(cluster: &Cluster, old: &Program, new: Option<&Setup>) -> Vec<Loss> {
+    let mut losses = Vec::new();
+    for claim in old.claims.iter().filter(|claim| cluster.vip() != Some(claim.address)) {
+        losses.push(
+            keep("cluster.endpoint.address", format!("the VIP {}", claim.address)).cutting_off().at(&claim.place),
+        );
+    }
+    let kept = || new.iter().flat_map(|setup| &setup.programs).flat_map(|program| &program.listeners);
+    let is_kept = |port| port == cluster.endpoint.port || kept().any(|listener| listener.covers(port));
+    // kube-vip's only port is that of its metrics, which a variable sets.
+    for listener in old.listeners.iter().filter(|_| old.name != kube_vip::NAME) {
+        let ports = PortRange { first: listener.port, last: listener.last_port.unwrap_or(listener.port) };
+        if let Some(port) = ports.ports().find(|&port| !is_kept(port)) {
+            let hint =
+                "To keep it, set `endpoint.port` or `healthPort`, or add it to the `extra` block in `templates`.";
+            let loss = Loss::new("cluster.balancer", format!("a listener on port {port}"), hint);
+            losses.push(loss.cutting_off().at(&listener.place));
+        }
+        for server in &listener.servers {
+            let backend = server.address.as_deref().and_then(IpAddr::parse).filter(|ip| !ip.is_unspecified());
+            if let Some(backend) = backend.filter(|&ip| !cluster.control_planes().any(|host| host.owns(ip))) {
+                let hint = "To keep it, add it to `hosts` with the role `control-plane`.";
+                losses.push(Loss::new("hosts", format!("the backend {backend}"), hint).at(&server.place));
+            }
+        }
+    }
+    losses
+}
+
+fn keep(field: &str, what: String) -> Loss {
+    Loss::new(field, what, format!("To keep it, set `{field}` to that."))
+}
+
+/// The image and the variables of a pod that its successor lacks.
+fn of_pod(old: &Pod, new: Option<&Pod>) -> Vec<Loss> {
+    let mut losses = Vec::new();
+    let short = |image: &str| image.trim_start_matches("docker.io/").trim_start_matches("library/").to_owned();
+    if new.is_some_and(|new| short(&new.image) != short(&old.image)) {
+        losses.push(keep("cluster.balancer.image", format!("the image {}", quoted(&old.image))));
+    }
+    let is_on = |name: &str| old.variables.get(name).is_some_and(|(value, _)| value.eq_ignore_ascii_case("true"));
+    let Some(new) = new else {
+        let hint = "Only `type: kube-vip` can keep them, with `svc_enable: \"true\"` in `cluster.balancer.env`.";
+        losses.extend(
+            is_on("svc_enable")
+                .then(|| Loss::new("cluster.balancer.type", "addresses for Services".into(), hint).cutting_off()),
+        );
+        return losses;
+    };
+    let is_lost = |name: &str, value: &str| new.variables.get(name).is_none_or(|(kept, _)| kept != value);
+    for (name, (value, place)) in old.variables.iter().filter(|(name, (value, _))| is_lost(name, value)) {
+        let setting = if secrets::is_secret_key(name) {
+            format!("another {}", quoted(name))
+        } else {
+            quoted(&format!("{name}={value}"))
+        };
+        let field = match &**name {
+            // These are off, have no effect alone, are kube-vip's defaults, or were reported above.
+            _ if value.eq_ignore_ascii_case("false") => continue,
+            "address" | "vip_address" | "vip_cidr" | "vip_subnet" | "vip_nodename" | "lb_port" | "bgp_peeras" => {
+                continue;
+            }
+            "vip_leasename" | "svc_leasename" | "dns_mode" | "lb_fwdmethod" | "prometheus_server"
+                if matches!(&**value, "plndr-cp-lock" | "plndr-svcs-lock" | "first" | "local" | ":2112") =>
+            {
+                continue;
+            }
+            "vip_leaseduration" => "cluster.balancer.lease.duration".into(),
+            "vip_renewdeadline" => "cluster.balancer.lease.renewDeadline".into(),
+            "vip_retryperiod" => "cluster.balancer.lease.retryPeriod".into(),
+            "vip_interface" => "cluster.interface".into(),
+            "vip_arp" | "bgp_enable" => "cluster.balancer.mode".into(),
+            "port" => "cluster.apiServerPort".into(),
+            "bgp_as" => "cluster.balancer.bgp.as".into(),
+            "bgp_peers" | "bgp_peeraddress" | "bgp_peerpass" => "cluster.balancer.bgp.peers".into(),
+            "bgp_routerid" => "hosts[].bgpRouterId".into(),
+            _ if !spelled_with(name, "_", 255) => continue,
+            _ => format!("cluster.balancer.env.{name}"),
+        };
+        let loss = match &**name {
+            "svc_enable" => keep(&field, format!("addresses for Services ({setting})")).cutting_off(),
+            _ => keep(&field, setting),
+        };
+        losses.push(loss.at(place));
+    }
+    losses
+}

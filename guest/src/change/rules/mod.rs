@@ -1,0 +1,6 @@
+//! Rules for going from one balancer to another.
+
+crate::rules::rules! {
+    checks: [],
+    reported: [endpoint_changed, lost_on_takeover, stranded_clients],
+}

@@ -1,0 +1,70 @@
+//! What kube-vip does, by its variables and flags.
+
+use std::net::IpAddr;
+
+use super::pod::Pod;
+use super::ports::split;
+use crate::state::installed::{Claim, Election, Listener, Place, Program, Runner};
+use crate::values::{Port, Scalar};
+
+pub const NAME: &str = "kube-vip";
+
+/// The flag that a variable overrides.
+const FLAGS: [(&str, &str); 8] = [
+    ("address", "--address"),
+    ("vip_address", "--vip"),
+    ("vip_interface", "--interface"),
+    ("cp_namespace", "--namespace"),
+    ("bgp_enable", "--bgp"),
+    ("vip_leaderelection", "--leaderElection"),
+    ("vip_leasename", "--leaseName"),
+    ("prometheus_server", "--prometheusHTTPServer"),
+];
+
+/// As Go's `strconv.ParseBool` reads it.
+pub fn is_true(value: &str) -> bool {
+    matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE")
+}
+
+/// From the value of `prometheus_server`.
+pub fn metrics_listener(address: Option<&str>) -> Option<Listener> {
+    let (address, port) = split(address.filter(|address| !address.is_empty()).unwrap_or(":2112"));
+    Some(Listener::new(Port::parse(port?)?, vec![address], Vec::new()))
+}
+
+pub fn of_pod(pod: &Pod, runner: Runner) -> Program {
+    let flag = |name: &str| {
+        let (_, flag) = FLAGS.iter().find(|(variable, _)| *variable == name)?;
+        Some((pod.flag(flag)?, Place::default()))
+    };
+    program(runner, |name| {
+        pod.variables.get(name).map(|(value, place)| (&**value, place.clone())).or_else(|| flag(name))
+    })
+}
+
+/// `variable` gives a variable's value, and where it is set.
+pub fn program<'v>(runner: Runner, variable: impl Fn(&str) -> Option<(&'v str, Place)>) -> Program {
+    let value = |name| variable(name).map(|(value, _)| value);
+    let is_on = |name| value(name).is_some_and(is_true);
+    let election = if is_on("vip_leaderelection") {
+        let namespace = value("cp_namespace").unwrap_or("kube-system").into();
+        Election::Lease { namespace, lease: value("vip_leasename").unwrap_or("plndr-cp-lock").into() }
+    } else {
+        Election::None
+    };
+    let mut program = Program::new(NAME, runner);
+    program.listeners.extend(metrics_listener(value("prometheus_server")));
+    // Since v0.7 there may be an address of each family. A DNS name is looked up when kube-vip starts.
+    let Some((addresses, place)) = variable("address").or_else(|| variable("vip_address")) else { return program };
+    for address in addresses.split(',').map(|address| IpAddr::parse(address.trim())) {
+        program.partial |= address.is_none();
+        program.claims.extend(address.map(|address| Claim {
+            address,
+            interface: value("vip_interface").map(String::from),
+            routed: is_on("bgp_enable"),
+            election: election.clone(),
+            place: place.clone(),
+        }));
+    }
+    program
+}

@@ -1,0 +1,60 @@
+//! Reads what is installed from the hosts' files, or from the artifacts of a saved response.
+
+mod clients;
+mod files;
+mod haproxy;
+mod host;
+pub mod keepalived;
+pub mod kube_vip;
+mod nginx;
+mod objects;
+pub mod pod;
+mod ports;
+mod saved;
+#[cfg(test)]
+mod tests;
+
+pub use clients::{hosts_entries, kubeconfig_server};
+pub use files::{Files, texts};
+pub use host::{HAPROXY_CONFIG, KEEPALIVED_CONFIG};
+pub use saved::Saved;
+
+use std::collections::BTreeMap;
+
+use crate::state::{Artifact, Fact, Installed, Kind, Statement};
+use crate::values::{HostName, HostSet};
+
+/// What is known of a cluster beside its files.
+pub struct Surroundings<'s> {
+    /// Those of them whose files are not given are unknown.
+    pub hosts: &'s HostSet,
+    pub servers: &'s HostSet,
+    /// A name to look up in `/etc/hosts`, beside those that the host's own clients dial.
+    pub domain: Option<&'s str>,
+}
+
+pub fn hosts(files: &BTreeMap<HostName, Files>, surroundings: &Surroundings) -> Installed {
+    let mut installed = Statement::default();
+    installed.unknown_hosts = surroundings.hosts.filter(|name| !files.contains_key(name));
+    for (name, files) in files {
+        let host = HostSet::one(name);
+        host::read(files, &host, surroundings.servers, &mut installed);
+        let dials = clients::dials(files, surroundings.servers.has(name));
+        let names = clients::names(files, &dials, surroundings.domain).into_iter().map(Fact::Name);
+        dials.into_iter().map(Fact::Client).chain(names).for_each(|fact| installed.add(&host, fact));
+    }
+    installed.finish()
+}
+
+/// What a cluster has once these artifacts are in place. A DaemonSet among them runs on `servers`.
+pub fn artifacts<'a>(artifacts: impl Iterator<Item = &'a Artifact>, servers: &HostSet) -> Statement {
+    let mut installed = Statement::default();
+    let (files, others): (Vec<_>, Vec<_>) = artifacts.partition(|artifact| artifact.kind == Kind::File);
+    for (hosts, own) in HostSet::partition(files.iter().map(|file| &file.hosts)) {
+        let own = own.into_iter().filter_map(|at| Some((files[at].path.as_deref()?, &*files[at].content)));
+        host::read(&own.collect(), &hosts, servers, &mut installed);
+    }
+    let manifests = others.into_iter().filter(|artifact| artifact.kind == Kind::Manifest);
+    objects::read_managed(manifests.map(|manifest| &*manifest.content), &mut installed);
+    installed
+}

@@ -1,0 +1,16 @@
+//! Rules for reading files, which several formats share.
+
+pub mod examples;
+
+crate::rules::rules! {
+    checks: [],
+    reported: [
+        several_clusters,
+        overruled_policy,
+        ambiguous_address,
+        unresolved_expression,
+        ignored_setting,
+        unassigned_host,
+        unfiltered_api,
+    ],
+}

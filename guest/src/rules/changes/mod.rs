@@ -1,3 +1,0 @@
-//! Rules for going from one balancer to another. `diff` and takeover report them.
-
-super::rules![endpoint_changed, lost_on_takeover,];

@@ -1,0 +1,287 @@
+//! What a balancer amounts to, as plain data. A document, a saved response and the hosts' files all become this.
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+
+use serde::Serialize;
+
+use super::{ObjectRef, Purpose, Target};
+use crate::values::{HostSet, Port, choice};
+
+/// Declares a part of [`Installed`].
+macro_rules! plain_data {
+    ($($item:item)+) => {$(
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
+        $item
+    )+};
+}
+
+/// A balancer as it is installed: what it owns, what listens where, who may hold its address, and what clients dial.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Installed {
+    /// Each host is in one group at most. One that has nothing of the balancer is in none.
+    pub hosts: Vec<HostGroup>,
+    /// Hosts whose files were not seen, and which may have anything.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    pub unknown_hosts: HostSet,
+    /// The objects that it owns in a cluster or at a provider.
+    pub objects: Vec<OwnedObject>,
+    /// Its ports that are not on the hosts: a management cluster's node ports, or a provider's.
+    pub listeners: Vec<Listener>,
+    /// What a client dials, unless a group of hosts says otherwise. A client that is in neither place is unknown, or
+    /// does not exist.
+    pub clients: Vec<Dial>,
+}
+
+/// Hosts that have the same.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct HostGroup {
+    pub hosts: HostSet,
+    #[serde(flatten)]
+    pub setup: Setup,
+}
+
+impl Installed {
+    pub fn on(&self, host: &crate::values::HostName) -> Option<&Setup> {
+        self.hosts.iter().find(|group| group.hosts.has(host)).map(|group| &group.setup)
+    }
+
+    pub fn keep_only(&mut self, host: &str) {
+        self.hosts.retain_mut(|group| group.hosts.narrow_to(host));
+    }
+}
+
+plain_data! {
+    /// What one host has.
+    #[derive(Default)]
+    pub struct Setup {
+        pub files: Vec<OwnedFile>,
+        /// A host that is half changed may have two that do the same job.
+        pub programs: Vec<Program>,
+        /// The entries of `/etc/hosts` for the names that clients dial.
+        pub names: Vec<HostsEntry>,
+        pub clients: Vec<Dial>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub labels: Vec<HostLabels>,
+    }
+
+    /// A file that belongs to the balancer.
+    pub struct OwnedFile {
+        pub path: String,
+        pub purpose: Purpose,
+        pub sha256: String,
+    }
+
+    /// A program that runs on a host.
+    pub struct Program {
+        /// `haproxy`, `nginx`, `keepalived` or `kube-vip`.
+        pub name: String,
+        #[serde(flatten)]
+        pub runner: Runner,
+        pub listeners: Vec<Listener>,
+        pub claims: Vec<Claim>,
+        /// Whether some of its config could not be read, so that it may do more than is listed here.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub partial: bool,
+    }
+
+    /// What keeps a program running.
+    #[serde(tag = "runner", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+    pub enum Runner {
+        StaticPod { manifest: String, container: String, image: String },
+        /// A systemd service.
+        Service { service: String },
+        /// A DaemonSet of the cluster itself.
+        DaemonSet { daemon_set: String, image: String },
+    }
+
+    /// A TCP port, or a range of them, and the servers behind it.
+    #[serde(rename_all = "camelCase")]
+    pub struct Listener {
+        pub port: Port,
+        /// The end of the range, if it is one.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub last_port: Option<Port>,
+        /// The addresses that it is bound to. None for a port that is not on a host.
+        pub addresses: Vec<String>,
+        /// None for a port that the program answers itself, such as a health endpoint.
+        pub servers: Vec<Server>,
+        #[serde(skip)]
+        pub place: Place,
+    }
+
+    /// Where a listener sends connections.
+    pub struct Server {
+        /// An IP address or a name.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub address: Option<String>,
+        /// The tag by which a provider chooses machines, in place of an address.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub tag: Option<String>,
+        /// Absent if it is the port that the client dialled.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub port: Option<Port>,
+        /// Whether it gets no new connections.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub draining: bool,
+        #[serde(skip)]
+        pub place: Place,
+    }
+
+    /// A movable address that a host may hold.
+    pub struct Claim {
+        pub address: IpAddr,
+        /// Absent if the program chooses.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub interface: Option<String>,
+        /// Whether its holder announces it by BGP, and not on its own network segment.
+        pub routed: bool,
+        #[serde(flatten)]
+        pub election: Election,
+        #[serde(skip)]
+        pub place: Place,
+    }
+
+    /// What decides who holds an address. Two hosts under different elections both hold it.
+    #[serde(tag = "election", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+    pub enum Election {
+        Vrrp {
+            router_id: u32,
+            /// The addresses that it sends to. None if it uses multicast.
+            peers: Vec<IpAddr>,
+            /// A digest of the password. It stays out of the response, since eight characters are quickly guessed.
+            #[serde(skip)]
+            password: Option<String>,
+        },
+        /// A Lease object of the cluster.
+        Lease { namespace: String, lease: String },
+        /// Every host that claims the address holds it.
+        None,
+    }
+
+    /// A line of `/etc/hosts`.
+    pub struct HostsEntry {
+        pub name: String,
+        pub address: IpAddr,
+    }
+
+    /// Where a client looks for the API.
+    pub struct Dial {
+        pub client: Client,
+        pub url: String,
+        /// The address that the URL's name is mapped to for this client alone.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub address: Option<IpAddr>,
+    }
+
+    /// Labels on the management cluster's object that has a host's name.
+    #[serde(rename_all = "camelCase")]
+    pub struct HostLabels {
+        pub api_version: String,
+        pub kind: String,
+        pub namespace: String,
+        pub labels: BTreeMap<String, String>,
+    }
+
+    /// An object that belongs to the balancer.
+    pub struct OwnedObject {
+        pub target: Target,
+        #[serde(flatten)]
+        pub object: ObjectRef,
+    }
+}
+
+choice! {
+    /// Who needs the API.
+    pub enum Client {
+        /// kubelet, or the agent that runs it.
+        Kubelet = "kubelet",
+        KubeProxy = "kube-proxy",
+        /// kubeadm's `admin.conf`.
+        Admin = "admin",
+        /// The ConfigMap that tells a joining host where the API is.
+        ClusterInfo = "cluster-info",
+        /// A host that is about to join.
+        Joining = "joining",
+        /// People and programs outside the cluster.
+        Outside = "outside",
+    }
+}
+
+/// Where something was written, if it was read from a file. It has no say in whether two things are equal.
+#[derive(Clone, Debug, Default)]
+pub struct Place(pub Option<FilePlace>);
+
+#[derive(Clone, Debug)]
+pub struct FilePlace {
+    pub path: String,
+    /// In bytes.
+    pub offset: usize,
+}
+
+impl PartialEq for Place {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Place {}
+
+impl PartialOrd for Place {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Place {
+    fn cmp(&self, _: &Self) -> std::cmp::Ordering {
+        std::cmp::Ordering::Equal
+    }
+}
+
+impl Place {
+    pub fn new(path: &str, offset: usize) -> Self {
+        Self(Some(FilePlace { path: path.into(), offset }))
+    }
+}
+
+impl Program {
+    pub fn new(name: &str, runner: Runner) -> Self {
+        Self { name: name.into(), runner, listeners: Vec::new(), claims: Vec::new(), partial: false }
+    }
+
+    /// One that systemd runs under its own name.
+    pub fn service(name: &str) -> Self {
+        Self::new(name, Runner::Service { service: name.into() })
+    }
+}
+
+impl Listener {
+    pub fn new(port: Port, addresses: Vec<String>, servers: Vec<Server>) -> Self {
+        Self { port, last_port: None, addresses, servers, place: Place::default() }
+    }
+
+    pub fn covers(&self, port: Port) -> bool {
+        (self.port..=self.last_port.unwrap_or(self.port)).contains(&port)
+    }
+}
+
+impl Server {
+    pub fn new(address: impl ToString, port: Option<Port>, draining: bool) -> Self {
+        Self { address: Some(address.to_string()), tag: None, port, draining, place: Place::default() }
+    }
+
+    pub fn tagged(tag: &str, port: Port) -> Self {
+        Self { address: None, tag: Some(tag.into()), port: Some(port), draining: false, place: Place::default() }
+    }
+}
+
+impl Dial {
+    pub fn new(client: Client, url: impl Into<String>) -> Self {
+        Self { client, url: url.into(), address: None }
+    }
+}

@@ -1,0 +1,127 @@
+//! Gathers facts about sets of hosts, in any order, into one [`Installed`]. Equal states come out equal.
+
+use std::collections::BTreeMap;
+
+use super::installed::{
+    Dial, HostGroup, HostLabels, HostsEntry, Installed, Listener, OwnedFile, OwnedObject, Program, Setup,
+};
+use super::{ObjectRef, Target};
+use crate::values::HostSet;
+
+/// One thing that a host has.
+#[derive(Clone)]
+pub enum Fact {
+    File(OwnedFile),
+    Program(Program),
+    Name(HostsEntry),
+    Client(Dial),
+    Labels(HostLabels),
+}
+
+#[derive(Default)]
+pub struct Statement {
+    facts: Vec<(HostSet, Fact)>,
+    objects: Vec<OwnedObject>,
+    pub unknown_hosts: HostSet,
+    pub listeners: Vec<Listener>,
+    pub clients: Vec<Dial>,
+}
+
+impl Statement {
+    pub fn add(&mut self, hosts: &HostSet, mut fact: Fact) {
+        if let Fact::Program(program) = &mut fact {
+            normalize(&mut program.listeners);
+            sort_and_dedup(&mut program.claims);
+        }
+        self.facts.push((hosts.clone(), fact));
+    }
+
+    pub fn own(&mut self, target: Target, objects: impl IntoIterator<Item = ObjectRef>) {
+        self.objects.extend(objects.into_iter().map(|object| OwnedObject { target, object }));
+    }
+
+    /// Takes the programs, ports and objects that were read from the artifacts in place of the stated ones.
+    pub fn correct_with(&mut self, read: Installed) {
+        for (hosts, fact) in &mut self.facts {
+            let Fact::Program(stated) = fact else { continue };
+            let mut programs =
+                hosts.first().and_then(|host| read.on(host)).into_iter().flat_map(|setup| &setup.programs);
+            if let Some(found) = programs.find(|program| program.name == stated.name) {
+                stated.clone_from(found);
+            }
+        }
+        self.objects.extend(read.objects);
+        if !read.listeners.is_empty() {
+            self.listeners = read.listeners;
+        }
+    }
+
+    pub fn finish(mut self) -> Installed {
+        let mut alike: BTreeMap<Setup, Vec<HostSet>> = BTreeMap::new();
+        for (hosts, facts) in HostSet::partition(self.facts.iter().map(|(hosts, _)| hosts)) {
+            alike.entry(setup(facts.iter().map(|&at| &self.facts[at].1))).or_default().push(hosts);
+        }
+        let group = |(setup, parts): (_, Vec<_>)| HostGroup { hosts: HostSet::union_of(&parts), setup };
+        let mut hosts: Vec<_> = alike.into_iter().map(group).collect();
+        hosts.sort_unstable_by(|left, right| left.hosts[0].cmp(&right.hosts[0]));
+        sort_and_dedup(&mut self.objects);
+        sort_and_dedup(&mut self.clients);
+        normalize(&mut self.listeners);
+        let Self { objects, unknown_hosts, listeners, clients, .. } = self;
+        Installed { hosts, unknown_hosts, objects, listeners, clients }
+    }
+}
+
+fn setup<'f>(facts: impl Iterator<Item = &'f Fact>) -> Setup {
+    let mut setup = Setup::default();
+    for fact in facts.cloned() {
+        match fact {
+            Fact::File(file) => setup.files.push(file),
+            Fact::Program(program) => setup.programs.push(program),
+            Fact::Name(entry) => setup.names.push(entry),
+            Fact::Client(dial) => setup.clients.push(dial),
+            Fact::Labels(labels) => setup.labels.push(labels),
+        }
+    }
+    sort_and_dedup(&mut setup.files);
+    sort_and_dedup(&mut setup.programs);
+    sort_and_dedup(&mut setup.names);
+    sort_and_dedup(&mut setup.clients);
+    sort_and_dedup(&mut setup.labels);
+    setup
+}
+
+fn sort_and_dedup<T: Ord>(items: &mut Vec<T>) {
+    items.sort_unstable();
+    items.dedup();
+}
+
+/// Makes one listener of those that differ only in their addresses, and one range of neighbouring ports.
+fn normalize(listeners: &mut Vec<Listener>) {
+    for listener in listeners.iter_mut() {
+        let own_port = Some(listener.port).filter(|_| listener.last_port.is_none());
+        listener.servers.iter_mut().filter(|server| server.port == own_port).for_each(|server| server.port = None);
+        sort_and_dedup(&mut listener.servers);
+    }
+    listeners.sort_by(|left, right| {
+        (left.port, left.last_port, &left.servers).cmp(&(right.port, right.last_port, &right.servers))
+    });
+    listeners.dedup_by(|later, earlier| {
+        let is_same =
+            (later.port, later.last_port, &later.servers) == (earlier.port, earlier.last_port, &earlier.servers);
+        if is_same {
+            earlier.addresses.append(&mut later.addresses);
+        }
+        is_same
+    });
+    listeners.iter_mut().for_each(|listener| sort_and_dedup(&mut listener.addresses));
+    listeners.dedup_by(|later, earlier| {
+        let continues = earlier.last_port.unwrap_or(earlier.port).0 + 1 == later.port.0
+            && !later.servers.is_empty()
+            && (&later.addresses, &later.servers) == (&earlier.addresses, &earlier.servers);
+        if continues {
+            earlier.last_port = Some(later.last_port.unwrap_or(later.port));
+        }
+        continues
+    });
+}

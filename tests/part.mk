@@ -1,0 +1,5 @@
+.PHONY: lint-tests
+
+lint: lint-tests
+lint-tests: setup-lint
+	export GOFLAGS="$$(go env GOFLAGS) -tags=bench,nodes,vm" && $(call go-lint,tests)
