@@ -7,9 +7,9 @@ use serde_json::Value as Json;
 
 use crate::findings::Findings;
 use crate::model::{Cluster, Host, names_of};
-use crate::plan::{Plan, clients, dials};
+use crate::plan::{Plan, Route, dials};
 use crate::secrets::passwords;
-use crate::state::{Artifact, Container, Fact, Purpose, Statement, sha256};
+use crate::state::{Action, Artifact, Container, Fact, Phase, Purpose, Statement, Step, When, sha256};
 use crate::templates::Templates;
 use crate::values::HostSet;
 
@@ -80,16 +80,26 @@ impl<'j> Job<'j> {
         Artifact::file(id, purpose, hosts, path, text).secret_if(is_secret)
     }
 
-    /// Sends the endpoint's domain to `address` on the nodes that have yet to join.
-    pub fn map_domain_for_joining(&mut self, address: IpAddr, why: String) {
-        clients::map_domain_for_joining(&mut self.plan, self.cluster, address, why);
+    /// Sends the endpoint's domain to `address` on the nodes that have yet to join, or to the first of `candidates` that
+    /// answers.
+    pub fn map_domain_for_joining(&mut self, address: IpAddr, candidates: Vec<String>, why: String) {
+        let cluster = self.cluster;
+        if let Some(domain) = cluster.endpoint.domain {
+            let action = Action::SetHostsEntry { name: domain.to_string(), address, candidates };
+            let step = Step::new("prepare-hosts-entry", Phase::Prepare, cluster.node_names(), action, why);
+            self.plan.add(step.when(When::not_joined(cluster.distribution)));
+        }
         self.joining_address = Some(address);
     }
 
-    /// Points every node at the balancer, which it reaches at `address`.
+    /// States that every node dials the balancer, which it reaches at `address`.
     pub fn point_clients_at(&mut self, address: IpAddr) {
-        clients::use_balancer(&mut self.plan, self.cluster, Some(address));
         dials::on_nodes(&mut self.installed, self.cluster, address);
+    }
+
+    /// The test that the API answers through the balancer.
+    pub fn test_of_balancer(&self) -> Option<Action> {
+        Some(Route::balanced(&self.installed.cluster)?.test(&self.installed.cluster))
     }
 
     /// Keeps an artifact, and states that its hosts have that file.

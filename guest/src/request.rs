@@ -2,9 +2,9 @@
 
 use crate::document::{Decode, Document, Text, expect, record};
 use crate::findings::Findings;
-use crate::findings::input::{missing_field, unknown_field};
+use crate::findings::input::{invalid_value, missing_field, unknown_field};
 use crate::syntax::path::Path;
-use crate::syntax::{Entry, Node, Span};
+use crate::syntax::{Entry, Node, Span, Value};
 use crate::values::choice;
 
 choice! {
@@ -41,6 +41,7 @@ record! {
         "host" host: String,
         "code" code: String,
         "strict" strict: bool,
+        "teardown" teardown: bool,
         "format" format: Format,
         "color" color: bool,
         "bundle" bundle: bool,
@@ -102,6 +103,14 @@ impl<'a> Request<'a> {
             report_rest(&node, path, &[], findings);
             side
         });
+        // To take it for no host at all would make a removal from one host a removal from every one.
+        if matches!(&request.get("host").value, Value::Text(host) if host.trim().is_empty()) {
+            findings.add(invalid_value::RULE.finding(
+                "host",
+                "`host` is empty",
+                "Name a host, or leave the field out.",
+            ));
+        }
         let options = Node::map(Options::FIELDS.iter().map(|key| (*key, request.take(key))), Span::NONE);
         let options = Options::decode(&options, Path::Root, findings)?;
         report_rest(&request, Path::Root, &[Options::FIELDS, &["old", "new"]].concat(), findings);

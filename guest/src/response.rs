@@ -8,8 +8,7 @@ use serde_json::Value as Json;
 use crate::document::{LATEST_REVISION, Role, State};
 use crate::findings::Severity;
 use crate::model::Entry;
-use crate::plan::Run;
-use crate::state::{Artifact, Installed, Step};
+use crate::state::{Artifact, Installed, Interruption, Run, Step};
 use crate::syntax::{Location, Span};
 use crate::values::{HostName, HostSet, Mode, Port, choice};
 
@@ -45,6 +44,8 @@ response_part! {
         [optional]
         /// The whole job in order, wherever there is a plan: scripts, steps off the hosts, and what a person must do.
         runs: Vec<Run>,
+        /// The times without the API that the plan cannot avoid, wherever there is a plan.
+        interruptions: Vec<Interruption>,
         /// What the cluster has once the plan is done. Absent for `remove`.
         installed: Installed,
         /// The balancer's type.

@@ -16,6 +16,12 @@ pub struct Sample {
     /// The last part of the endpoint's address.
     pub address: u8,
     pub port: u16,
+    pub api_port: u16,
+    pub has_user_data: bool,
+    /// Whether a balancer off the hosts has a known address. A provider's then exists.
+    pub has_address: bool,
+    /// The place of a host that has another address than usual.
+    pub moved: Option<usize>,
     /// The switches that only some balancers have.
     pub options: [bool; 3],
     /// The roles and the state of each machine. One with no roles is left out.
@@ -45,10 +51,55 @@ pub fn sample() -> impl Strategy<Value = Sample> {
     let endpoint =
         (select(&[None, Some("api.example.org"), Some("k8s.example.net")][..]), 200..202_u8, select(&[6443, 8443][..]));
     let hosts = prop::collection::vec((select(ROLES), select(STATES)), 1..7);
-    (cluster, endpoint, any::<[bool; 3]>(), hosts).prop_map(|(cluster, (domain, address, port), options, mut hosts)| {
-        let (balancer, distribution, version, is_ipv6, is_new) = cluster;
-        hosts.insert(0, (ROLES[0], STATES[0]));
-        Sample { balancer, distribution, version, is_ipv6, is_new, domain, address, port, options, hosts }
+    let rarities = (
+        select(&[6443, 6443, 6443, 7443][..]),
+        prop::bool::weighted(0.15),
+        prop::bool::weighted(0.7),
+        prop::option::weighted(0.3, 0..4_usize),
+    );
+    (cluster, endpoint, any::<[bool; 3]>(), hosts, rarities).prop_map(
+        |(cluster, (domain, address, port), options, mut hosts, rarities)| {
+            let (api_port, has_user_data, has_address, moved) = rarities;
+            let (balancer, distribution, version, is_ipv6, is_new) = cluster;
+            hosts.insert(0, (ROLES[0], STATES[0]));
+            Sample {
+                balancer,
+                distribution,
+                version,
+                is_ipv6,
+                is_new,
+                domain,
+                address,
+                port,
+                api_port,
+                has_user_data,
+                has_address,
+                moved,
+                options,
+                hosts,
+            }
+        },
+    )
+}
+
+/// A cluster, and the same one with any number of its parts changed.
+pub fn pair() -> impl Strategy<Value = (Sample, Sample)> {
+    let dice = prop::collection::vec(0..100_u8, 24);
+    (sample(), sample(), dice).prop_map(|(old, other, dice)| {
+        let mut dice = dice.into_iter();
+        let mut changes = |percent| dice.next().is_some_and(|die| die < percent);
+        let mut new = old.clone();
+        macro_rules! take {
+            ($($field:ident $percent:literal),+) => { $(if changes($percent) { new.$field = other.$field; })+ };
+        }
+        take!(balancer 50, version 10, is_new 10, domain 25, address 25, port 25, api_port 8, has_address 20, moved 15, options 40);
+        // The first host is a server in both samples, so the others are mixed from the far end.
+        new.hosts.resize(old.hosts.len().max(other.hosts.len()), (&[], STATES[0]));
+        let percent = if changes(50) { 30 } else { 0 };
+        for (at, host) in new.hosts.iter_mut().enumerate().filter(|_| changes(percent)) {
+            *host = other.hosts.iter().rev().nth(at).copied().unwrap_or((&[], STATES[0]));
+        }
+        (old, new)
     })
 }
 
@@ -70,14 +121,28 @@ impl Sample {
 
     pub fn document(&self) -> Json {
         let host = |(at, (roles, state)): (usize, &(&[&str], &str))| {
-            let address = format!("{}/{}", self.ip(11 + at), if self.is_ipv6 { 64 } else { 24 });
+            let address = format!(
+                "{}/{}",
+                self.ip(if self.moved == Some(at) { 31 + at } else { 11 + at }),
+                if self.is_ipv6 { 64 } else { 24 }
+            );
             let network = json!({"version": 2, "ethernets": {"eth0": {"addresses": [address]}}});
             let host = json!({"name": format!("node-{at}"), "roles": roles, "state": state, "networkData": network});
             (!roles.is_empty()).then_some(host)
         };
-        let has_address = !matches!(self.balancer, "haproxy" | "nginx" | "digitalocean");
+        let has_address = match self.balancer {
+            "haproxy" | "nginx" | "digitalocean" => false,
+            "hosted" | "external" => self.has_address || self.domain.is_none(),
+            _ => true,
+        };
+        let listed = json!({
+            "id": "4de7ac8b-495b-4884-9a69-1050c6793cd6", "name": "api", "tag": "servers", "status": "active", "ip": "203.0.113.7",
+            "region": {"slug": "fra1"},
+            "forwarding_rules": [{"entry_protocol": "tcp", "entry_port": self.port, "target_protocol": "tcp", "target_port": self.api_port}],
+        });
+        let is_listed = self.balancer == "digitalocean" && self.has_address;
         let port = match self.balancer {
-            "kube-vip" => 6443,
+            "kube-vip" => self.api_port,
             "keepalived" => self.port + 1000,
             "hosted" => self.port + 24_000,
             _ => self.port,
@@ -87,11 +152,14 @@ impl Sample {
                 "name": "sample",
                 "distribution": self.distribution,
                 "kubernetesVersion": self.version,
+                "apiServerPort": self.api_port,
+                "cloudInit": self.has_user_data.then(|| json!({})),
                 "initHost": self.is_new.then_some("node-0"),
                 "endpoint": {"domain": self.domain, "address": has_address.then(|| self.ip(self.address.into())), "port": port},
                 "balancer": self.settings(),
             },
             "hosts": self.hosts.iter().enumerate().filter_map(host).collect::<Json>(),
+            "observed": is_listed.then(|| json!({"digitalocean": {"load_balancers": [listed]}})),
         })
     }
 

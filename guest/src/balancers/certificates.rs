@@ -6,16 +6,17 @@ use serde_json::json;
 
 use crate::job::{Job, group_hosts};
 use crate::model::{Cluster, Host, names_of};
-use crate::plan::Plan;
-use crate::plan::teardown::{Thing, Trace};
-use crate::state::{Action, Condition, Phase, Purpose, Served, Step};
+use crate::plan::{CERTIFICATES_GROUP, Plan};
+use crate::state::installed::OwnedFile;
+use crate::state::{Action, Condition, Fact, Phase, Purpose, Served, Statement, Step};
 use crate::values::{HostSet, socket, url};
 
-/// kubeadm's file has done its work. k3s and RKE2 read theirs at each start, and clients may still dial its names.
-pub fn footprint(cluster: &Cluster, hosts: &HostSet) -> Option<Trace> {
+pub fn footprint(cluster: &Cluster, hosts: &HostSet, installed: &mut Statement) {
     let servers = hosts.filter(|name| cluster.host(name).is_some_and(Host::is_control_plane));
-    (cluster.is_kubeadm() && cluster.balancer.entry().is_on_hosts())
-        .then(|| Trace::new(&servers, Thing::File(cluster.distribution.certificate_names_file())))
+    if cluster.balancer.entry().is_on_hosts() {
+        let file = OwnedFile::of_any_version(cluster.distribution.certificate_names_file(), Purpose::CertificateNames);
+        installed.add(&servers, Fact::File(file));
+    }
 }
 
 pub fn install(job: &mut Job) {
@@ -40,7 +41,7 @@ pub fn install(job: &mut Job) {
         job.plan.add(write);
         if !cluster.is_kubeadm() {
             restart_servers(&mut job.plan, cluster, &written);
-            job.plan.roll_since(start, "certificates");
+            job.plan.roll_since(start, CERTIFICATES_GROUP);
         }
         job.own(artifact);
     } else {

@@ -3,6 +3,7 @@
 pub mod certificates;
 pub mod digitalocean;
 mod external;
+mod footprint;
 mod hosted;
 mod installer;
 mod keepalived;
@@ -11,6 +12,17 @@ mod local_proxy;
 mod proxy;
 mod registry;
 mod vip;
+
+use crate::model::Cluster;
+use crate::state::Statement;
+use crate::values::HostSet;
+
+/// What the cluster's balancer may have put on `hosts`, and off the hosts.
+pub fn footprint(cluster: &Cluster, hosts: &HostSet) -> Statement {
+    let mut installed = Statement::default();
+    installer(cluster).footprint(&mut footprint::Footprint { cluster, hosts, installed: &mut installed });
+    installed
+}
 
 registry::balancers! {
     Haproxy(local_proxy::Haproxy) = "haproxy",

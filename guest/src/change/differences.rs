@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Before;
+use super::start::Old;
 use super::unified::hunks;
 use crate::response::{Change, ChangeKind, Restart};
 use crate::state::{Action, Artifact, Condition, Purpose, Step, When};
@@ -58,7 +58,7 @@ fn change(old: Option<&Artifact>, new: Option<&Artifact>, hosts: HostSet) -> Opt
 }
 
 /// What the steps restart that was running before.
-pub fn restarts(steps: &[Step], before: &Before, artifacts: &[Artifact]) -> Vec<Restart> {
+pub fn restarts(steps: &[Step], before: &Old, artifacts: &[Artifact]) -> Vec<Restart> {
     let mut restarts: Vec<Restart> = Vec::new();
     for Restart { what, hosts } in steps.iter().filter_map(|step| restart(step, before, artifacts)) {
         match restarts.iter_mut().find(|restart| restart.what == what) {
@@ -69,10 +69,10 @@ pub fn restarts(steps: &[Step], before: &Before, artifacts: &[Artifact]) -> Vec<
     restarts
 }
 
-fn restart(step: &Step, before: &Before, artifacts: &[Artifact]) -> Option<Restart> {
+fn restart(step: &Step, before: &Old, artifacts: &[Artifact]) -> Option<Restart> {
     let on = |what, hosts: HostSet| (!hosts.is_empty()).then_some(Restart { what, hosts });
     let in_cluster = |what| Some(Restart { what, hosts: HostSet::default() });
-    let running = || step.hosts.intersection(&before.hosts);
+    let running = || step.hosts.intersection(&before.installed.cluster.hosts());
     match &step.action {
         Action::RestartService { service, reload: true, .. } => on(format!("{service} (a reload)"), running()),
         Action::RestartService { service: name, .. } | Action::RestartContainer { container: name } => {
@@ -93,6 +93,7 @@ fn restart(step: &Step, before: &Before, artifacts: &[Artifact]) -> Option<Resta
             on(format!("the {container} pod (stopped for good)"), running())
         }
         Action::SetKubeProxyServer { .. } => in_cluster("the kube-proxy DaemonSet".into()),
+        Action::SetNetworkPluginServer { .. } => in_cluster("Calico or Cilium, if it dials the balancer".into()),
         Action::WriteFile { artifact: id, .. } | Action::Apply { artifact: id } => {
             let new = artifacts.iter().find(|new| new.id == *id)?;
             let replaced: Vec<_> = before.artifacts.iter().filter(|old| identity(old) == identity(new)).collect();

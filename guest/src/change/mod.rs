@@ -1,17 +1,73 @@
-//! From what is installed to what is wanted: what differs, and the smallest safe plan between the two.
+//! From what is installed to what is wanted: what differs, the plan between the two, and its proof.
 
-mod before;
 mod differences;
-mod narrow;
+mod planner;
+mod proof;
 pub mod rules;
-mod saved;
-mod takeover;
-mod transition;
+pub mod start;
+#[cfg(test)]
+mod tests;
 mod unified;
 mod versions;
 
-pub use before::Before;
 pub use differences::{changes, restarts};
-pub use takeover::take_over;
-pub use transition::transition;
+pub use planner::Goal;
 pub use versions::{allow_own, allow_shown};
+
+use crate::findings::Findings;
+use crate::model::{Cluster, State, names_of};
+use crate::rendering::Rendering;
+use crate::state::{Installed, Interruption, Run, Step};
+use crate::values::HostSet;
+use rules::unsafe_change;
+
+pub struct ProvedPlan {
+    pub steps: Vec<Step>,
+    pub runs: Vec<Run>,
+    pub interruptions: Vec<Interruption>,
+    /// Hosts whose scripts must not wait for them to join.
+    pub outsiders: HostSet,
+}
+
+/// The one way to a plan. Nothing, and a finding, if there is no safe one.
+pub fn plan(from: &Installed, goal: &Goal, findings: &mut Findings) -> Option<ProvedPlan> {
+    let planned =
+        planner::plan(from, goal).map_err(|refusal| findings.add(unsafe_change::of_refusal(&refusal))).ok()?;
+    let planner::Planned { steps, runs, outsiders } = planned;
+    let (to, artifacts, is_teardown) = (goal.installed, goal.artifacts, goal.is_teardown);
+    let proved = proof::prove(proof::Subject { from, to, artifacts, steps: &steps, runs: &runs, is_teardown });
+    let interruptions = proved.map_err(|fault| findings.add(unsafe_change::of_fault(&fault, from, to))).ok()?;
+    Some(ProvedPlan { steps, runs, interruptions, outsiders })
+}
+
+impl<'g> Goal<'g> {
+    pub fn of(cluster: &'g Cluster, rendering: &'g Rendering) -> Self {
+        let first_server = cluster.first_server().map(|host| host.name);
+        Self {
+            artifacts: &rendering.artifacts,
+            steps: &rendering.steps,
+            init_host: cluster.init_host().map(|host| host.name),
+            first_server,
+            is_first_server_known: cluster.init_host().is_some()
+                || first_server.is_some_and(|host| cluster.registered_servers.has(host)),
+            absent: names_of(cluster.hosts.iter().filter(|host| host.state == State::Absent)),
+            has_user_data: cluster.stated.cloud_init.is_some(),
+            ..Self::removal(&rendering.installed, false)
+        }
+    }
+
+    /// A state that is reached by taking things away.
+    pub fn removal(installed: &'g Installed, is_teardown: bool) -> Self {
+        Self {
+            installed,
+            artifacts: &[],
+            steps: &[],
+            init_host: None,
+            first_server: None,
+            is_first_server_known: false,
+            absent: HostSet::default(),
+            has_user_data: false,
+            is_teardown,
+        }
+    }
+}

@@ -20,7 +20,7 @@ use crate::findings::input::limit_exceeded;
 use crate::job::{Job, group_hosts};
 use crate::model::Role;
 use crate::plan::Plan;
-use crate::script::script;
+use crate::script::{Unnamed, script};
 use crate::secrets::passwords;
 use crate::state::{Action, Artifact, Phase, Purpose, Step};
 use crate::values::Mode;
@@ -83,7 +83,7 @@ fn prepare_script(job: &Job, steps: &[&Step]) -> (Option<String>, bool) {
     };
     let secret = job.artifacts.iter().any(|artifact| artifact.secret && is_written(&artifact.id));
     let joined_file = job.cluster.distribution.kubelet_kubeconfig.to_owned();
-    ((!steps.is_empty()).then(|| script(steps, &job.artifacts, Some(&joined_file))), secret)
+    ((!steps.is_empty()).then(|| script(steps, &job.artifacts, Unnamed::ByJoinedFile(&joined_file))), secret)
 }
 
 /// Plain text can be reviewed, so the script is compressed only where the platform has no room for it.

@@ -35,6 +35,8 @@ pub struct Cluster<'a> {
     pub hosts: Vec<Host<'a>>,
     /// Whether a host has the `balancer` role.
     pub has_balancer_hosts: bool,
+    /// The control-plane hosts that `observed.nodes` shows to be in the cluster.
+    pub registered_servers: HostSet,
     /// Most steps are for all nodes, and share this list.
     pub node_names: OnceCell<HostSet>,
 }
@@ -115,7 +117,8 @@ impl<'a> Cluster<'a> {
 
     /// The control-plane host that others join through.
     pub fn first_server(&self) -> Option<&Host<'a>> {
-        self.init_host().or_else(|| self.active_control_planes().next())
+        let registered = || self.active_control_planes().find(|host| self.registered_servers.has(host.name));
+        self.init_host().or_else(registered).or_else(|| self.active_control_planes().next())
     }
 
     /// The address that hosts of this cluster take turns to hold.

@@ -4,12 +4,11 @@ use std::net::IpAddr;
 
 use super::files::Files;
 use super::pod::objects;
-use super::ports::split;
 use crate::document::{Agent, Distribution};
 use crate::state::installed::{Client, Dial, HostsEntry};
 use crate::syntax::Node;
 use crate::syntax::configs::environment;
-use crate::values::Scalar;
+use crate::values::{Scalar, split_url};
 
 /// A k3s or RKE2 server's kubelet talks to its own process, whatever server its config names.
 pub fn dials(files: &Files, is_server: bool) -> Vec<Dial> {
@@ -66,10 +65,10 @@ fn agent_server(files: &Files, agent: &Agent, services: &[&str]) -> Option<Strin
     stated.or_else(|| configs.find_map(|config| config.get("server").str().map(String::from)))
 }
 
-/// The entries of `/etc/hosts` for `domain`, and for the names in `dials`.
-pub fn names(files: &Files, dials: &[Dial], domain: Option<&str>) -> Vec<HostsEntry> {
-    let dialled = dials.iter().filter_map(|dial| Some(split(dial.url.split('/').nth(2)?).0));
-    let names = dialled.chain(domain.map(str::to_lowercase));
+/// The entries of `/etc/hosts` for `domains`, and for the names in `dials`.
+pub fn names(files: &Files, dials: &[Dial], domains: &[&str]) -> Vec<HostsEntry> {
+    let dialled = dials.iter().map(|dial| split_url(&dial.url).0.to_lowercase());
+    let names = dialled.chain(domains.iter().map(|domain| domain.to_lowercase()));
     let text = files.get("/etc/hosts").copied().unwrap_or_default();
     let entries = |name: String| {
         hosts_entries(text, &name).into_iter().map(move |address| HostsEntry { name: name.clone(), address })

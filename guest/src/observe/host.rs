@@ -7,7 +7,7 @@ use super::pod::{self, Pod};
 use super::{haproxy, keepalived, kube_vip, nginx, objects};
 use crate::document::Distribution;
 use crate::state::installed::{OwnedFile, Program, Runner};
-use crate::state::{Fact, Purpose, Statement, sha256};
+use crate::state::{Fact, Purpose, RENDERED_BY, Statement, sha256};
 use crate::values::HostSet;
 
 pub const HAPROXY_CONFIG: &str = "/etc/haproxy/haproxy.cfg";
@@ -37,10 +37,20 @@ pub fn read(files: &Files, hosts: &HostSet, servers: &HostSet, installed: &mut S
             host.add(Program::service(name), Some(path), &[]);
         }
     }
+    // A plan that stopped may have left a file without its program.
+    for (&path, _) in files.iter().filter(|(_, text)| text.lines().take(2).any(|line| line == RENDERED_BY)) {
+        host.purposes.entry(path).or_insert(Purpose::Support);
+    }
     for (path, purpose) in host.purposes {
         installed.add(hosts, Fact::File(OwnedFile { path: path.into(), purpose, sha256: sha256(files[path]) }));
     }
     host.programs.into_iter().for_each(|program| installed.add(hosts, Fact::Program(program)));
+}
+
+/// The file by which a program is found.
+pub fn main_file(program: &Program) -> Option<&str> {
+    let of_service = CONFIGURED.into_iter().find(|(name, ..)| *name == program.name && !program.is_daemon_set());
+    program.manifest().or(of_service.map(|(.., path)| path))
 }
 
 /// What a file is for by its place alone, in any distribution.

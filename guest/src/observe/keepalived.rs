@@ -22,9 +22,9 @@ pub fn significant_part(password: &str) -> &str {
     &password[..password.floor_char_boundary(AUTH_PASS_LENGTH)]
 }
 
-pub fn vrrp(router_id: u32, mut peers: Vec<IpAddr>, password: Option<&str>) -> Election {
+pub fn vrrp(router_id: u32, source: Option<IpAddr>, mut peers: Vec<IpAddr>, password: Option<&str>) -> Election {
     peers.sort();
-    Election::Vrrp { router_id, peers, password: password.map(|password| sha256(significant_part(password))) }
+    Election::Vrrp { router_id, peers, source, password: password.map(|password| sha256(significant_part(password))) }
 }
 
 pub fn read<'a>(view: &View<'_, 'a>, path: &'a str, host: &str) -> Reading {
@@ -64,5 +64,6 @@ fn election(instance: &Directive) -> Option<Election> {
     let peers = instance.all("unicast_peer").flat_map(|list| &list.block).flat_map(|line| &line.words);
     let peers = peers.filter_map(|word| IpAddr::parse(&word.text)).take(MOST_PEERS).collect();
     let password = instance.all("authentication").find_map(|block| setting(block, "auth_pass"));
-    Some(vrrp(setting(instance, "virtual_router_id")?.parse().ok()?, peers, password))
+    let source = setting(instance, "unicast_src_ip").and_then(IpAddr::parse);
+    Some(vrrp(setting(instance, "virtual_router_id")?.parse().ok()?, source, peers, password))
 }

@@ -10,12 +10,13 @@ use crate::values::{Port, Scalar};
 pub const NAME: &str = "kube-vip";
 
 /// The flag that a variable overrides.
-const FLAGS: [(&str, &str); 8] = [
+const FLAGS: [(&str, &str); 9] = [
     ("address", "--address"),
     ("vip_address", "--vip"),
     ("vip_interface", "--interface"),
     ("cp_namespace", "--namespace"),
     ("bgp_enable", "--bgp"),
+    ("svc_enable", "--services"),
     ("vip_leaderelection", "--leaderElection"),
     ("vip_leasename", "--leaseName"),
     ("prometheus_server", "--prometheusHTTPServer"),
@@ -53,6 +54,7 @@ pub fn program<'v>(runner: Runner, variable: impl Fn(&str) -> Option<(&'v str, P
         Election::None
     };
     let mut program = Program::new(NAME, runner);
+    program.serves_services = is_on("svc_enable");
     program.listeners.extend(metrics_listener(value("prometheus_server")));
     // Since v0.7 there may be an address of each family. A DNS name is looked up when kube-vip starts.
     let Some((addresses, place)) = variable("address").or_else(|| variable("vip_address")) else { return program };

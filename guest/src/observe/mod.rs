@@ -11,12 +11,12 @@ mod objects;
 pub mod pod;
 mod ports;
 mod saved;
+mod stated;
 #[cfg(test)]
 mod tests;
 
-pub use clients::{hosts_entries, kubeconfig_server};
 pub use files::{Files, texts};
-pub use host::{HAPROXY_CONFIG, KEEPALIVED_CONFIG};
+pub use host::{HAPROXY_CONFIG, KEEPALIVED_CONFIG, main_file};
 pub use saved::Saved;
 
 use std::collections::BTreeMap;
@@ -29,8 +29,8 @@ pub struct Surroundings<'s> {
     /// Those of them whose files are not given are unknown.
     pub hosts: &'s HostSet,
     pub servers: &'s HostSet,
-    /// A name to look up in `/etc/hosts`, beside those that the host's own clients dial.
-    pub domain: Option<&'s str>,
+    /// The names to look up in `/etc/hosts`, beside those that the host's own clients dial.
+    pub domains: &'s [&'s str],
 }
 
 pub fn hosts(files: &BTreeMap<HostName, Files>, surroundings: &Surroundings) -> Installed {
@@ -40,7 +40,7 @@ pub fn hosts(files: &BTreeMap<HostName, Files>, surroundings: &Surroundings) -> 
         let host = HostSet::one(name);
         host::read(files, &host, surroundings.servers, &mut installed);
         let dials = clients::dials(files, surroundings.servers.has(name));
-        let names = clients::names(files, &dials, surroundings.domain).into_iter().map(Fact::Name);
+        let names = clients::names(files, &dials, surroundings.domains).into_iter().map(Fact::Name);
         dials.into_iter().map(Fact::Client).chain(names).for_each(|fact| installed.add(&host, fact));
     }
     installed.finish()

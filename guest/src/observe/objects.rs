@@ -2,8 +2,8 @@
 
 use super::pod::{self, Pod};
 use super::{haproxy, kube_vip};
-use crate::state::installed::{Listener, Runner, Server};
-use crate::state::{Fact, MANAGED_BY, ObjectRef, Purpose, Statement, Target};
+use crate::state::installed::{Listener, OwnedObject, Runner, Server};
+use crate::state::{Fact, MANAGED_BY, ObjectRef, Purpose, Statement, Target, sha256};
 use crate::syntax::Node;
 use crate::values::{HostSet, Port};
 
@@ -56,8 +56,14 @@ fn may_run_on(spec: &Node, host: &str) -> bool {
 
 /// The objects of a management cluster. A Service's node ports lead to the haproxy whose config has the Service's name.
 pub fn read_managed<'t>(manifests: impl Iterator<Item = &'t str>, installed: &mut Statement) {
-    let objects: Vec<_> = manifests.flat_map(pod::objects).collect();
-    installed.own(Target::ManagementCluster, objects.iter().filter_map(reference));
+    let mut objects = Vec::new();
+    for text in manifests {
+        let found = pod::objects(text);
+        let owned =
+            |object| OwnedObject { sha256: Some(sha256(text)), ..OwnedObject::new(Target::ManagementCluster, object) };
+        installed.objects.extend(found.iter().filter_map(reference).map(owned));
+        objects.extend(found);
+    }
     for service in objects.iter().filter(|object| object.get("kind").is("Service")) {
         let mut namesakes =
             objects.iter().filter(|other| other.at("metadata.name").str() == service.at("metadata.name").str());

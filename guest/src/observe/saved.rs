@@ -1,7 +1,7 @@
 //! A response that `render` gave earlier, perhaps in another release.
 
 use super::host::place_of;
-use super::{objects, pod};
+use super::{objects, pod, stated};
 use crate::secrets::passwords;
 use crate::state::installed::{Client, Dial, HostLabels, HostsEntry, Program, Runner};
 use crate::state::{Artifact, Fact, Installed, Kind, Purpose, Statement};
@@ -25,7 +25,17 @@ impl Saved {
     pub fn read(response: &Node) -> Option<Self> {
         let artifacts = response.get("artifacts").items().iter().map(artifact).collect::<Option<Vec<_>>>();
         let mut artifacts = artifacts.filter(|_| response.get("ok").is_true())?;
-        let steps = response.get("plan").items();
+        let (steps, stated) = (response.get("plan").items(), response.get("installed"));
+        if stated.is_map() {
+            let purposes = response.get("artifacts").items().iter().map(|artifact| artifact.get("purpose").parsed());
+            artifacts
+                .iter_mut()
+                .zip(purposes)
+                .for_each(|(artifact, purpose)| artifact.purpose = purpose.unwrap_or(artifact.purpose));
+            let installed = stated::read(stated, &artifacts)?;
+            artifacts.iter_mut().for_each(|artifact| learn_purpose(artifact, &installed));
+            return Some(Self { servers: installed.cluster.server_hosts(), installed, artifacts });
+        }
         mark_bootstrap_pods(&mut artifacts, steps);
         let names_files = || artifacts.iter().filter(|file| file.purpose == Purpose::CertificateNames);
         let servers = HostSet::union_of(&names_files().map(|file| file.hosts.clone()).collect::<Vec<_>>());

@@ -5,7 +5,7 @@ use crate::document::{Decode, Document};
 use crate::findings::input::missing_field;
 use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, Host};
-use crate::read::read;
+use crate::read::{read, registered_servers};
 use crate::request::{Input, Options};
 use crate::resolve::resolve;
 use crate::rules::document::retired_revision;
@@ -27,7 +27,8 @@ pub fn with_tree<T>(
     let mut document = Document::decode(tree, Path::Root, findings).unwrap_or_default();
     let fields = document.cluster.get_or_insert_default().balancer;
     let balancer = fields.and_then(|fields| Settings::decode(fields.0, BALANCER, findings));
-    let cluster = resolve(&document, balancer.as_ref().map(Settings::stated), sources, findings);
+    let mut cluster = resolve(&document, balancer.as_ref().map(Settings::stated), sources, findings);
+    cluster.registered_servers = registered_servers(&cluster);
     let result = work(&cluster, findings);
     settle(&cluster, options, findings);
     findings.retain(|finding| {

@@ -1,12 +1,13 @@
 //! `diff`: what changes between two inputs, and the plan that gets there.
 
 use super::cluster::{check, require_renderable, with_tree};
-use super::render::about_cluster;
-use crate::balancers::{self, Type};
+use super::render::{about_cluster, plan};
+use crate::balancers;
+use crate::change;
 use crate::change::rules::endpoint_changed;
-use crate::change::{self, Before};
+use crate::change::start::{self, Old};
 use crate::findings::input::{invalid_value, missing_field};
-use crate::findings::{Findings, Severity};
+use crate::findings::{Finding, Findings, Severity};
 use crate::model::Cluster;
 use crate::observe::Saved;
 use crate::read::read;
@@ -16,7 +17,12 @@ use crate::request::{Input, Options, Side};
 use crate::response::Response;
 use crate::rules::hosts::undefined_host;
 use crate::syntax::{self, Budget, Node, Sources, Span};
-use crate::values::Scalar;
+
+enum OldSide<'o, 'c> {
+    Saved(&'o Node<'o>),
+    Document(&'o Cluster<'c>, Box<Rendering>),
+    Faulty,
+}
 
 pub fn run<'a, 'r>(
     shared: &'a Side<'r>,
@@ -41,29 +47,29 @@ pub fn run<'a, 'r>(
     let old_tree = if saved.is_some() { None } else { read(old, sources, &mut old_findings) };
     let new_tree = read(new.input(Some(shared)), sources, &mut findings);
 
-    let mut compare_with = |before: Option<&Before>| {
+    let mut compare_with = |old: OldSide| {
         with_tree(new_tree.as_ref()?, options, sources, &mut findings, |cluster, findings| {
-            let (kind, wanted) = render(cluster, options, findings)?;
-            Some(compare(before?, cluster, kind, wanted, options, findings))
+            let wanted = render(cluster, options, findings)?;
+            let old = match old {
+                OldSide::Faulty => return None,
+                OldSide::Saved(response) => start::saved(response, &wanted.installed.cluster)
+                    .map_err(|lack| findings.add(partial(lack)))
+                    .ok()?,
+                OldSide::Document(old, rendering) => {
+                    balancers::installer(cluster).check_change(old, cluster, findings);
+                    Old { installed: rendering.installed, artifacts: rendering.artifacts, cert_names: old.cert_names() }
+                }
+            };
+            compare(old, cluster, wanted, options, findings)
         })
     };
     let result = match (saved, old_tree) {
-        (Some(response), _) => {
-            let before = Before::saved(&response);
-            if before.is_none() {
-                let hint = "Save the output of a `render -o json` that succeeds.";
-                old_findings.add(invalid_value::RULE.finding("old", "this response holds no rendering", hint));
-            }
-            compare_with(before.as_ref())
-        }
+        (Some(response), _) => compare_with(OldSide::Saved(&response)),
         (None, Some(tree)) => with_tree(&tree, &Options::default(), sources, &mut old_findings, |cluster, findings| {
-            compare_with(
-                render(cluster, &Options::default(), findings)
-                    .map(|(kind, rendering)| Before::of(cluster, kind, rendering))
-                    .as_ref(),
-            )
+            let rendering = render(cluster, &Options::default(), findings);
+            compare_with(rendering.map_or(OldSide::Faulty, |rendering| OldSide::Document(cluster, Box::new(rendering))))
         }),
-        (None, None) => compare_with(None),
+        (None, None) => compare_with(OldSide::Faulty),
     };
     // What is amiss with the old input matters only if it keeps that from rendering.
     for mut finding in old_findings.into_vec().into_iter().filter(|finding| finding.severity == Severity::Error) {
@@ -81,50 +87,50 @@ fn saved_response<'a>(input: &Input<'a>) -> Option<Node<'a>> {
     syntax::parse(text, Span::NONE, &mut Budget::default()).ok()?.pop().filter(Saved::is_response)
 }
 
-fn render<'c>(cluster: &'c Cluster<'c>, options: &Options, findings: &mut Findings) -> Option<(Type, Rendering)> {
+fn partial(lack: &str) -> Finding {
+    let hint = "Give the old document, or the whole output of a `render -o json` that succeeds, with no `--host`.";
+    invalid_value::RULE.finding("old", format!("the old input is a response that {lack}"), hint)
+}
+
+fn render(cluster: &Cluster, options: &Options, findings: &mut Findings) -> Option<Rendering> {
     require_renderable(cluster, findings);
-    let rendering = check(cluster, options, findings).then(|| rendering::render(cluster, findings))?;
-    Some((Type::parse(cluster.balancer_type?)?, rendering))
+    check(cluster, options, findings).then(|| rendering::render(cluster, findings))
 }
 
 fn compare(
-    before: &Before,
+    old: Old,
     cluster: &Cluster,
-    kind: Type,
     wanted: Rendering,
     options: &Options,
     findings: &mut Findings,
-) -> (Response, Work) {
-    endpoint_changed::compare(before.url.as_deref(), &before.cert_names, cluster, findings);
-    if let Some(old) = before.cluster() {
-        balancers::installer(cluster).check_change(old, cluster, findings);
-    }
-    let mut changes = change::changes(&before.artifacts, &wanted.artifacts);
-    let mut rendering = change::transition(before, cluster, kind, wanted, findings);
-    change::allow_own(&mut rendering.steps, &before.artifacts);
-    let mut restarts = change::restarts(&rendering.steps, before, &rendering.artifacts);
-    let is_needed = |id: &str| {
-        changes.iter().any(|change| change.artifact == id)
-            || rendering.steps.iter().any(|step| step.action.artifact() == Some(id))
-    };
-    rendering.artifacts.retain(|artifact| is_needed(&artifact.id));
+) -> Option<(Response, Work)> {
+    endpoint_changed::compare(old.installed.cluster.url(), &old.cert_names, cluster, findings);
+    let mut plan = plan(start::completed(&old, cluster, &wanted.installed), cluster, &wanted, findings)?;
+    change::allow_own(&mut plan.steps, &old.artifacts);
+    let mut changes = change::changes(&old.artifacts, &wanted.artifacts);
+    let mut restarts = change::restarts(&plan.steps, &old, &wanted.artifacts);
+    let Rendering { mut artifacts, installed, .. } = wanted;
+    artifacts.retain(|artifact| {
+        changes.iter().any(|change| change.artifact == artifact.id)
+            || plan.steps.iter().any(|step| step.action.artifact() == Some(&artifact.id))
+    });
 
     let host = options.host.as_deref();
     if let Some(host) = host {
-        let known = || cluster.hosts.iter().map(|host| &**host.name).chain(before.hosts.iter().map(|name| &**name));
+        let old_hosts = old.installed.cluster.hosts();
+        let known = || cluster.hosts.iter().map(|host| &**host.name).chain(old_hosts.iter().map(|name| &**name));
         if !known().any(|name| name == host) {
             findings.add(undefined_host::finding("host", "`--host`", &[host], known()));
         }
         changes.retain_mut(|change| change.hosts.narrow_to(host));
         restarts.retain_mut(|restart| restart.hosts.narrow_to(host));
     }
-    let has_steps =
-        rendering.steps.iter().any(|step| host.is_none_or(|host| step.hosts.iter().any(|name| &**name == host)));
+    let has_steps = plan.steps.iter().any(|step| host.is_none_or(|host| step.hosts.iter().any(|name| &**name == host)));
     let response = Response {
         changed: Some(has_steps || !changes.is_empty()),
         changes: Some(changes),
         restarts: Some(restarts),
         ..about_cluster(cluster)
     };
-    (response, Work::new(cluster, rendering, &before.situation(cluster)))
+    Some((response, Work::new(cluster, plan, artifacts, Some(installed))))
 }

@@ -1,65 +1,68 @@
-//! `remove`: the plan that takes a balancer away. It checks only what it uses, so that a broken cluster can be
-//! taken down.
+//! `remove`: the plan that takes a balancer away. It passes over the faults of fields that it does not use, so that a
+//! broken cluster can be taken down.
 
 use super::cluster::{check, chosen_host, require_balancer, with_cluster};
 use crate::balancers;
-use crate::change::allow_own;
-use crate::change::rules::stranded_clients;
+use crate::change::rules::{lost_on_takeover, stranded_clients};
+use crate::change::{self, Goal, allow_own, start};
 use crate::findings::Findings;
-use crate::model::{Cluster, names_of};
-use crate::plan::teardown::{Extent, put_back, removal_steps, take_off};
-use crate::plan::{Plan, Situation};
-use crate::rendering::{Rendering, render};
+use crate::model::{Cluster, Entry, Host, names_of};
+use crate::rendering::render;
 use crate::report::{Outcome, Work};
 use crate::request::{Input, Options};
 use crate::response::Response;
 use crate::rules::vip::missing_vip;
-use crate::state::Phase;
+use crate::state::{Installed, Members, Statement};
 use crate::syntax::Sources;
 use crate::values::HostSet;
 
-/// The fields that say what there is to remove, and where.
-const USED: &[&str] = &[
-    "set",
-    "cluster.name",
-    "cluster.distribution",
-    "cluster.apiServerPort",
-    "cluster.kubeProxy",
-    "cluster.endpoint.address",
-    "cluster.endpoint.domain",
-    "cluster.balancer.type",
-    "cluster.balancer.configDir",
-    "cluster.balancer.namespace",
-    "cluster.balancer.name",
-    "cluster.balancer.id",
-    "cluster.balancer.dropletTag",
-    "observed.digitalocean",
-    "observed.files",
+/// The fields that have no say in what there is to remove, where it is, or where the clients go.
+const UNUSED: &[&str] = &[
+    "templates",
+    "policy",
+    "cluster.revision",
+    "cluster.initHost",
+    "cluster.certSANs",
+    "cluster.cloudInit",
+    "cluster.imageRegistry",
+    "cluster.anonymousAuth",
+    "cluster.podSubnets",
+    "cluster.serviceSubnets",
+    "observed.nodes",
+    "observed.probes",
 ];
-const USED_OF_HOSTS: &[&str] = &["]", "].name", "].roles", "].namespace"];
+const UNUSED_OF_HOSTS: &[&str] = &["labels", "disk", "bgpRouterId"];
+/// Of a balancer's own fields, only these are used.
+const USED_OF_BALANCER: &[&str] = &["type", "configDir", "namespace", "name", "id", "dropletTag"];
 
 fn is_used(path: &str) -> bool {
-    let holds = |used: &&str| used.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-    let of_host = path.strip_prefix("hosts[").map(|rest| rest.trim_start_matches(|digit: char| digit.is_ascii_digit()));
-    path == "hosts"
-        || USED.iter().any(holds)
-        || of_host.is_some_and(|field| USED_OF_HOSTS.contains(&field) || field.starts_with("].roles["))
+    let is_in = |path: &str, fields: &[&str]| {
+        fields
+            .iter()
+            .any(|field| path.strip_prefix(field).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '['])))
+    };
+    match (path.strip_prefix("cluster.balancer."), path.strip_prefix("hosts[").and_then(|rest| rest.split_once("]."))) {
+        (Some(field), _) => is_in(field, USED_OF_BALANCER),
+        (_, Some((_, field))) => !is_in(field, UNUSED_OF_HOSTS),
+        _ => !is_in(path, UNUSED),
+    }
 }
 
 pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
     let mut findings = Findings::default();
     let result = with_cluster(input, options, sources, &mut findings, |_, cluster, findings| {
         let is_whole = !findings.has_errors();
-        findings.retain(|finding| finding.invalidates.as_deref().is_some_and(is_used) || finding.path == "set");
+        findings.retain(|finding| {
+            finding.severity == crate::findings::Severity::Error
+                && is_used(finding.invalidates.as_ref().unwrap_or(&finding.path))
+        });
         require_balancer(cluster, findings);
         let departing = chosen_host(cluster, options, findings);
-        let extent = if options.host.is_some() { Extent::SomeHosts } else { Extent::Everywhere };
-        balancers::installer(cluster).check_removal(cluster, extent, findings);
-        if extent == Extent::Everywhere {
+        balancers::installer(cluster).check_removal(cluster, options.host.is_none(), findings);
+        if options.host.is_none() {
             missing_vip::check(cluster, findings);
         }
-        let work =
-            (!findings.has_errors()).then(|| plan(cluster, departing.map(|host| names_of([host])), is_whole, findings));
+        let work = (!findings.has_errors()).then(|| plan(cluster, departing, options, is_whole, findings)).flatten();
         (Response::default(), work)
     });
     let (response, work) = result.unwrap_or_default();
@@ -67,22 +70,67 @@ pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -
 }
 
 /// `is_whole` tells whether even the fields that a removal does not use could be read.
-fn plan(cluster: &Cluster, departing: Option<HostSet>, is_whole: bool, findings: &mut Findings) -> Work {
-    let extent = if departing.is_some() { Extent::SomeHosts } else { Extent::Everywhere };
-    let (hosts, mut plan) = (departing.unwrap_or_else(|| names_of(&cluster.hosts)), Plan::default());
-    let footprint = balancers::installer(cluster).footprint(cluster, &hosts, extent);
-    if !take_off(&mut plan, cluster, &hosts, extent, &footprint) {
+fn plan(
+    cluster: &Cluster,
+    departing: Option<&Host>,
+    options: &Options,
+    is_whole: bool,
+    findings: &mut Findings,
+) -> Option<Work> {
+    let mut is_teardown = options.teardown == Some(true);
+    let everywhere = departing.is_none() || is_teardown;
+    let hosts = departing.map_or_else(|| names_of(&cluster.hosts), |host| names_of(cluster.placement().chain([host])));
+    let mut from = start::footprint(cluster, &hosts);
+    let nothing = Installed { cluster: Members { entrance: None, ..from.cluster.clone() }, ..Installed::default() };
+    if let Some(observation) = start::observe(cluster, &from, &nothing, findings).filter(|_| departing.is_none()) {
+        from = observation.over(from, &nothing);
+    }
+    let to = match departing {
+        Some(host) if !everywhere => without(&mut from, &names_of([host])),
+        Some(host) => {
+            from = Installed { objects: Vec::new(), ..start::footprint(cluster, &names_of([host])) };
+            nothing
+        }
+        None => nothing,
+    };
+
+    let has_way_out = from
+        .cluster
+        .servers
+        .iter()
+        .any(|server| server.direct_address().is_some() && departing.is_none_or(|host| *host.name != server.host));
+    let needs_way_out =
+        if everywhere { cluster.balancer.entry().is_on_hosts() } else { cluster.balancer.entry() == Entry::LocalProxy };
+    if needs_way_out && !has_way_out && !is_teardown {
         findings.add(stranded_clients::finding());
+        is_teardown = true;
     }
-    let names_file = Vec::from_iter(balancers::certificates::footprint(cluster, &hosts));
-    removal_steps(&names_file, Phase::Joined).into_iter().for_each(|step| plan.add(step));
-    put_back(&mut plan, cluster, &hosts, extent);
-    let mut steps = plan.into_steps();
-    // A file from a template of the user's need not say that it is fairlead's, so its bytes must.
     let mut unused = Findings::default();
-    if cluster.document.templates.is_some() && is_whole && check(cluster, &Options::default(), &mut unused) {
-        allow_own(&mut steps, &render(cluster, &mut unused).artifacts);
+    let rendering =
+        (is_whole && check(cluster, &Options::default(), &mut unused)).then(|| render(cluster, &mut unused));
+    if everywhere && !is_teardown {
+        lost_on_takeover::check_services(
+            rendering.as_ref().map_or(&from, |rendering| &rendering.installed),
+            &to,
+            findings,
+        );
     }
-    let rendering = Rendering { artifacts: Vec::new(), steps, installed: None, leaving: names_of(&cluster.hosts) };
-    Work::new(cluster, rendering, &Situation::Removal)
+    let mut plan = change::plan(&from, &Goal::removal(&to, is_teardown), findings)?;
+    // A file from a template of the user's need not say that it is fairlead's, so its bytes must.
+    if let Some(rendering) = rendering.filter(|_| cluster.document.templates.is_some()) {
+        allow_own(&mut plan.steps, &rendering.artifacts);
+    }
+    Some(Work::new(cluster, plan, Vec::new(), None))
+}
+
+/// The state in which these hosts have gone, and all else is as it was.
+fn without(from: &mut Installed, hosts: &HostSet) -> Installed {
+    from.clients.iter_mut().for_each(|dial| dial.is_assumed = false);
+    let mut to = from.clone();
+    to.hosts.iter_mut().for_each(|group| group.hosts = group.hosts.without(hosts));
+    to.hosts.retain(|group| !group.hosts.is_empty());
+    let cluster = &mut to.cluster;
+    (cluster.nodes, cluster.other_hosts) = (cluster.nodes.without(hosts), cluster.other_hosts.without(hosts));
+    cluster.servers.retain(|server| !hosts.has(&server.host));
+    Statement::from(to).finish()
 }

@@ -2,15 +2,18 @@
 
 use super::cluster::{check, chosen_host, require_renderable, with_cluster};
 use super::topology::{probe_targets, topology};
-use crate::change::take_over;
+use crate::change::rules::lost_on_takeover;
+use crate::change::{self, Goal, ProvedPlan, start};
+use crate::findings::input::invalid_template;
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
-use crate::plan::Situation;
 use crate::rendering::{Rendering, render};
 use crate::report::{Outcome, Work, kubeadm_control_plane, objects_to_apply};
 use crate::request::{Format, Input, Op, Options};
 use crate::response::{Endpoint, Response};
 use crate::rules::document::retired_revision;
+use crate::rules::endpoint::proxied_endpoint;
+use crate::state::Installed;
 use crate::syntax::Sources;
 
 pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
@@ -29,25 +32,52 @@ pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -
             || cluster.document.observed.is_some();
         let renders =
             check(cluster, options, findings) && cluster.balancer_type.is_some() && (!only_checks || may_fail_late);
-        let rendering = renders.then(|| take_over(cluster, render(cluster, findings), findings));
+        let rendering = renders.then(|| render(cluster, findings));
+        let plan = rendering
+            .as_ref()
+            .and_then(|wanted| plan(start::unknown(cluster, &wanted.installed), cluster, wanted, findings));
         let response = Response {
             topology: (options.topology == Some(true)).then(|| topology(cluster)),
             probe_targets: (options.probe_targets == Some(true)).then(|| probe_targets(cluster)),
             ..about_cluster(cluster)
         };
-        (response, rendering.filter(|_| !only_checks).map(|rendering| work(cluster, rendering, options, findings)))
+        (
+            response,
+            rendering
+                .zip(plan)
+                .filter(|_| !only_checks)
+                .map(|(rendering, plan)| work(cluster, rendering, plan, options, findings)),
+        )
     });
     let (response, work) = result.unwrap_or_default();
     Outcome { findings, response, work }
 }
 
-fn work(cluster: &Cluster, rendering: Rendering, options: &Options, findings: &mut Findings) -> Work {
+/// The plan from a state, as the hosts' files correct it, to a rendering.
+pub fn plan(mut from: Installed, cluster: &Cluster, wanted: &Rendering, findings: &mut Findings) -> Option<ProvedPlan> {
+    let to = &wanted.installed;
+    if let Some(observation) = start::observe(cluster, &from, to, findings) {
+        let unexpected = observation.apart_from(&from, to);
+        lost_on_takeover::check(cluster, &observation.files, &unexpected, wanted, findings);
+        from = observation.over(from, to);
+    }
+    lost_on_takeover::check_services(&from, to, findings);
+    // What a template that failed has left is no state to plan for.
+    if findings.has(invalid_template::RULE.code) {
+        return None;
+    }
+    let plan = change::plan(&from, &Goal::of(cluster, wanted), findings)?;
+    proxied_endpoint::check(cluster, &plan.steps, findings);
+    Some(plan)
+}
+
+fn work(cluster: &Cluster, rendering: Rendering, plan: ProvedPlan, options: &Options, findings: &mut Findings) -> Work {
     let printed = match options.format {
         Some(Format::Capi) => kubeadm_control_plane(cluster, &rendering, findings),
         Some(Format::Manifests) => objects_to_apply(&rendering.artifacts, findings),
         _ => None,
     };
-    let mut work = Work::new(cluster, rendering, &Situation::Install);
+    let mut work = Work::new(cluster, plan, rendering.artifacts, Some(rendering.installed));
     work.printed = printed;
     work
 }

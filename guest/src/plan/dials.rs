@@ -1,46 +1,91 @@
-//! What each client dials once a balancer is installed.
+//! Who is in the cluster, and what each client dials, once a balancer is installed.
 
 use std::net::IpAddr;
 
-use super::clients::{Route, has_kube_proxy_pods};
-use super::manual_runs::join_url;
-use crate::model::{Cluster, Entry, names_of};
+use crate::model::{Cluster, Entry, Host, KubeProxy, State, names_of};
 use crate::state::installed::{Client, Dial, HostsEntry};
-use crate::state::{Fact, Statement};
-use crate::values::HostSet;
+use crate::state::{ApiServer, Entrance, Fact, Members, Statement};
+use crate::values::{HostSet, url, usability};
+
+pub fn members(cluster: &Cluster) -> Members {
+    let server = |host: &Host| ApiServer {
+        host: host.name.clone(),
+        address: usable_address(host),
+        bind_address: host.bind_address(),
+        port: cluster.api_port,
+        draining: host.state == State::Draining,
+    };
+    let kind = cluster.balancer.entry();
+    let entrance = Entrance {
+        kind,
+        domain: cluster.endpoint.domain.map(|domain| domain.to_string()),
+        address: cluster.balancer.address(cluster).filter(|_| kind != Entry::LocalProxy),
+        port: cluster.endpoint.port,
+        url: cluster.url(),
+    };
+    Members {
+        distribution: cluster.distribution,
+        nodes: cluster.node_names().clone(),
+        other_hosts: names_of(cluster.present().filter(|host| !host.is_node())),
+        servers: cluster.control_planes().map(server).collect(),
+        entrance: Some(entrance),
+        certificate_names: cluster.required_cert_names(),
+    }
+}
+
+fn usable_address(host: &Host) -> Option<IpAddr> {
+    host.address.filter(|&address| usability(address).is_ok()).map(|address| address.ip)
+}
 
 /// For a balancer on the hosts, which the nodes reach at `address`.
 pub fn on_nodes(installed: &mut Statement, cluster: &Cluster, address: IpAddr) {
-    let Some(route) = Route::balanced(cluster, Some(address)) else { return };
-    let kubelet = |route: &Route| Fact::Client(Dial::new(Client::Kubelet, route.node_url(cluster)));
+    let Some(dialled) = cluster.dialled_host() else { return };
+    let is_local = cluster.balancer.entry() == Entry::LocalProxy;
+    let balanced = node_url(cluster, dialled, cluster.endpoint.port);
+    let direct = |ip: IpAddr| node_url(cluster, ip, cluster.api_port);
+    let mut add = |hosts: &HostSet, url: Option<String>| {
+        installed.add(hosts, Fact::Client(Dial::new(Client::Kubelet, url.unwrap_or_else(|| balanced.clone()))));
+    };
+    // An agent of k3s or RKE2 starts its node's proxy, so it must be able to reach a server without it.
+    let agents_server = cluster.first_server().filter(|_| is_local && !cluster.is_kubeadm());
     let workers = cluster.node_names().without(&names_of(cluster.control_planes()));
-    installed.add(&workers, kubelet(route.for_agents(cluster).as_ref().unwrap_or(&route)));
-    // The kubelet of a k3s or RKE2 server talks to its own process.
+    add(&workers, agents_server.and_then(|server| server.bind_address().or(server.ip())).map(direct));
+    // A kubelet may not be newer than its API server, so a server's uses its own. On k3s and RKE2 it always does.
     for server in cluster.control_planes().filter(|_| cluster.is_kubeadm()) {
-        installed
-            .add(&HostSet::one(server.name), kubelet(route.own_server(cluster, server).as_ref().unwrap_or(&route)));
+        let own = server.bind_address().or(usable_address(server).filter(|_| !is_local));
+        add(&HostSet::one(server.name), own.map(direct));
     }
     if let Some(domain) = cluster.endpoint.domain {
         installed.add(cluster.node_names(), Fact::Name(HostsEntry { name: domain.to_lowercase(), address }));
     }
 }
 
+/// Where there is a supervisor, that is what a node dials.
+fn node_url(cluster: &Cluster, host: impl std::fmt::Display, port: crate::values::Port) -> String {
+    url(host, cluster.distribution.supervisor.map_or(port, |supervisor| supervisor.port))
+}
+
 /// The clients that are the same whichever balancer there is. `joining_address` is where a joining host maps the domain.
 pub fn of_cluster(installed: &mut Statement, cluster: &Cluster, joining_address: Option<IpAddr>) {
-    let (Some(url), entry) = (cluster.url(), cluster.balancer.entry()) else { return };
+    let (Some(dialled), entry) = (cluster.dialled_host(), cluster.balancer.entry()) else { return };
+    let (url, for_nodes) = (url(&dialled, cluster.endpoint.port), node_url(cluster, &dialled, cluster.endpoint.port));
     let users = [
-        (Client::Kubelet, !entry.is_on_hosts()),
-        (Client::KubeProxy, has_kube_proxy_pods(cluster)),
-        (Client::Outside, entry != Entry::LocalProxy),
+        (Client::Kubelet, &for_nodes, !entry.is_on_hosts()),
+        // k3s and RKE2 run kube-proxy themselves, through the agent's own balancer.
+        (Client::KubeProxy, &url, cluster.is_kubeadm() && cluster.kube_proxy != KubeProxy::Disabled),
+        (Client::Outside, &url, entry != Entry::LocalProxy),
     ];
-    installed.clients.extend(users.iter().filter(|(_, dials)| *dials).map(|(client, _)| Dial::new(*client, &url)));
+    installed
+        .clients
+        .extend(users.iter().filter(|(.., dials)| *dials).map(|(client, url, _)| Dial::new(*client, *url)));
 
+    let address = joining_address.filter(|_| cluster.endpoint.domain.is_some());
     if !cluster.is_kubeadm() {
-        let url = cluster.first_server().map(|server| join_url(cluster, server));
-        let address = joining_address.filter(|_| cluster.endpoint.domain.is_some() && entry != Entry::LocalProxy);
+        // A node has no local proxy until it has registered.
+        let direct = || Some(node_url(cluster, cluster.first_server()?.ip()?, cluster.api_port));
+        let (url, address) = if entry == Entry::LocalProxy { (direct(), None) } else { (Some(for_nodes), address) };
         installed.clients.extend(url.map(|url| Dial { address, ..Dial::new(Client::Joining, url) }));
     } else if let Some(url) = cluster.control_plane_endpoint().map(|endpoint| format!("https://{endpoint}")) {
-        let address = joining_address.filter(|_| cluster.endpoint.domain.is_some());
         installed.add(&names_of(cluster.control_planes()), Fact::Client(Dial::new(Client::Admin, &url)));
         installed
             .clients

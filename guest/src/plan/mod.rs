@@ -1,16 +1,18 @@
-//! The ordered steps that put a balancer in place or take it away.
+//! What a balancer builds its steps from: their order, a route to the API, and what clients dial.
 
-pub mod clients;
 pub mod dials;
-mod manual_runs;
 mod order;
-mod runs;
-pub mod teardown;
+mod route;
 
-pub use manual_runs::{ManualRuns, Situation};
-pub use runs::{Run, RunKind, runs};
+pub use route::Route;
 
 use crate::state::Step;
+
+/// The group of the steps that give a server of k3s or RKE2 new names.
+pub const CERTIFICATES_GROUP: &str = "certificates";
+/// The groups of steps that may make a host give the VIP up.
+pub const VIP_GROUP: &str = "vip";
+pub const EARLY_VIP_GROUP: &str = "prepare-vip";
 
 /// Steps in the order of their adding. [`Plan::into_steps`] puts them in running order.
 #[derive(Default)]

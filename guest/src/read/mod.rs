@@ -15,6 +15,8 @@ mod rules;
 mod set;
 mod upgrade;
 
+pub use formats::nodes::registered_servers;
+
 use crate::findings::Findings;
 use crate::findings::input::limit_exceeded;
 use crate::limits;

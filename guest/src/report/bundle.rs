@@ -4,17 +4,16 @@ use std::collections::BTreeMap;
 
 use super::Work;
 use super::instructions::instructions;
-use crate::plan::Run;
 use crate::response::File;
 use crate::state::{Artifact, Kind, Purpose};
 use crate::values::{HostName, HostSet, Mode};
 
-pub fn files(work: &Work, runs: &[Run]) -> Vec<File> {
+pub fn files(work: &Work) -> Vec<File> {
     let mut files: Vec<_> = work.artifacts.iter().map(artifact_file).collect();
     files.extend(scripts(work));
     let plan = serde_json::to_string_pretty(&work.steps).expect("a step has only string keys");
     files.push(File { paths: vec!["plan.json".into()], mode: Mode::READABLE, content: plan + "\n" });
-    files.push(File { paths: vec!["RUN.md".into()], mode: Mode::READABLE, content: instructions(runs, &work.steps) });
+    files.push(File { paths: vec!["RUN.md".into()], mode: Mode::READABLE, content: instructions(work) });
     files
 }
 

@@ -1,7 +1,8 @@
 //! `RUN.md`: the runs, for a person.
 
-use crate::plan::{Run, RunKind};
-use crate::state::{Step, Target, When};
+use super::Work;
+use super::text::interruptions;
+use crate::state::{Run, RunKind, Step, Target, When};
 use crate::words::some_of;
 
 const HEAD: &str = "\
@@ -14,12 +15,15 @@ A line that starts with arguments, such as `joined`, is a run of each named host
 Add `--check` to see what would change. A second run changes nothing. Run the other commands as root.
 ";
 
-pub fn instructions(runs: &[Run], steps: &[Step]) -> String {
+pub fn instructions(work: &Work) -> String {
+    let Work { runs, steps, .. } = work;
     if runs.is_empty() {
         return "# Run order\n\nThere is nothing to do.\n".into();
     }
     let items: String = (1..).zip(runs).map(|(number, run)| item(number, run, steps)).collect();
-    format!("# Run order\n\n{HEAD}{items}")
+    let gaps = interruptions(&work.interruptions);
+    let gaps = if gaps.is_empty() { gaps } else { format!("```\n{}\n```\n\n", gaps.trim_end()) };
+    format!("# Run order\n\n{gaps}{HEAD}{items}")
 }
 
 fn item(number: u32, run: &Run, steps: &[Step]) -> String {

@@ -51,12 +51,13 @@ pub fn respond(
                 work.keep_only(host);
             }
         }
-        let runs = work.runs();
-        response.files = (options.bundle == Some(true)).then(|| bundle::files(&work, &runs));
-        (response.runs, response.installed) = (Some(runs), work.installed);
+        response.files = (options.bundle == Some(true)).then(|| bundle::files(&work));
+        (response.runs, response.interruptions) = (Some(work.runs), Some(work.interruptions));
+        response.installed = work.installed;
         (response.artifacts, response.plan, printed) = (work.artifacts, work.steps, work.printed);
     }
-    if options.op == Some(Op::Diff) {
+    // A program that carries the plan out needs the real bytes. What is printed is for people, and for logs.
+    if options.op == Some(Op::Diff) && options.format.is_some() {
         response
             .artifacts
             .iter_mut()
@@ -94,6 +95,13 @@ fn check_options(options: &Options, findings: &mut Findings) {
         Some(Format::Manifests | Format::Capi) => op == Op::Render,
         _ => true,
     };
+    if options.teardown == Some(true) && op != Op::Remove {
+        findings.add(invalid_value::RULE.finding(
+            "teardown",
+            format!("`{op}` has no `teardown`"),
+            "Use it with `remove`.",
+        ));
+    }
     if let (false, Some(format)) = (suits, options.format) {
         findings.add(invalid_value::RULE.finding(
             "format",

@@ -3,8 +3,9 @@
 use super::excerpt::printable;
 use crate::request::{Op, Options};
 use crate::response::{Response, RulePage};
-use crate::state::{Artifact, Step, Target};
-use crate::words::{count, names};
+use crate::state::installed::Client;
+use crate::state::{Artifact, Interruption, Step, Target};
+use crate::words::{count, names, some_of};
 use crate::yaml_text;
 
 pub fn result(response: &Response, options: &Options) -> String {
@@ -22,7 +23,7 @@ pub fn result(response: &Response, options: &Options) -> String {
         (Some(Op::Check), _) => "No errors.\n".into(),
         (Some(Op::Render), _) => rendering(response),
         (Some(Op::Diff), _) => difference(response),
-        _ => plan(&response.plan),
+        _ => plan(response),
     }
 }
 
@@ -36,7 +37,7 @@ fn explanation(rules: &[RulePage]) -> String {
 
 fn rendering(response: &Response) -> String {
     let mut text: String = response.artifacts.iter().map(artifact).collect();
-    text += &plan(&response.plan);
+    text += &plan(response);
     if let Some(endpoint) = &response.endpoint {
         text += &format!("\nEndpoint: {}\n", endpoint.url.as_deref().unwrap_or("no address yet"));
         if !endpoint.cert_sans.is_empty() {
@@ -68,7 +69,7 @@ fn difference(response: &Response) -> String {
             if restart.hosts.is_empty() { String::new() } else { format!(" on {}", names(restart.hosts.iter())) };
         text += &format!("  {}{place}\n", restart.what);
     }
-    text + "\n" + &plan(&response.plan)
+    text + "\n" + &plan(response)
 }
 
 fn artifact(artifact: &Artifact) -> String {
@@ -81,12 +82,32 @@ fn artifact(artifact: &Artifact) -> String {
     format!("==> {place}{hosts}\n{}\n\n", printable(content))
 }
 
-fn plan(steps: &[Step]) -> String {
+/// Nothing if there are none.
+pub fn interruptions(gaps: &[Interruption]) -> String {
+    let entry = |gap: &Interruption| {
+        let (outside, inside): (Vec<&Client>, Vec<_>) =
+            gap.clients.iter().partition(|&&client| client == Client::Outside);
+        let place = if gap.hosts.is_empty() { String::new() } else { format!(" on {}", names(gap.hosts.iter())) };
+        let inside = (!inside.is_empty()).then(|| some_of(inside, usize::MAX) + &place);
+        let who: Vec<_> =
+            inside.into_iter().chain(outside.first().map(|_| "clients outside the cluster".into())).collect();
+        format!("  at {}: {}\n    {}\n", gap.step, who.join(", and "), gap.why)
+    };
+    if gaps.is_empty() {
+        String::new()
+    } else {
+        format!("Interruptions:\n{}\n", gaps.iter().map(entry).collect::<String>())
+    }
+}
+
+fn plan(response: &Response) -> String {
+    let steps = &response.plan;
     if steps.is_empty() {
         return "Plan: nothing to do.\n".into();
     }
     let width = steps.iter().map(|step| step.id.len()).max().unwrap_or_default();
-    let mut text = format!("Plan: {}\n", count(steps.len(), "step"));
+    let mut text = interruptions(response.interruptions.as_deref().unwrap_or_default());
+    text += &format!("Plan: {}\n", count(steps.len(), "step"));
     for phase in steps.chunk_by(|left, right| left.phase == right.phase) {
         text += &format!("  {}\n", phase[0].phase.name());
         text.extend(phase.iter().map(|step| format!("    {:width$}  {}\n", step.id, place(step))));

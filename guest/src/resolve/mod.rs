@@ -47,6 +47,7 @@ pub fn resolve<'a>(
         balancer_type,
         has_balancer_hosts: hosts.iter().any(|host| host.roles.has(Role::Balancer) && host.state != State::Absent),
         hosts,
+        registered_servers: Default::default(),
         node_names: Default::default(),
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::state::{Action, Artifact, Condition, Container, ObjectRef, Step};
-use crate::values::Mode;
+use crate::state::{Action, Artifact, Condition, Container, ExpectedFile, ObjectRef, Step};
+use crate::values::{Mode, socket, split_url};
 
 /// How much of the machine a call needs.
 #[derive(Clone, Copy, PartialEq)]
@@ -85,7 +85,29 @@ impl<'a> Call<'a> {
             Action::SetAgentServer { server, services, variable, config_file } => {
                 Self::new(Files, "set_agent_server", [server, variable, config_file]).and(services)
             }
-            Action::SetHostsEntry { name, address } => Self::new(Files, "set_hosts_entry", [name]).and([address]),
+            Action::SetHostsEntry { name, address, candidates } if candidates.is_empty() => {
+                Self::new(Files, "set_hosts_entry", [name]).and([address])
+            }
+            Action::SetHostsEntry { name, address, candidates } => {
+                Self::new(Files, "map_to_answering", [name]).and([address]).and(candidates)
+            }
+            Action::CheckState { files, kubeconfig, servers, name, addresses } => {
+                let addresses: Vec<_> = addresses.iter().map(ToString::to_string).collect();
+                let [kubeconfig, name] = [kubeconfig, name].map(|text| text.clone().unwrap_or_default());
+                let words = |file: &ExpectedFile| {
+                    let missing = if file.may_be_missing { " none" } else { "" };
+                    [file.path.clone(), file.versions.join(" ") + missing]
+                };
+                Self::new(Files, "check_state", [kubeconfig, servers.join(" "), name, addresses.join(" ")])
+                    .and(files.iter().flat_map(words))
+            }
+            Action::CheckNoRival { paths } => Self::new(Files, "check_no_rival", paths),
+            Action::SetNetworkPluginServer { server, from, mark, kubeconfig } => {
+                Self::new(Live, "set_network_plugin_server", [kubeconfig, server, mark, &from.join(" ")])
+            }
+            Action::SetClusterEndpoint { server, kubeconfig } => {
+                Self::new(Live, "set_cluster_endpoint", [kubeconfig, server])
+            }
             Action::RemoveHostsEntry { name } => Self::new(Files, "set_hosts_entry", [name]),
             Action::SetKubeProxyServer { server, kubeconfig } => {
                 Self::new(Live, "set_kube_proxy_server", [kubeconfig, server])
@@ -118,9 +140,8 @@ impl<'a> Call<'a> {
         Some(match condition {
             Condition::Api { url, connect_to, kubeconfig } => {
                 let (host, port, path) = split_url(url);
-                let address = connect_to.clone().unwrap_or_else(|| format!("{host}:{port}"));
-                let name = host.trim_matches(['[', ']']);
-                Self::new(Reach::Probe, "wait_api", [kubeconfig, url, name, &address, path])
+                let address = connect_to.clone().unwrap_or_else(|| socket(host, port));
+                Self::new(Reach::Probe, "wait_api", [kubeconfig, url, host, &address, path])
             }
             Condition::Http { url, contains } => Self::new(Reach::Probe, "wait_http", [url, contains]),
             Condition::Answer { url } => Self::new(Reach::Probe, "wait_for_cluster", [url]),
@@ -170,6 +191,8 @@ pub fn tool_check(step: &Step, steps: &[&Step]) -> Option<&'static str> {
         Action::Wait(Condition::Answer { .. }) => "need_curl",
         Action::RemoveAddress { .. } => "need_ip",
         Action::SetKubeProxyServer { .. }
+        | Action::SetNetworkPluginServer { .. }
+        | Action::SetClusterEndpoint { .. }
         | Action::Delete { .. }
         | Action::Label { .. }
         | Action::Wait(Condition::Rollout { .. }) => "need_kubectl",
@@ -195,31 +218,9 @@ fn octal(mode: Mode) -> String {
     format!("{:o}", mode.0)
 }
 
-/// The host (in brackets, if it is an IPv6 address), port and path of an HTTPS URL.
-fn split_url(url: &str) -> (&str, &str, &str) {
-    let rest = url.strip_prefix("https://").unwrap_or(url);
-    let (authority, path) = rest.find('/').map_or((rest, "/"), |slash| rest.split_at(slash));
-    match authority.rsplit_once(':') {
-        Some((host, port)) if !port.ends_with(']') => (host, port, path),
-        _ => (authority, "443", path),
-    }
-}
-
 /// An object's namespace, and its name with the kind and group in front.
 fn kubectl_words(object: &ObjectRef) -> [String; 2] {
     let ObjectRef { api_version, kind, namespace, name } = object;
     let group = api_version.split_once('/').map(|(group, version)| format!(".{version}.{group}"));
     [namespace.clone().unwrap_or_default(), format!("{kind}{}/{name}", group.unwrap_or_default())]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn urls_split_in_both_families() {
-        assert_eq!(split_url("https://api.example:6443/readyz?a=b:c"), ("api.example", "6443", "/readyz?a=b:c"));
-        assert_eq!(split_url("https://[::1]:8443/version"), ("[::1]", "8443", "/version"));
-        assert_eq!(split_url("https://[2001:db8::1]"), ("[2001:db8::1]", "443", "/"));
-    }
 }

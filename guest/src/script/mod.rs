@@ -18,16 +18,30 @@ const HEAD: &str = "\
 {
 ";
 
-/// The script for one host's `steps`. Given no phase, it runs `prepare` where `joined_file` is missing, and else
-/// `joined`. It does not name the host, so that hosts with the same steps share it.
-pub fn script(steps: &[&Step], artifacts: &[Artifact], joined_file: Option<&str>) -> String {
+/// What a script runs when it is given no phase.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unnamed<'u> {
+    /// `prepare` where this file is missing, and else `joined`.
+    ByJoinedFile(&'u str),
+    Joined,
+    /// `prepare`, and then `joined`.
+    Both,
+}
+
+/// The script for one host's `steps`. It does not name the host, so that hosts with the same steps share it.
+pub fn script(steps: &[&Step], artifacts: &[Artifact], unnamed: Unnamed) -> String {
     let mut writer = Writer { steps, artifacts, contents: Vec::new(), used: BTreeSet::from(["main"]) };
-    let phases: String = Phase::ALL.into_iter().map(|phase| writer.phase(phase)).collect();
+    let has_steps = |phase: &Phase| steps.iter().any(|step| step.phase == *phase);
+    let phases: String = Phase::ALL.into_iter().filter(has_steps).map(|phase| writer.phase(phase)).collect();
     let printer =
         |(index, text): (_, &&str)| function(&content_name(index), &[format!("printf {}", quote::printf_format(text))]);
     let contents: String = writer.contents.iter().enumerate().map(printer).collect();
     let runtime = runtime::definitions(writer.used);
-    let joined_file = quote::word(joined_file.unwrap_or_default());
+    let joined_file = quote::word(match unnamed {
+        Unnamed::ByJoinedFile(file) => file,
+        Unnamed::Joined => "",
+        Unnamed::Both => "both",
+    });
     // Over `ssh HOST sh`, standard input is the script itself.
     format!("{HEAD}{phases}{contents}{runtime}\nmain {joined_file} \"$@\" </dev/null\n}}\n")
 }
@@ -66,9 +80,6 @@ impl Writer<'_> {
     /// Stops the run before its first change if the phase lacks a tool, or it or a later one would meet a file of
     /// somebody else's.
     fn preamble(&mut self, phase: Phase) -> Vec<String> {
-        if self.steps.iter().all(|step| step.phase != phase) {
-            return Vec::new();
-        }
         let mut lines = Vec::new();
         let is_put_back = |step: &&Step| step.phase == phase && matches!(step.action, Action::PutBack { .. });
         if let Some(index) = self.steps.iter().position(is_put_back) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-const FILES: [&str; 18] = [
+const FILES: [&str; 21] = [
     include_str!("runtime/steps.sh"),
     include_str!("runtime/files.sh"),
     include_str!("runtime/undo.sh"),
@@ -22,6 +22,9 @@ const FILES: [&str; 18] = [
     include_str!("runtime/preconditions.sh"),
     include_str!("runtime/no_proxy.sh"),
     include_str!("runtime/daemons.sh"),
+    include_str!("runtime/expectations.sh"),
+    include_str!("runtime/joining.sh"),
+    include_str!("runtime/network_plugin.sh"),
 ];
 
 static FUNCTIONS: LazyLock<Vec<Function>> = LazyLock::new(parse);

@@ -5,6 +5,8 @@ use std::net::IpAddr;
 
 use serde::Serialize;
 
+use super::EXCLUDED_LABEL;
+use crate::model::Distribution;
 use crate::values::Mode;
 
 /// How often a step that touches a running service is tried.
@@ -41,6 +43,23 @@ pub enum Action {
         holders: Vec<IpAddr>,
         claimed_file: String,
     },
+    /// Fail unless the host is in a state that the plan's proof assumed. Each list has what this phase starts from,
+    /// and what it leaves, so that it can be run again.
+    CheckState {
+        files: Vec<ExpectedFile>,
+        /// The kubeconfig whose server must be one of `servers`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        kubeconfig: Option<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        servers: Vec<String>,
+        /// The name that `/etc/hosts` must map to one of `addresses`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        name: Option<String>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        addresses: Vec<IpAddr>,
+    },
+    /// Fail if one of these manifests of another installer's balancer exists.
+    CheckNoRival { paths: Vec<String> },
     /// Fail if the host has no network interface of this name.
     CheckInterface { interface: String },
     /// Fail if anything listens on one of `sockets`, other than a pod's haproxy or nginx, or `service`.
@@ -102,12 +121,31 @@ pub enum Action {
     /// If it is stated nowhere, that is a failure.
     SetAgentServer { server: String, services: Vec<String>, variable: String, config_file: String },
     /// Make `/etc/hosts` map `name` to `address` and to nothing else. Other names and lines stay.
-    SetHostsEntry { name: String, address: IpAddr },
+    SetHostsEntry {
+        name: String,
+        address: IpAddr,
+        /// Each is `address:port`. If there are any, the first at which a TLS server answers takes the place of `address`.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        candidates: Vec<String>,
+    },
     /// Take `name` out of `/etc/hosts`. Other names and lines stay.
     RemoveHostsEntry { name: String },
     /// Set the server in the `kube-system/kube-proxy` ConfigMap and, if that changed it, roll the DaemonSet and
     /// wait for it.
     SetKubeProxyServer { server: String, kubeconfig: String },
+    /// Point at `server` each DaemonSet and Deployment in `kube-system` or `tigera-operator` whose
+    /// `KUBERNETES_SERVICE_HOST` and `KUBERNETES_SERVICE_PORT` are one of `from`: in its own variables, or in the
+    /// ConfigMap `kubernetes-services-endpoint`. Set its pods' annotation `fairlead.dev/api` to `mark`, and wait for them.
+    SetNetworkPluginServer {
+        server: String,
+        /// Each is `host:port`.
+        from: Vec<String>,
+        mark: String,
+        kubeconfig: String,
+    },
+    /// Set the server in the ConfigMap `kube-public/cluster-info`, and `controlPlaneEndpoint` in
+    /// `kube-system/kubeadm-config`.
+    SetClusterEndpoint { server: String, kubeconfig: String },
     /// Enable a systemd service and start it, unless it runs.
     StartService { service: String },
     /// Reload systemd's units, then restart `service`, or the first of `alternatives` if it does not exist.
@@ -192,6 +230,18 @@ pub enum Condition {
     RenderAgain { url: String, seconds: u32 },
 }
 
+/// The versions that a file may have.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ExpectedFile {
+    pub path: String,
+    /// The SHA-256 of each.
+    pub versions: Vec<String>,
+    /// Whether it may also be missing, or not fairlead's.
+    pub may_be_missing: bool,
+}
+
 /// Names that an API server's certificate is valid for, to a client with `kubeconfig`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -238,13 +288,24 @@ pub struct ObjectRef {
 }
 
 impl Action {
+    /// Keeps the balancer's DaemonSet off a node, or lets it on.
+    pub fn exclusion(distribution: Distribution, node: &str, is_excluded: bool) -> Self {
+        Self::Label {
+            objects: vec![ObjectRef::new("v1", "Node", None, &node.to_lowercase())],
+            labels: BTreeMap::from([(EXCLUDED_LABEL.into(), is_excluded.then(|| "true".into()))]),
+            kubeconfig: Some(distribution.admin_kubeconfig.to_owned()),
+        }
+    }
+
     /// Its tries, and the seconds that each may take.
     pub fn tries_and_timeout(&self) -> (Option<u32>, Option<u32>) {
         match self {
             Self::MakeDir { .. } | Self::WriteFile { .. } | Self::RemoveFile { .. } | Self::PutBack { .. } => {
                 (None, None)
             }
-            Self::Wait(Condition::RenderAgain { .. }) => (None, None),
+            Self::Wait(Condition::RenderAgain { .. }) | Self::CheckState { .. } | Self::CheckNoRival { .. } => {
+                (None, None)
+            }
             // The node may have no balancer meanwhile.
             Self::Wait(Condition::ContainerRunning { .. }) | Self::StartSpareProxy { .. } => (None, Some(60)),
             Self::Wait(Condition::ServiceRunning { .. } | Condition::Program { .. }) => (None, Some(30)),
@@ -264,9 +325,10 @@ impl Action {
             Self::CheckPackage { .. } => (None, Some(120)),
             // A repeated POST could make a second balancer.
             Self::HttpRequest { method, .. } if method == "POST" => (None, Some(60)),
-            Self::PullImage { .. } | Self::InstallPackages { .. } | Self::SetKubeProxyServer { .. } => {
-                (Some(TRIES), Some(600))
-            }
+            Self::PullImage { .. }
+            | Self::InstallPackages { .. }
+            | Self::SetKubeProxyServer { .. }
+            | Self::SetNetworkPluginServer { .. } => (Some(TRIES), Some(600)),
             _ => (Some(TRIES), Some(120)),
         }
     }
@@ -302,6 +364,8 @@ impl Action {
                 | Self::CheckAddressFree { .. }
                 | Self::CheckInterface { .. }
                 | Self::CheckObjectsFree { .. }
+                | Self::CheckState { .. }
+                | Self::CheckNoRival { .. }
                 | Self::CheckPortsFree { .. }
                 | Self::CheckPackage { .. }
                 | Self::CheckSelinux { .. }

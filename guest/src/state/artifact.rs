@@ -8,6 +8,8 @@ use crate::values::{HostSet, Mode, choice};
 
 /// The label by which fairlead knows its own Kubernetes objects. Its value is `fairlead`.
 pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+/// The label that keeps the balancer's DaemonSet off a node, without a change that would restart it on the others.
+pub const EXCLUDED_LABEL: &str = "fairlead.dev/no-kube-vip";
 /// The first line of a file, by which a script knows one that reached its host in another way.
 pub const RENDERED_BY: &str = "# Rendered by fairlead. Change the cluster's document, not this file.";
 

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use serde::Serialize;
 
-use super::{ObjectRef, Purpose, Target};
+use super::{Members, ObjectRef, Purpose, Target};
 use crate::values::{HostSet, Port, choice};
 
 /// Declares a part of [`Installed`].
@@ -22,11 +22,15 @@ macro_rules! plain_data {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Installed {
+    pub cluster: Members,
     /// Each host is in one group at most. One that has nothing of the balancer is in none.
     pub hosts: Vec<HostGroup>,
     /// Hosts whose files were not seen, and which may have anything.
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub unknown_hosts: HostSet,
+    /// Hosts whose files were read. Those do not show whether a service runs.
+    #[serde(skip)]
+    pub observed_hosts: HostSet,
     /// The objects that it owns in a cluster or at a provider.
     pub objects: Vec<OwnedObject>,
     /// Its ports that are not on the hosts: a management cluster's node ports, or a provider's.
@@ -34,6 +38,9 @@ pub struct Installed {
     /// What a client dials, unless a group of hosts says otherwise. A client that is in neither place is unknown, or
     /// does not exist.
     pub clients: Vec<Dial>,
+    /// Set if the request named a host, so that the other hosts are left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub only_host: Option<String>,
 }
 
 /// Hosts that have the same.
@@ -52,6 +59,15 @@ impl Installed {
 
     pub fn keep_only(&mut self, host: &str) {
         self.hosts.retain_mut(|group| group.hosts.narrow_to(host));
+        self.only_host = Some(host.into());
+    }
+
+    pub fn programs(&self) -> impl Iterator<Item = &Program> + Clone {
+        self.hosts.iter().flat_map(|group| &group.setup.programs)
+    }
+
+    pub fn dial(&self, client: Client) -> Option<&Dial> {
+        self.clients.iter().find(|dial| dial.client == client)
     }
 }
 
@@ -73,6 +89,7 @@ plain_data! {
     pub struct OwnedFile {
         pub path: String,
         pub purpose: Purpose,
+        /// Empty if the file may be there, in any version.
         pub sha256: String,
     }
 
@@ -84,9 +101,15 @@ plain_data! {
         pub runner: Runner,
         pub listeners: Vec<Listener>,
         pub claims: Vec<Claim>,
+        /// Whether it also holds addresses for the cluster's Services.
+        #[serde(default, rename = "servesServices", skip_serializing_if = "std::ops::Not::not")]
+        pub serves_services: bool,
         /// Whether some of its config could not be read, so that it may do more than is listed here.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub partial: bool,
+        /// Whether it only may be there. Nothing relies on it, but it is removed like any other.
+        #[serde(skip)]
+        pub is_doubtful: bool,
     }
 
     /// What keeps a program running.
@@ -153,6 +176,9 @@ plain_data! {
             router_id: u32,
             /// The addresses that it sends to. None if it uses multicast.
             peers: Vec<IpAddr>,
+            /// The address that it sends from, if its config states one.
+            #[serde(skip_serializing_if = "Option::is_none")]
+            source: Option<IpAddr>,
             /// A digest of the password. It stays out of the response, since eight characters are quickly guessed.
             #[serde(skip)]
             password: Option<String>,
@@ -176,6 +202,9 @@ plain_data! {
         /// The address that the URL's name is mapped to for this client alone.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub address: Option<IpAddr>,
+        /// Whether nothing showed it, so that the client may also dial something else.
+        #[serde(skip)]
+        pub is_assumed: bool,
     }
 
     /// Labels on the management cluster's object that has a host's name.
@@ -192,6 +221,15 @@ plain_data! {
         pub target: Target,
         #[serde(flatten)]
         pub object: ObjectRef,
+        /// The digest of the artifact that is applied to make it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub sha256: Option<String>,
+        /// Its own URL at a provider, once a listing has shown it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub url: Option<String>,
+        /// The provider's listing that would show it, while none has.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub listing: Option<String>,
     }
 }
 
@@ -201,6 +239,8 @@ choice! {
         /// kubelet, or the agent that runs it.
         Kubelet = "kubelet",
         KubeProxy = "kube-proxy",
+        /// Calico or Cilium, if it was pointed at the balancer.
+        NetworkPlugin = "network-plugin",
         /// kubeadm's `admin.conf`.
         Admin = "admin",
         /// The ConfigMap that tells a joining host where the API is.
@@ -251,7 +291,38 @@ impl Place {
 
 impl Program {
     pub fn new(name: &str, runner: Runner) -> Self {
-        Self { name: name.into(), runner, listeners: Vec::new(), claims: Vec::new(), partial: false }
+        let (listeners, claims) = (Vec::new(), Vec::new());
+        Self {
+            name: name.into(),
+            runner,
+            listeners,
+            claims,
+            serves_services: false,
+            partial: false,
+            is_doubtful: false,
+        }
+    }
+
+    /// Whether the other is a version of this one: the same manifest, service or DaemonSet runs both.
+    pub fn has_runner_of(&self, other: &Self) -> bool {
+        match (&self.runner, &other.runner) {
+            (Runner::StaticPod { manifest: own, .. }, Runner::StaticPod { manifest: other, .. })
+            | (Runner::Service { service: own }, Runner::Service { service: other }) => own == other,
+            (Runner::DaemonSet { .. }, Runner::DaemonSet { .. }) => true,
+            _ => false,
+        }
+    }
+
+    pub fn is_daemon_set(&self) -> bool {
+        matches!(self.runner, Runner::DaemonSet { .. })
+    }
+
+    pub fn manifest(&self) -> Option<&str> {
+        if let Runner::StaticPod { manifest, .. } = &self.runner { Some(manifest) } else { None }
+    }
+
+    pub fn claim_on(&self, address: IpAddr) -> Option<&Claim> {
+        self.claims.iter().find(|claim| claim.address == address)
     }
 
     /// One that systemd runs under its own name.
@@ -282,6 +353,68 @@ impl Server {
 
 impl Dial {
     pub fn new(client: Client, url: impl Into<String>) -> Self {
-        Self { client, url: url.into(), address: None }
+        Self { client, url: url.into(), address: None, is_assumed: false }
+    }
+
+    pub fn assumed(client: Client, url: impl Into<String>) -> Self {
+        Self { is_assumed: true, ..Self::new(client, url) }
+    }
+}
+
+impl Setup {
+    pub fn file(&self, path: &str) -> Option<&OwnedFile> {
+        self.files.iter().find(|file| file.path == path)
+    }
+
+    pub fn dial(&self, client: Client) -> Option<&Dial> {
+        self.clients.iter().find(|dial| dial.client == client)
+    }
+
+    pub fn address_of(&self, name: &str) -> Option<IpAddr> {
+        self.names.iter().find(|entry| entry.name.eq_ignore_ascii_case(name)).map(|entry| entry.address)
+    }
+
+    pub fn claims(&self) -> impl Iterator<Item = &Claim> + Clone {
+        self.programs.iter().flat_map(|program| &program.claims)
+    }
+}
+
+impl OwnedFile {
+    pub fn of_any_version(path: impl Into<String>, purpose: Purpose) -> Self {
+        Self { path: path.into(), purpose, sha256: String::new() }
+    }
+}
+
+impl OwnedObject {
+    pub fn new(target: Target, object: ObjectRef) -> Self {
+        Self { target, object, sha256: None, url: None, listing: None }
+    }
+}
+
+impl Claim {
+    /// Whether two hosts that make these claims settle between them who holds the address.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let reaches = |peers: &[IpAddr], host: &Option<IpAddr>| host.is_none_or(|address| peers.contains(&address));
+        match (&self.election, &other.election) {
+            (
+                Election::Vrrp { router_id, peers, source, password },
+                Election::Vrrp {
+                    router_id: other_id,
+                    peers: other_peers,
+                    source: other_source,
+                    password: other_password,
+                },
+            ) => {
+                let is_heard = peers.is_empty()
+                    || source == other_source
+                    || (reaches(peers, other_source) && reaches(other_peers, source));
+                (router_id, password) == (other_id, other_password)
+                    && peers.is_empty() == other_peers.is_empty()
+                    && is_heard
+            }
+            // Routers spread the traffic over all who announce an address.
+            (Election::None, Election::None) => self.routed && other.routed,
+            (own, other) => own == other,
+        }
     }
 }

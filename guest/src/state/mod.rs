@@ -3,11 +3,15 @@
 mod action;
 mod artifact;
 pub mod installed;
+mod members;
+mod run;
 mod statement;
 mod step;
 
-pub use action::{Action, Condition, Container, ObjectRef, RouteServers, Served};
-pub use artifact::{Artifact, Kind, MANAGED_BY, Purpose, RENDERED_BY, sha256};
+pub use action::{Action, Condition, Container, ExpectedFile, ObjectRef, RouteServers, Served};
+pub use artifact::{Artifact, EXCLUDED_LABEL, Kind, MANAGED_BY, Purpose, RENDERED_BY, sha256};
 pub use installed::Installed;
+pub use members::{ApiServer, Entrance, Members};
+pub use run::{Interruption, Run, RunKind, Task};
 pub use statement::{Fact, Statement};
 pub use step::{OnFailure, Phase, Step, Target, When};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::installed::{
     Dial, HostGroup, HostLabels, HostsEntry, Installed, Listener, OwnedFile, OwnedObject, Program, Setup,
 };
-use super::{ObjectRef, Target};
+use super::{Members, ObjectRef, Target};
 use crate::values::HostSet;
 
 /// One thing that a host has.
@@ -21,8 +21,10 @@ pub enum Fact {
 #[derive(Default)]
 pub struct Statement {
     facts: Vec<(HostSet, Fact)>,
-    objects: Vec<OwnedObject>,
+    pub cluster: Members,
+    pub objects: Vec<OwnedObject>,
     pub unknown_hosts: HostSet,
+    pub observed_hosts: HostSet,
     pub listeners: Vec<Listener>,
     pub clients: Vec<Dial>,
 }
@@ -36,8 +38,16 @@ impl Statement {
         self.facts.push((hosts.clone(), fact));
     }
 
+    /// States all of a setup.
+    pub fn add_setup(&mut self, hosts: &HostSet, setup: Setup) {
+        let Setup { files, programs, names, clients, labels } = setup;
+        let owned = files.into_iter().map(Fact::File).chain(programs.into_iter().map(Fact::Program));
+        let settings = names.into_iter().map(Fact::Name).chain(clients.into_iter().map(Fact::Client));
+        owned.chain(settings).chain(labels.into_iter().map(Fact::Labels)).for_each(|fact| self.add(hosts, fact));
+    }
+
     pub fn own(&mut self, target: Target, objects: impl IntoIterator<Item = ObjectRef>) {
-        self.objects.extend(objects.into_iter().map(|object| OwnedObject { target, object }));
+        self.objects.extend(objects.into_iter().map(|object| OwnedObject::new(target, object)));
     }
 
     /// Takes the programs, ports and objects that were read from the artifacts in place of the stated ones.
@@ -50,6 +60,7 @@ impl Statement {
                 stated.clone_from(found);
             }
         }
+        self.objects.retain(|stated| read.objects.iter().all(|found| found.object != stated.object));
         self.objects.extend(read.objects);
         if !read.listeners.is_empty() {
             self.listeners = read.listeners;
@@ -67,8 +78,19 @@ impl Statement {
         sort_and_dedup(&mut self.objects);
         sort_and_dedup(&mut self.clients);
         normalize(&mut self.listeners);
-        let Self { objects, unknown_hosts, listeners, clients, .. } = self;
-        Installed { hosts, unknown_hosts, objects, listeners, clients }
+        let Self { cluster, objects, unknown_hosts, observed_hosts, listeners, clients, .. } = self;
+        Installed { cluster, hosts, unknown_hosts, observed_hosts, objects, listeners, clients, only_host: None }
+    }
+}
+
+impl From<Installed> for Statement {
+    fn from(
+        Installed { cluster, hosts, unknown_hosts, observed_hosts, objects, listeners, clients, .. }: Installed,
+    ) -> Self {
+        let mut statement =
+            Self { facts: Vec::new(), cluster, objects, unknown_hosts, observed_hosts, listeners, clients };
+        hosts.into_iter().for_each(|group| statement.add_setup(&group.hosts, group.setup));
+        statement
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Action, Artifact};
-use crate::model::Cluster;
+use crate::model::{Cluster, Distribution};
 use crate::values::{HostSet, Mode};
 
 /// One thing to do. Doing it a second time changes nothing.
@@ -53,20 +53,26 @@ pub struct Step {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Phase {
-    /// Before the host initialises or joins the cluster.
+    /// In a change, before `prepare`: the clients that the whole cluster shares leave the balancer.
+    Detour,
+    /// Before the host initialises or joins the cluster. In a change, also whatever must make way.
     Prepare,
-    /// After it has.
+    /// In a change: clients go from the last of the old API servers to a new one.
+    Handover,
+    /// After the host has joined.
     Joined,
-    /// Once, after all hosts.
+    /// After all hosts have done that.
     Finish,
 }
 
 impl Phase {
-    pub const ALL: [Phase; 3] = [Phase::Prepare, Phase::Joined, Phase::Finish];
+    pub const ALL: [Phase; 5] = [Phase::Detour, Phase::Prepare, Phase::Handover, Phase::Joined, Phase::Finish];
 
     pub fn name(self) -> &'static str {
         match self {
+            Phase::Detour => "detour",
             Phase::Prepare => "prepare",
+            Phase::Handover => "handover",
             Phase::Joined => "joined",
             Phase::Finish => "finish",
         }
@@ -185,20 +191,20 @@ impl Step {
     pub fn before_joining(&self, cluster: &Cluster, hosts: &HostSet) -> Self {
         let step = Self { phase: Phase::Prepare, hosts: self.hosts.intersection(hosts), ..self.clone() }
             .with_prefix("prepare-");
-        if matches!(step.when, When::Changed { .. }) { step } else { step.when(When::not_joined(cluster)) }
+        if matches!(step.when, When::Changed { .. }) { step } else { step.when(When::not_joined(cluster.distribution)) }
     }
 }
 
 impl When {
-    pub fn not_joined(cluster: &Cluster) -> Self {
-        Self::NotJoined { joined_file: cluster.distribution.kubelet_kubeconfig.to_owned() }
+    pub fn not_joined(distribution: Distribution) -> Self {
+        Self::NotJoined { joined_file: distribution.kubelet_kubeconfig.to_owned() }
     }
 
     pub fn is_known_at_start(&self) -> bool {
         !matches!(self, Self::Changed { .. })
     }
 
-    pub fn joined(cluster: &Cluster) -> Self {
-        Self::Joined { joined_file: cluster.distribution.kubelet_kubeconfig.to_owned() }
+    pub fn joined(distribution: Distribution) -> Self {
+        Self::Joined { joined_file: distribution.kubelet_kubeconfig.to_owned() }
     }
 }

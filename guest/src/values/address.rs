@@ -155,8 +155,26 @@ pub fn url(host: impl fmt::Display, port: Port) -> String {
     format!("https://{}", socket(host, port))
 }
 
+/// The host, without brackets, the port and the path of an HTTPS URL.
+pub fn split_url(url: &str) -> (&str, Port, &str) {
+    let rest = url.strip_prefix("https://").unwrap_or(url);
+    let (authority, path) = rest.find('/').map_or((rest, "/"), |slash| rest.split_at(slash));
+    let stated = authority.rsplit_once(':').and_then(|(host, port)| Some((host, Port::parse(port)?)));
+    let (host, port) = stated.unwrap_or((authority, super::Bounded(443)));
+    (host.trim_matches(['[', ']']), port, path)
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn urls_split_in_both_families() {
+        use super::{super::Bounded, split_url};
+        let with_query = split_url("https://api.example:6443/readyz?a=b:c");
+        assert_eq!(with_query, ("api.example", Bounded(6443), "/readyz?a=b:c"));
+        assert_eq!(split_url("https://[::1]:8443/version"), ("::1", Bounded(8443), "/version"));
+        assert_eq!(split_url("https://[2001:db8::1]"), ("2001:db8::1", Bounded(443), "/"));
+    }
+
     #[test]
     fn dotted_quad_agrees_with_the_standard_library() {
         let parts = ["", "0", "00", "01", "9", "25", "26", "255", "256", "260", "1000", "+1", "1.2"];

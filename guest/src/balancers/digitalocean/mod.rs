@@ -16,22 +16,23 @@ use std::net::IpAddr;
 
 use serde_json::Value as Json;
 
+use super::footprint::Footprint;
 use super::installer::Installer;
 use crate::document::Document;
 use crate::findings::Findings;
 use crate::job::Job;
 use crate::model::{Addressing, Balancer, Cluster, Entry, Failover, Host, Ports};
-use crate::plan::teardown::{Extent, Trace};
 use crate::rules::RuleSet;
 use crate::secrets::passwords;
-use crate::state::installed::{Listener, Server};
-use crate::state::{Action, Artifact, Condition, ObjectRef, Phase, Purpose, Step, Target};
+use crate::state::installed::{Listener, OwnedObject, Server};
+use crate::state::{Action, Artifact, Condition, ObjectRef, Phase, Purpose, Step, Target, sha256};
 use crate::values::{HostSet, Port};
 use listing::Listed;
 use ownership::Ownership;
 use settings::CheckProtocol;
 
 const API: &str = "https://api.digitalocean.com/v2/load_balancers";
+const LISTING: &str = "https://api.digitalocean.com/v2/load_balancers?per_page=200";
 const POLL_SECONDS: u32 = 10;
 const LIST: &str = "list-balancers";
 const WHY_LIST: &str = "Only the account's listing tells whether the balancer is there, and whose it is.";
@@ -100,24 +101,16 @@ impl Installer for DigitalOcean {
         job.plan.add(step("wait-for-balancer", render_again(POLL_SECONDS), why));
     }
 
-    fn footprint(&self, cluster: &Cluster, _: &HostSet, extent: Extent) -> Vec<Trace> {
-        let (id, action, why) = match (extent, self.ownership(cluster)) {
-            (Extent::Everywhere, Ownership::Unobserved) => (LIST, render_again(0), WHY_LIST),
-            (Extent::Everywhere, Ownership::Ours(ours)) => {
-                let delete = Action::HttpRequest { method: "DELETE".into(), url: url_of(ours), artifact: None };
-                ("delete-balancer", delete, "It has this cluster's name and tag. Its address is lost for good.")
-            }
-            _ => return Vec::new(),
-        };
-        vec![Trace::undone_by(id, Target::Provider, &HostSet::default(), action, why)]
+    fn footprint(&self, footprint: &mut Footprint) {
+        footprint.installed.objects.push(self.object(footprint.cluster));
     }
 
     fn rules(&self) -> Option<&'static RuleSet> {
         Some(&rules::RULES)
     }
 
-    fn check_removal(&self, cluster: &Cluster, extent: Extent, findings: &mut Findings) {
-        if extent == Extent::Everywhere {
+    fn check_removal(&self, cluster: &Cluster, is_whole: bool, findings: &mut Findings) {
+        if is_whole {
             rules::check_for_removal(cluster, findings);
         }
     }
@@ -132,7 +125,7 @@ fn url_of(balancer: Listed) -> String {
 }
 
 fn render_again(seconds: u32) -> Action {
-    Action::Wait(Condition::RenderAgain { url: format!("{API}?per_page=200"), seconds })
+    Action::Wait(Condition::RenderAgain { url: LISTING.into(), seconds })
 }
 
 fn step(id: &str, action: Action, why: impl Into<String>) -> Step {
@@ -141,15 +134,35 @@ fn step(id: &str, action: Action, why: impl Into<String>) -> Step {
 
 fn send(job: &mut Job, id: &str, method: &str, url: String, body: &Json, why: String) {
     let is_secret = body["health_check"]["path"].as_str().is_some_and(passwords::any_in);
-    let artifact = Artifact::new(id, Purpose::ProviderRequest, format!("{body:#}\n")).secret_if(is_secret);
+    let artifact = Artifact::new(id, Purpose::ProviderRequest, body_text(body)).secret_if(is_secret);
     job.plan.add(step(id, Action::HttpRequest { method: method.into(), url, artifact: Some(id.into()) }, why));
     job.keep(artifact);
 }
 
+fn body_text(body: &Json) -> String {
+    format!("{body:#}\n")
+}
+
+/// A balancer that no listing has shown yet.
+pub fn unlisted(name: &str) -> OwnedObject {
+    let object = ObjectRef::new("digitalocean.com/v2", "LoadBalancer", None, name);
+    OwnedObject { listing: Some(LISTING.into()), ..OwnedObject::new(Target::Provider, object) }
+}
+
 impl DigitalOcean {
+    fn object(&self, cluster: &Cluster) -> OwnedObject {
+        let object = unlisted(self.name.as_deref().unwrap_or_default());
+        match self.ownership(cluster) {
+            Ownership::Unobserved => object,
+            Ownership::Ours(ours) => OwnedObject { url: Some(url_of(ours)), listing: None, ..object },
+            _ => OwnedObject { listing: None, ..object },
+        }
+    }
+
     fn state(&self, job: &mut Job) {
-        let (Some(name), Some(tag)) = (&self.name, &self.droplet_tag) else { return };
-        job.installed.own(Target::Provider, [ObjectRef::new("digitalocean.com/v2", "LoadBalancer", None, name)]);
+        let Some(tag) = &self.droplet_tag else { return };
+        let sha256 = Some(sha256(&body_text(&request::create(self, job.cluster))));
+        job.installed.objects.push(OwnedObject { sha256, ..self.object(job.cluster) });
         let rules = self.forwards(job.cluster).into_iter().filter(|rule| !rule.is_udp());
         let listeners =
             rules.map(|rule| Listener::new(rule.entry_port, Vec::new(), vec![Server::tagged(tag, rule.target_port)]));

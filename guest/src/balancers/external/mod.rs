@@ -1,11 +1,10 @@
 //! Balancers that fairlead does not set up.
 
+use super::footprint::Footprint;
 use super::installer::Installer;
 use crate::document::record;
 use crate::job::Job;
 use crate::model::{Addressing, Balancer, Cluster, Entry, Host};
-use crate::plan::teardown::{Extent, Trace};
-use crate::values::HostSet;
 
 record! {
     /// Somebody else's balancer. fairlead gives checks, certificate names and cloud-init only.
@@ -25,7 +24,5 @@ impl Balancer for External {
 impl Installer for External {
     fn install(&self, _: &mut Job) {}
 
-    fn footprint(&self, _: &Cluster, _: &HostSet, _: Extent) -> Vec<Trace> {
-        Vec::new()
-    }
+    fn footprint(&self, _: &mut Footprint) {}
 }

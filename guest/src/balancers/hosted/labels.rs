@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 
 use super::management_step;
 use super::settings::Hosted;
+use crate::balancers::footprint::Footprint;
 use crate::job::{Job, group_hosts};
 use crate::model::{Cluster, Host, State, names_of};
-use crate::plan::teardown::Trace;
 use crate::state::installed::HostLabels;
-use crate::state::{Action, Fact, ObjectRef, Step, Target};
+use crate::state::{Action, Fact, ObjectRef, Statement, Step};
 use crate::values::HostSet;
 
 const API_VERSION: &str = "metal3.io/v1alpha1";
@@ -30,14 +30,7 @@ pub fn claim(settings: &Hosted, job: &mut Job) {
         let values = [settings.namespace(), cluster.name, node_type];
         let labels: BTreeMap<_, String> =
             KEYS.iter().zip(values).map(|(key, value)| (key.to_string(), value.into())).collect();
-        for (_, hosts, namespace) in
-            group_hosts(cluster.nodes().filter(is_meant), |host| host.stated.namespace.as_deref())
-        {
-            let (api_version, kind, namespace) =
-                (API_VERSION.into(), KIND.into(), namespace.unwrap_or(settings.namespace()).into());
-            job.installed
-                .add(&hosts, Fact::Labels(HostLabels { api_version, kind, namespace, labels: labels.clone() }));
-        }
+        state(settings, cluster.nodes().filter(is_meant), &labels, &mut job.installed);
         let labels = labels.into_iter().map(|(key, value)| (key, Some(value))).collect();
         let action = Action::Label { objects: objects(settings, cluster, &hosts), labels, kubeconfig: None };
         let why = "Cluster API may now take these hosts, so the balancer comes first.";
@@ -45,10 +38,23 @@ pub fn claim(settings: &Hosted, job: &mut Job) {
     }
 }
 
-pub fn release(settings: &Hosted, cluster: &Cluster, hosts: &HostSet) -> Option<Trace> {
-    let hosts = hosts.filter(|name| cluster.host(name).is_some_and(Host::is_node));
-    let (objects, why) = (objects(settings, cluster, &hosts), "Frees the hosts for another cluster.");
-    (!hosts.is_empty()).then(|| Trace::labels("unlabel-hosts", Target::ManagementCluster, &hosts, objects, &KEYS, why))
+pub fn footprint(settings: &Hosted, footprint: &mut Footprint) {
+    let cluster = footprint.cluster;
+    let nodes = footprint.hosts.iter().filter_map(|name| cluster.host(name)).filter(|host| host.is_node());
+    state(settings, nodes, &KEYS.iter().map(|&key| (key.into(), String::new())).collect(), footprint.installed);
+}
+
+fn state<'h>(
+    settings: &Hosted,
+    hosts: impl Iterator<Item = &'h Host<'h>>,
+    labels: &BTreeMap<String, String>,
+    installed: &mut Statement,
+) {
+    for (_, hosts, namespace) in group_hosts(hosts, |host| host.stated.namespace.as_deref()) {
+        let (api_version, kind, namespace) =
+            (API_VERSION.into(), KIND.into(), namespace.unwrap_or(settings.namespace()).into());
+        installed.add(&hosts, Fact::Labels(HostLabels { api_version, kind, namespace, labels: labels.clone() }));
+    }
 }
 
 fn objects(settings: &Hosted, cluster: &Cluster, hosts: &HostSet) -> Vec<ObjectRef> {

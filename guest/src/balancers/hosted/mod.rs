@@ -8,16 +8,16 @@ pub use settings::Hosted;
 
 use serde_json::{Value as Json, json};
 
+use super::footprint::Footprint;
 use super::installer::Installer;
 use super::proxy::config::{self, Config, Route, Site};
 use crate::document::Document;
 use crate::findings::Findings;
 use crate::job::Job;
 use crate::model::{API_PORT, Addressing, Balancer, Cluster, Entry, Host, Ports, Role, Tuning};
-use crate::plan::teardown::{Extent, Trace};
 use crate::rules::RuleSet;
 use crate::secrets::passwords;
-use crate::state::installed::Listener;
+use crate::state::installed::{Listener, OwnedObject};
 use crate::state::{Action, Artifact, ObjectRef, Phase, Purpose, Step, Target, sha256};
 use crate::values::{Bounded, HostSet, Port, PortRange};
 use settings::{API_PREFIX, WORKERS_PREFIX, Workload};
@@ -70,31 +70,19 @@ impl Installer for Hosted {
         let objects = self.possible_objects(cluster).into_iter().filter(|object| !wanted.contains(object)).collect();
         let why = "Other settings may have left these behind.";
         job.plan.add(management_step("prune", Action::Delete { objects, kubeconfig: None }, why));
-        job.installed.own(Target::ManagementCluster, wanted);
         labels::claim(self, job);
     }
 
-    fn footprint(&self, cluster: &Cluster, hosts: &HostSet, extent: Extent) -> Vec<Trace> {
-        let mut traces = Vec::from_iter(labels::release(self, cluster, hosts));
-        if extent == Extent::Everywhere {
-            let action = Action::Delete { objects: self.possible_objects(cluster), kubeconfig: None };
-            let why = "The tenant's balancer is no longer wanted.";
-            traces.push(Trace::undone_by(
-                "delete-balancer",
-                Target::ManagementCluster,
-                &HostSet::default(),
-                action,
-                why,
-            ));
-        }
-        traces
+    fn footprint(&self, footprint: &mut Footprint) {
+        labels::footprint(self, footprint);
+        footprint.installed.own(Target::ManagementCluster, self.possible_objects(footprint.cluster));
     }
 
     fn rules(&self) -> Option<&'static RuleSet> {
         Some(&rules::RULES)
     }
 
-    fn check_removal(&self, cluster: &Cluster, _: Extent, findings: &mut Findings) {
+    fn check_removal(&self, cluster: &Cluster, _: bool, findings: &mut Findings) {
         rules::require_name(cluster, findings);
     }
 }
@@ -161,8 +149,10 @@ impl Hosted {
                 Action::Apply { artifact: artifact.id.clone() },
                 &why,
             ));
+            let owned = OwnedObject::new(Target::ManagementCluster, self.object(kind, &name));
+            objects.push(owned.object.clone());
+            job.installed.objects.push(OwnedObject { sha256: Some(artifact.sha256.clone()), ..owned });
             job.keep(artifact);
-            objects.push(self.object(kind, &name));
         }
         objects
     }

@@ -9,6 +9,7 @@ use std::net::IpAddr;
 
 use serde_json::json;
 
+use super::footprint::Footprint;
 use super::installer::Installer;
 use super::proxy::config::{self, Route, Site};
 use super::vip::{interfaces_exist, vip_is_free};
@@ -18,8 +19,7 @@ use crate::model::{
 };
 use crate::observe::keepalived::{significant_part, vrrp};
 use crate::observe::{HAPROXY_CONFIG, KEEPALIVED_CONFIG};
-use crate::plan::clients;
-use crate::plan::teardown::{Extent, Thing, Trace};
+use crate::plan::{EARLY_VIP_GROUP, VIP_GROUP};
 use crate::rules::RuleSet;
 use crate::state::installed::{Claim, Place, Program};
 use crate::state::{Action, Condition, Fact, Phase, Purpose, Step};
@@ -103,7 +103,6 @@ impl Installer for Keepalived {
         let written = self.keepalived_steps(job, vip, &mut steps);
 
         // The VIP must be there before the first host initialises, and a host that is no node never joins.
-        let nodes = names_of(cluster.nodes());
         let start = job.plan.steps.len();
         // The check of an RKE2 server passes only once it has joined.
         let checkable = names_of(cluster.placement().filter(|host| !has_own_supervisor(cluster, host)));
@@ -111,29 +110,27 @@ impl Installer for Keepalived {
             let is_check = matches!(step.action, Action::Wait(Condition::Program { .. }));
             job.plan.add(step.before_joining(cluster, if is_check { &checkable } else { &holders }));
         }
-        if let Some(route) = clients::Route::balanced(cluster, Some(vip)) {
+        if let Some(test) = job.test_of_balancer() {
             let why = "The API must answer at the VIP, or the old files come back.";
-            steps.push(step("verify-vip", route.test(cluster), why).if_changed(&written).or_restore(&written));
+            // Only a node has credentials.
+            let verify = Step { hosts: holders.intersection(cluster.node_names()), ..step("verify-vip", test, why) };
+            steps.push(verify.if_changed(&written).or_restore(&written));
         }
-        job.plan.roll_since(start, "prepare-vip");
-        job.map_domain_for_joining(vip, "Nodes join through the VIP.".into());
+        job.plan.roll_since(start, EARLY_VIP_GROUP);
+        job.map_domain_for_joining(vip, Vec::new(), "Nodes join through the VIP.".into());
         let start = job.plan.steps.len();
-        steps.into_iter().for_each(|step| job.plan.add(Step { hosts: step.hosts.intersection(&nodes), ..step }));
-        job.plan.roll_since(start, "vip");
+        steps.into_iter().for_each(|step| job.plan.add(step));
+        job.plan.roll_since(start, VIP_GROUP);
         job.point_clients_at(vip);
     }
 
-    fn footprint(&self, cluster: &Cluster, hosts: &HostSet, _: Extent) -> Vec<Trace> {
-        let hosts = hosts.filter(|name| cluster.host(name).is_some_and(|host| self.belongs_on(cluster, host)));
-        let service = |name: &str| Trace::new(&hosts, Thing::Service(name.into()));
-        let files = [KEEPALIVED_CONFIG, CHECK_SCRIPT, CHECK_SCRIPT_OF_REVISION_1, HAPROXY_CONFIG]
-            .map(|path| Trace::new(&hosts, Thing::File(path.into())));
-        [service("keepalived")]
-            .into_iter()
-            .chain(Trace::vip(cluster, &hosts))
-            .chain([service("haproxy")])
-            .chain(files)
-            .collect()
+    fn footprint(&self, footprint: &mut Footprint) {
+        footprint.program(Program::service("keepalived"), true);
+        footprint.program(Program::service("haproxy"), false);
+        footprint.file(KEEPALIVED_CONFIG, Purpose::ElectionConfig);
+        footprint.file(CHECK_SCRIPT, Purpose::CheckScript);
+        footprint.file(CHECK_SCRIPT_OF_REVISION_1, Purpose::CheckScript);
+        footprint.file(HAPROXY_CONFIG, Purpose::ProxyConfig);
     }
 
     fn rules(&self) -> Option<&'static RuleSet> {
@@ -210,7 +207,7 @@ impl Keepalived {
                 "checkScript": CHECK_SCRIPT,
             });
             let text = job.text("keepalived.conf", context);
-            let election = vrrp(self.router_id(vip), peers, password);
+            let election = vrrp(self.router_id(vip), source.filter(|_| !peers.is_empty()), peers, password);
             let claims = vec![Claim { address: vip, interface, routed: false, election, place: Place::default() }];
             job.installed.add(&hosts, Fact::Program(Program { claims, ..Program::service("keepalived") }));
             let config = job.file(

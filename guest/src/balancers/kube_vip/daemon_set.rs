@@ -7,20 +7,19 @@ use serde_json::{Value as Json, json};
 
 use super::environment::{self, Environment, Setting};
 use super::settings::{Announcement, KubeVip};
+use crate::balancers::footprint::Footprint;
 use crate::balancers::vip::vip_is_free;
 use crate::document::Agent;
 use crate::job::{Job, group_hosts};
 use crate::model::{Cluster, Host, names_of};
-use crate::plan::teardown::{Extent, Thing, Trace};
-use crate::state::installed::Runner;
+use crate::observe::kube_vip::NAME;
+use crate::state::installed::{Program, Runner};
 use crate::state::{
-    Action, Artifact, Condition, Fact, MANAGED_BY, ObjectRef, Phase, Purpose, RENDERED_BY, Step, Target,
+    Action, Artifact, Condition, EXCLUDED_LABEL, Fact, MANAGED_BY, ObjectRef, Phase, Purpose, RENDERED_BY, Step, Target,
 };
 use crate::values::{HostSet, Mode};
 use crate::yaml_text;
 
-/// Keeps the DaemonSet off a node, without a change that would restart it on the others.
-const EXCLUDED_LABEL: &str = "fairlead.dev/no-kube-vip";
 const RBAC_FILE: &str = "kube-vip-rbac.yaml";
 const SECRET_FILE: &str = "kube-vip-secret.yaml";
 const NAME_OF_SECRET: &str = "fairlead-kube-vip";
@@ -100,7 +99,13 @@ pub fn install(settings: &KubeVip, job: &mut Job, agent: &Agent, vip: IpAddr) {
     }
     for host in cluster.placement() {
         let (id, why) = (format!("admit-kube-vip-{}", host.name), "The host may have been draining before.");
-        let step = Step::new(id, Phase::Joined, &HostSet::one(host.name), exclusion(cluster, host.name, false), why);
+        let step = Step::new(
+            id,
+            Phase::Joined,
+            &HostSet::one(host.name),
+            Action::exclusion(cluster.distribution, host.name, false),
+            why,
+        );
         job.plan.add(step.target(Target::Cluster));
     }
     let placed = names_of(cluster.placement());
@@ -156,36 +161,14 @@ fn path(agent: &Agent, file: &str) -> String {
     format!("{}/{file}", agent.auto_apply_dir)
 }
 
-fn exclusion(cluster: &Cluster, node: &str, is_excluded: bool) -> Action {
-    Action::Label {
-        objects: vec![ObjectRef::new("v1", "Node", None, &node.to_lowercase())],
-        labels: BTreeMap::from([(EXCLUDED_LABEL.into(), is_excluded.then(|| "true".into()))]),
-        kubeconfig: Some(cluster.distribution.admin_kubeconfig.to_owned()),
+pub fn footprint(settings: &KubeVip, agent: &Agent, footprint: &mut Footprint) {
+    let cluster = footprint.cluster;
+    footprint.program(Program::new(NAME, Runner::DaemonSet { daemon_set: NAME.into(), image: String::new() }), true);
+    footprint.file(path(agent, DAEMON_SET_FILE), Purpose::Workload);
+    for file in [RBAC_FILE].into_iter().chain(settings.has_secrets().then_some(SECRET_FILE)) {
+        footprint.file(path(agent, file), Purpose::Objects);
     }
-}
-
-pub fn footprint(settings: &KubeVip, cluster: &Cluster, agent: &Agent, hosts: &HostSet, extent: Extent) -> Vec<Trace> {
-    let files = [DAEMON_SET_FILE, RBAC_FILE].into_iter().chain(settings.has_secrets().then_some(SECRET_FILE));
-    let mut traces: Vec<_> = files.clone().map(|file| Trace::new(hosts, Thing::File(path(agent, file)))).collect();
-    if extent == Extent::SomeHosts {
-        traces.extend(hosts.iter().map(|host| {
-            let (id, why) = (format!("exclude-kube-vip-{host}"), "Takes the DaemonSet's pod off this node alone.");
-            Trace::undone_by(&id, Target::Cluster, &HostSet::one(host), exclusion(cluster, host, true), why)
-        }));
-    } else if let Some(vip) = cluster.vip() {
-        let mut objects = objects(settings, cluster, vip);
-        objects.push(ObjectRef::new("apps/v1", "DaemonSet", Some("kube-system"), NAME_IN_KUBEKEY));
-        objects.extend(files.map(ObjectRef::addon));
-        let action = Action::Delete { objects, kubeconfig: Some(cluster.distribution.admin_kubeconfig.to_owned()) };
-        // Every server can do it, so it does not matter which of them goes first.
-        traces.push(Trace::undone_by(
-            "delete-kube-vip",
-            Target::Cluster,
-            hosts,
-            action,
-            "Removing the files does not delete their objects.",
-        ));
-    }
-    traces.push(Trace::new(hosts, Thing::Container("kube-vip".into())));
-    traces
+    let of_kubekey = ObjectRef::new("apps/v1", "DaemonSet", Some("kube-system"), NAME_IN_KUBEKEY);
+    let own = cluster.vip().into_iter().flat_map(|vip| objects(settings, cluster, vip));
+    footprint.installed.own(Target::Cluster, own.chain([of_kubekey]));
 }

@@ -9,13 +9,13 @@ mod static_pod;
 
 pub use settings::KubeVip;
 
+use super::footprint::Footprint;
 use super::installer::Installer;
 use crate::job::Job;
 use crate::model::{Balancer, Cluster, Defect, Entry, Failover, Host, OpenPort, State, VipProtocol, names_of};
-use crate::plan::teardown::{Extent, Trace};
 use crate::rules::RuleSet;
 use crate::state::{Action, Condition, Phase, Step, When};
-use crate::values::{HostSet, url};
+use crate::values::url;
 use settings::Announcement;
 
 impl Balancer for KubeVip {
@@ -54,12 +54,12 @@ impl Installer for KubeVip {
     fn install(&self, job: &mut Job) {
         let cluster = job.cluster;
         let Some(vip) = cluster.vip() else { return };
-        job.map_domain_for_joining(vip, "Nodes join through the VIP.".into());
+        job.map_domain_for_joining(vip, Vec::new(), "Nodes join through the VIP.".into());
         if cluster.init_host().is_none() {
             let answers = Action::Wait(Condition::Answer { url: url(vip, cluster.endpoint.port) });
             let why = "With no `initHost`, no host brings the VIP up, and a cluster that starts without it would hang.";
             let wait = Step::new("wait-for-cluster", Phase::Prepare, &names_of(cluster.placement()), answers, why);
-            job.plan.add(wait.when(When::not_joined(cluster)));
+            job.plan.add(wait.when(When::not_joined(cluster.distribution)));
         }
         match &cluster.distribution.agent {
             None => static_pod::install(self, job, vip),
@@ -68,14 +68,11 @@ impl Installer for KubeVip {
         job.point_clients_at(vip);
     }
 
-    fn footprint(&self, cluster: &Cluster, hosts: &HostSet, extent: Extent) -> Vec<Trace> {
-        let hosts = hosts.filter(|name| cluster.host(name).is_some_and(Host::is_control_plane));
-        let mut traces = match &cluster.distribution.agent {
-            None => static_pod::footprint(cluster, &hosts),
-            Some(agent) => daemon_set::footprint(self, cluster, agent, &hosts, extent),
-        };
-        traces.extend(Trace::vip(cluster, &hosts));
-        traces
+    fn footprint(&self, footprint: &mut Footprint) {
+        match &footprint.cluster.distribution.facts().agent {
+            None => static_pod::footprint(footprint),
+            Some(agent) => daemon_set::footprint(self, agent, footprint),
+        }
     }
 
     fn rules(&self) -> Option<&'static RuleSet> {

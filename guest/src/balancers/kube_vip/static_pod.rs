@@ -6,12 +6,12 @@ use serde_json::json;
 
 use super::environment::{self, Environment};
 use super::settings::{Announcement, KubeVip};
+use crate::balancers::footprint::{Footprint, rivals};
 use crate::balancers::vip::{interfaces_exist, vip_is_free};
 use crate::job::{Job, group_hosts};
 use crate::model::{Cluster, names_of};
 use crate::observe::kube_vip::NAME;
-use crate::plan::clients;
-use crate::plan::teardown::{Thing, Trace};
+use crate::plan::VIP_GROUP;
 use crate::state::installed::Runner;
 use crate::state::{Action, Artifact, Condition, Container, Fact, Phase, Purpose, Step, When};
 use crate::values::HostSet;
@@ -70,17 +70,22 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
     }
 
     let step = |id, action, why| Step::new(id, Phase::Joined, &holders, action, why);
+    let paths = rivals(cluster, NAME).into_iter().map(|(manifest, _)| manifest).collect();
+    steps.push(step(
+        "check-kube-vip-rivals",
+        Action::CheckNoRival { paths },
+        "kubelet would run only one of the two pods.",
+    ));
     let pull = Action::PullImage { image: settings.image(cluster) };
     steps.push(step("pull-kube-vip-image", pull, "With the image at hand, replacing the pod takes seconds."));
     steps.extend(pods);
-    if let Some(route) = clients::Route::balanced(cluster, Some(vip)) {
-        let verify =
-            step("verify-vip", route.test(cluster), "The API must answer at the VIP, or the old pod comes back.");
+    if let Some(test) = job.test_of_balancer() {
+        let verify = step("verify-vip", test, "The API must answer at the VIP, or the old pod comes back.");
         steps.push(verify.if_changed(&written).or_restore(&written));
     }
     let start = job.plan.steps.len();
     steps.into_iter().for_each(|step| job.plan.add(step));
-    job.plan.roll_since(start, "vip");
+    job.plan.roll_since(start, VIP_GROUP);
 }
 
 /// `kubeadm init` dials the VIP, so its host needs the pod first.
@@ -92,7 +97,7 @@ fn bootstrap(settings: &KubeVip, job: &mut Job, first: &HostSet, environment: &E
     }
     let (pod, _) = manifest(settings, job, "kube-vip-bootstrap-pod".into(), first, environment, "super-admin.conf");
     let why = "`kubeadm init` needs the VIP, and admin.conf has no rights until init has used it.";
-    job.plan.add(Step::write(Phase::Prepare, &pod, why).when(When::not_joined(cluster)));
+    job.plan.add(Step::write(Phase::Prepare, &pod, why).when(When::not_joined(cluster.distribution)));
     job.keep(Artifact { purpose: Purpose::BootstrapPod, ..pod });
 }
 
@@ -129,7 +134,9 @@ fn needs_hosts_file(cluster: &Cluster) -> bool {
     cluster.version().is_some_and(|version| version.is_at_least(1, 29) && !version.is_at_least(1, 30))
 }
 
-pub fn footprint(cluster: &Cluster, hosts: &HostSet) -> Vec<Trace> {
-    let hosts_file = needs_hosts_file(cluster).then(|| Trace::new(hosts, Thing::File(HOSTS_FILE.into())));
-    Trace::static_pod(cluster, hosts, "kube-vip").into_iter().chain(hosts_file).collect()
+pub fn footprint(footprint: &mut Footprint) {
+    footprint.static_pod(NAME, true);
+    if needs_hosts_file(footprint.cluster) {
+        footprint.file(HOSTS_FILE, Purpose::Support);
+    }
 }

@@ -8,19 +8,21 @@ use std::net::Ipv4Addr;
 
 use serde_json::json;
 
+use super::footprint::{Footprint, rivals};
 use super::installer::Installer;
 use super::proxy::config::{self, Route, Site};
 use crate::findings::Findings;
 use crate::findings::input::invalid_template;
 use crate::job::Job;
 use crate::model::{Balancer, Cluster, Entry, Host, OpenPort, Tuning, names_of};
-use crate::plan::clients;
-use crate::plan::teardown::{Extent, Thing, Trace};
 use crate::state::installed::{Program, Runner};
 use crate::state::{Action, Artifact, Condition, Container, Fact, Phase, Purpose, Step};
 use crate::syntax::{self, Budget, Span};
-use crate::values::{HostSet, Image, Mode};
+use crate::values::{HostSet, Image, Mode, socket};
 use settings::{Dial, Local, LocalProxy};
+
+/// Each server that does not answer costs a joining host two seconds.
+const MOST_CANDIDATES: usize = 9;
 
 impl<T: LocalProxy> Balancer for T {
     fn entry(&self) -> Entry {
@@ -58,8 +60,13 @@ impl<T: LocalProxy> Installer for T {
     fn install(&self, job: &mut Job) {
         let (cluster, local) = (job.cluster, self.settings());
         if let Some((server, address)) = cluster.first_server().and_then(|server| Some((server, server.ip()?))) {
-            let why = format!("A node has no proxy until it has joined, so it joins through {}.", server.name);
-            job.map_domain_for_joining(address, why);
+            // Unless the input says which server is in the cluster, only asking them tells.
+            let is_known = cluster.init_host().is_some() || cluster.registered_servers.has(server.name);
+            let candidates = cluster.active_control_planes().filter(|_| !is_known).filter_map(Host::ip);
+            let candidates = candidates.take(MOST_CANDIDATES).map(|ip| socket(ip, cluster.endpoint.port)).collect();
+            let through = if is_known { &**server.name } else { "a server that answers" };
+            let why = format!("A node has no proxy until it has joined, so it joins through {through}.");
+            job.map_domain_for_joining(address, candidates, why);
         }
         let start = job.plan.steps.len();
         // Nodes join through a control-plane host's proxy only if no API server has the endpoint's port.
@@ -70,12 +77,11 @@ impl<T: LocalProxy> Installer for T {
         job.point_clients_at(Ipv4Addr::LOCALHOST.into());
     }
 
-    fn footprint(&self, cluster: &Cluster, hosts: &HostSet, _: Extent) -> Vec<Trace> {
+    fn footprint(&self, footprint: &mut Footprint) {
         let local = self.settings();
-        let hosts = hosts.filter(|name| cluster.host(name).is_some_and(|host| self.belongs_on(cluster, host)));
-        let pod = Trace::static_pod(cluster, &hosts, local.tuning.program.name());
-        let files = [local.spare_path(cluster), local.config_path()].map(|path| Trace::new(&hosts, Thing::File(path)));
-        pod.into_iter().chain(files).collect()
+        footprint.static_pod(local.tuning.program.name(), false);
+        footprint.file(local.spare_path(footprint.cluster), Purpose::StaticPod);
+        footprint.file(local.config_path(), Purpose::ProxyConfig);
     }
 }
 
@@ -140,6 +146,9 @@ impl Local<'_> {
             .for_each(|step| job.plan.add(step.before_joining(cluster, &first)));
 
         let written = [write_config.id.clone(), write_pod.id.clone()];
+        let paths = rivals(cluster, program).into_iter().map(|(manifest, _)| manifest).collect();
+        let why = "Two pods would share the port, and one of them would not be looked after.";
+        job.plan.add(step(format!("check-{name}-rivals"), Action::CheckNoRival { paths }, why));
         let why = "It could not start on a port that is taken.";
         job.plan.add(step(format!("check-{name}-ports"), rendered.ports_are_free(None), why));
         // A user's pod that carries the config's checksum is replaced with each config.
@@ -171,11 +180,9 @@ impl Local<'_> {
         self.replace_pod(job, &name, &pod, container, &written[0]);
         let why = "The new config must be the one that runs, or the old files come back.";
         job.plan.add(step(format!("wait-for-{name}"), rendered.test(self.health_port), why).or_restore(&written));
-        if let Some(route) = clients::Route::balanced(cluster, Some(Ipv4Addr::LOCALHOST.into())) {
+        if let Some(test) = job.test_of_balancer() {
             let why = "The API must answer through it, or the old files come back.";
-            job.plan.add(
-                step(format!("verify-{name}"), route.test(cluster), why).if_changed(&written).or_restore(&written),
-            );
+            job.plan.add(step(format!("verify-{name}"), test, why).if_changed(&written).or_restore(&written));
         }
         job.own(config);
         job.own(pod);

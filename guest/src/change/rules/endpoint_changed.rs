@@ -8,16 +8,16 @@ pub static RULE: Rule = Rule {
     severity: RuleSeverity::Warning,
     finds: "A change that makes clients dial a name, an address or a port that they did not before.",
     breaks: "The API servers' certificates must name it before any client moves, and kubeconfigs outside the \
-        cluster, kubeadm's `cluster-info` and its `kubeadm-config` go on naming the old one.",
+        cluster go on naming the old one.",
     example: Example::both(KUBE_VIP, &[("192.0.2.10}", "192.0.2.20}")], &[("eth0", "eth1")]).in_op("diff"),
 };
 
 pub fn compare(old_url: Option<&str>, old_names: &[String], new: &Cluster, findings: &mut Findings) {
-    const UPDATE: &str = "update users' kubeconfigs, DNS, and the `cluster-info` and `kubeadm-config` ConfigMaps";
+    const UPDATE: &str = "update DNS and the kubeconfigs of people and programs, where `runs` says so";
     let added = names(new.required_cert_names().into_iter().filter(|name| !old_names.contains(name)));
     if !added.is_empty() {
         let hint = format!(
-            "Before you run the plan, issue every API server a certificate with the names in `endpoint.certSANs`. After it, {UPDATE}."
+            "Before you run the plan, issue every API server a certificate with the names in `endpoint.certSANs`. Also {UPDATE}."
         );
         findings.add(RULE.finding(
             "cluster.endpoint",
@@ -28,7 +28,7 @@ pub fn compare(old_url: Option<&str>, old_names: &[String], new: &Cluster, findi
         findings.add(RULE.finding(
             "cluster.endpoint",
             format!("the endpoint moves to {url}"),
-            format!("After the plan, {UPDATE}."),
+            format!("Remember to {UPDATE}."),
         ));
     }
 }

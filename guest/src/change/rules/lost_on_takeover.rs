@@ -10,7 +10,7 @@ use crate::observe::{Files, kube_vip};
 use crate::rendering::Rendering;
 use crate::secrets;
 use crate::spelling::spelled_with;
-use crate::state::installed::{HostGroup, Place, Program, Runner, Setup};
+use crate::state::installed::{HostGroup, Place, Program, Setup};
 use crate::state::{Installed, Purpose};
 use crate::syntax::Span;
 use crate::values::{HostName, PortRange, Scalar};
@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
     code: "lost-on-takeover",
     severity: RuleSeverity::LowerableError,
     finds: "A VIP, a listener or Services' addresses that the balancer in `observed.files` has, and that the new one \
-        would not. Another image, setting or list of backends is a warning.",
+        would not. Services' addresses also count in a `diff` and a `remove`. Another image, setting or list of backends is a warning.",
     breaks: "Whoever uses that address or port is cut off. A node that is offline cannot pull another image.",
     example: Example::both(
         "observed:\n  files:\n    cp-1:\n      /etc/kubernetes/manifests/kube-vip.yaml: |\n        kind: Pod\n        spec:\n          containers:\n            - image: ghcr.io/kube-vip/kube-vip:v1.2.3\n              env: [{name: svc_enable, value: \"true\"}]\n",
@@ -28,16 +28,6 @@ pub static RULE: Rule = Rule {
         &[("", KUBE_VIP), ("{type: kube-vip}", "{type: kube-vip, env: {svc_enable: \"true\"}}")],
     ),
 };
-
-/// The static pods that installers use for a balancer. Each one's container has the same name.
-const KNOWN_PODS: [&str; 4] = ["haproxy", "nginx", "nginx-proxy", "kube-vip"];
-
-/// The name and the path of the program's static pod, if it is one of those.
-pub fn installers_pod(program: &Program) -> Option<(&'static str, &str)> {
-    let Runner::StaticPod { manifest, .. } = &program.runner else { return None };
-    let (stem, ending) = manifest.rsplit('/').next()?.split_once('.')?;
-    Some((KNOWN_PODS.into_iter().find(|name| *name == stem && matches!(ending, "yaml" | "yml"))?, manifest))
-}
 
 pub fn check(
     cluster: &Cluster,
@@ -54,19 +44,16 @@ pub fn check(
         new_pods.flat_map(|file| pods_in("", &file.content).into_iter().map(move |pod| (file, pod))).collect();
     let mut losses: BTreeMap<Loss, Vec<&HostName>> = BTreeMap::new();
     for HostGroup { hosts, setup } in &present.hosts {
-        let is_replaced = |program: &&Program| {
-            installers_pod(program).is_some() || matches!(program.runner, Runner::DaemonSet { .. })
-        };
-        let programs = || setup.programs.iter().filter(is_replaced);
+        let programs = || setup.programs.iter();
         let workloads = setup.files.iter().filter(|file| file.purpose == Purpose::Workload).map(|file| &*file.path);
-        let manifests = programs().filter_map(installers_pod).map(|(_, path)| path).chain(workloads);
+        let manifests = programs().filter_map(Program::manifest).chain(workloads);
         let old_pods: Vec<_> = manifests.flat_map(|path| pods_in(path, observed[&hosts[0]][path])).collect();
         for host in hosts.iter() {
             let of_pods = old_pods.iter().flat_map(|old| {
                 let same_program = new_pods.iter().filter(|(_, new)| new.program == old.program);
                 of_pod(old, same_program.min_by_key(|(file, _)| !file.hosts.has(host)).map(|(_, new)| new))
             });
-            let new = wanted.installed.as_ref().and_then(|installed| installed.on(host));
+            let new = wanted.installed.on(host);
             let found = of_pods.chain(programs().flat_map(|old| of_program(cluster, old, new)));
             found.for_each(|loss| losses.entry(loss).or_default().push(host));
         }
@@ -78,6 +65,16 @@ pub fn check(
         let message = format!("the balancer on {} now has {what}; the new one would not", names(&hosts));
         findings
             .add(RULE.finding(path, message, hint).severity(severity).host(hosts[0]).span(span.unwrap_or_default()));
+    }
+}
+
+/// kube-vip may also hold the addresses of Services, which nothing else that fairlead installs does.
+pub fn check_services(from: &Installed, to: &Installed, findings: &mut Findings) {
+    let is_dropped = |old: &Program| old.serves_services && to.programs().all(|new| new.name != old.name);
+    if let Some(program) = from.programs().find(|old| is_dropped(old)).filter(|_| !findings.has(RULE.code)) {
+        let what = format!("{} now holds addresses for Services, and nothing would after this", program.name);
+        let loss = Loss::new("cluster.balancer.type", what, "First move those Services to another balancer.").cutting_off();
+        findings.add(RULE.finding(loss.path, loss.what, loss.hint));
     }
 }
 

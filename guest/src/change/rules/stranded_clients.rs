@@ -17,6 +17,6 @@ pub fn finding() -> Finding {
     RULE.finding(
         "hosts",
         message,
-        "Give an active control-plane host its `address`. If the cluster is being taken down, add `--set policy.severity.stranded-clients=note`.",
+        "Give an active control-plane host its `address`. If the cluster is being taken down, add `--teardown`.",
     )
 }

@@ -19,7 +19,7 @@ fn read_all(hosts: &[(&str, &[(&str, &str)])]) -> Installed {
     let files: BTreeMap<_, _> =
         hosts.iter().map(|(host, files)| (name(host), Files::from_iter(files.iter().copied()))).collect();
     let hosts = files.keys().cloned().chain([name("unseen")]).collect();
-    observe::hosts(&files, &Surroundings { hosts: &hosts, servers: &HostSet::default(), domain: None })
+    observe::hosts(&files, &Surroundings { hosts: &hosts, servers: &HostSet::default(), domains: &[] })
 }
 
 fn read(files: &[(&str, &str)]) -> Setup {
@@ -38,7 +38,7 @@ fn summary(program: &Program) -> Vec<String> {
     };
     let claims = program.claims.iter().map(|claim| {
         let election = match &claim.election {
-            Election::Vrrp { router_id, peers, password } => {
+            Election::Vrrp { router_id, peers, password, .. } => {
                 format!("vrrp {router_id} {peers:?} {}", password.is_some())
             }
             Election::Lease { namespace, lease } => format!("{namespace}/{lease}"),

@@ -66,7 +66,7 @@ fn files_after(response: &crate::Response) -> BTreeMap<HostName, BTreeMap<String
             Action::SetAgentServer { server, config_file, .. } => {
                 write(&step.hosts, config_file, &format!("server: {server}\n"))
             }
-            Action::SetHostsEntry { name, address } => {
+            Action::SetHostsEntry { name, address, .. } => {
                 write(&step.hosts, "/etc/hosts", &format!("127.0.0.1 localhost\n{address} {name} # fairlead\n"));
             }
             _ => {}
@@ -91,7 +91,10 @@ fn the_hosts_files_read_back_as_what_was_stated() {
         let files: BTreeMap<_, _> = files.collect();
         // Only a label on its node keeps a DaemonSet off a draining server, and no file shows that.
         let (hosts, servers) = (files.keys().cloned().collect(), servers(sample, &["active"]));
-        let read = observe::hosts(&files, &Surroundings { hosts: &hosts, servers: &servers, domain: sample.domain });
+        let read = observe::hosts(
+            &files,
+            &Surroundings { hosts: &hosts, servers: &servers, domains: sample.domain.as_slice() },
+        );
         let stated = response.installed.unwrap();
         for host in hosts.iter().chain(stated.hosts.iter().flat_map(|group| group.hosts.iter())) {
             let mut wanted = stated.on(host).cloned().unwrap_or_default();
@@ -125,7 +128,10 @@ fn a_response_without_installed_reads_back_as_what_was_stated() {
         assert!(saved.installed.clients.iter().all(|dial| stated.clients.contains(dial)));
         // No artifact tells of a provider's balancer, or of the clients that the plan does not touch.
         if sample.balancer != "digitalocean" {
-            assert_eq!(Installed { clients: stated.clients.clone(), ..saved.installed }, stated);
+            assert_eq!(
+                Installed { cluster: stated.cluster.clone(), clients: stated.clients.clone(), ..saved.installed },
+                stated
+            );
         }
     });
 }

@@ -10,6 +10,7 @@ use crate::model::Cluster;
 use crate::observe;
 use crate::state::{Action, Step};
 use crate::syntax::configs::environment::{assigned, lines_of_service};
+use crate::values::split_url;
 use crate::words::names;
 
 macro_rules! with_no_proxy {
@@ -41,8 +42,8 @@ pub fn check(cluster: &Cluster, steps: &[Step], findings: &mut Findings) {
     };
     for step in steps {
         let Action::CheckNoProxy { url, .. } = &step.action else { continue };
-        let Some((host, port)) = url.trim_start_matches("https://").rsplit_once(':') else { continue };
-        let host = host.trim_matches(['[', ']']);
+        let (host, port, _) = split_url(url);
+        let port = &port.to_string();
         let proxied = observed.iter().filter(|(name, files)| step.hosts.has(name) && is_proxied(files, host, port));
         let proxied: Vec<_> = proxied.map(|(name, _)| name).collect();
         if let Some(first) = proxied.first() {

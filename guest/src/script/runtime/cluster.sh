@@ -104,3 +104,32 @@ label_objects() {
 		shift 2
 	done
 }
+
+# set_cluster_endpoint KUBECONFIG URL: a joining host reads cluster-info, and `kubeadm upgrade` reads kubeadm-config.
+set_cluster_endpoint() {
+	use_kubeconfig "$1"
+	via=$2
+	edit_object kube-public configmap/cluster-info swap_yaml_server '^ *"kubeconfig":' "$2"
+	edit_object kube-system configmap/kubeadm-config swap_endpoint "${2#https://}"
+}
+
+# swap_endpoint HOST:PORT, in a ClusterConfiguration inside JSON. Without quotes, YAML would read [::1] as a list.
+swap_endpoint() {
+	case $1 in '['*) set -- "'$1'" ;; esac
+	ENDPOINT=$1 awk '
+	/^ *"ClusterConfiguration":/ && match($0, /controlPlaneEndpoint: ([^\\]|\\")*/) {
+		$0 = substr($0, 1, RSTART + 21) ENVIRON["ENDPOINT"] substr($0, RSTART + RLENGTH)
+	}
+	{ print }'
+}
+
+# edit_object NAMESPACE KIND/NAME FILTER...: passes its JSON through a filter, if it exists.
+edit_object() {
+	namespace=$1 object=$2
+	shift 2
+	old=$(kube -n "$namespace" get "$object" --ignore-not-found -o json)
+	new=$(printf '%s\n' "$old" | "$@")
+	if [ "$new" != "$old" ] && change "point $object at $via"; then
+		printf '%s\n' "$new" | kube replace -f - >/dev/null
+	fi
+}

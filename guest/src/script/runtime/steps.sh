@@ -17,7 +17,7 @@ have() {
 	command -v "$1" >/dev/null 2>&1
 }
 
-# main JOINED_FILE ARGUMENT...
+# main JOINED_FILE ARGUMENT...: with no phase among the arguments, the file chooses one. `both` runs prepare and joined.
 # shellcheck disable=SC2034 # the actions read what it sets up
 main() {
 	set -u
@@ -34,8 +34,8 @@ main() {
 		--skip=*) skip="$skip ${word#*=}" ;;
 		--take-over=*) taken="$taken ${word#*=}" ;;
 		--unless-holding=?*) vip=${word#*=} ;;
-		prepare: | joined: | finish:) phase=$word ;;
-		*) fail "usage: sh SCRIPT [--check] [--skip=STEP] [--take-over=PATH] [--unless-holding=VIP] [prepare|joined|finish]" ;;
+		detour: | prepare: | handover: | joined: | finish:) phase=$word ;;
+		*) fail "usage: sh SCRIPT [--check] [--skip=STEP] [--take-over=PATH] [--unless-holding=VIP] [PHASE]" ;;
 		esac
 	done
 	if [ -n "${FAIRLEAD_ROOT+set}" ]; then
@@ -53,9 +53,10 @@ main() {
 	[ -n "$check" ] || lock
 	if [ -z "$phase" ]; then
 		phase=prepare
-		if [ -z "$joined_file" ] || exists "$joined_file"; then phase=joined; fi
+		if [ "$joined_file" = both ] && have phase_prepare; then phase_prepare; fi
+		if [ "$joined_file" = both ] || [ -z "$joined_file" ] || exists "$joined_file"; then phase=joined; fi
 	fi
-	"phase_$phase"
+	if have "phase_$phase"; then "phase_$phase"; fi
 	[ "$status" = 1 ] || say "$phase is complete"
 	exit "$status"
 }

@@ -9,9 +9,11 @@ use object::{ClusterNode, all_in};
 use super::fields::{role_list, section, word};
 use crate::findings::Findings;
 use crate::model::Distribution;
+use crate::model::{Cluster, Host, names_of};
 use crate::read::format::Format;
 use crate::read::inputs::Inputs;
 use crate::syntax::{Node, Span};
+use crate::values::HostSet;
 use crate::values::Version;
 use rules::unready_node;
 
@@ -69,4 +71,18 @@ fn host(node: ClusterNode) -> Node {
         ("labels", node.labels),
     ];
     Node::map(fields, span)
+}
+
+/// The control-plane hosts that the observed nodes include, by name or by address.
+pub fn registered_servers(cluster: &Cluster) -> HostSet {
+    let Some(listing) = cluster.document.observed.as_ref().and_then(|observed| observed.nodes) else {
+        return HostSet::default();
+    };
+    let mut nodes = all_in(listing.0);
+    nodes.retain(|node| node.is_control_plane());
+    let is_it = |host: &Host, node: &ClusterNode| {
+        node.name.is(host.name)
+            || node.internal.iter().any(|address| address.parsed().is_some_and(|address| host.owns(address)))
+    };
+    names_of(cluster.control_planes().filter(|host| nodes.iter().any(|node| is_it(host, node))))
 }

@@ -1,0 +1,213 @@
+//! Finds what keeps the new balancer from starting beside the old one.
+
+use super::Planner;
+use super::groups::Group;
+use super::removal::Scope;
+use crate::model::Entry;
+use crate::state::installed::{Claim, Listener, Program, Runner};
+use crate::state::{Action, Purpose};
+use crate::values::{Port, split_url};
+
+#[derive(Default)]
+pub struct Obstacles {
+    pub needs_detour: bool,
+    /// What must stop before the new balancer starts, beside all that the hosts have which leave early.
+    pub scope: Option<Scope>,
+    /// Whether a balancer off the hosts must go first.
+    pub front_is_in_the_way: bool,
+}
+
+impl Obstacles {
+    pub fn find(planner: &mut Planner) -> Self {
+        if planner.is_first_install() {
+            return Self::default();
+        }
+        planner.send_deaf_holders_early();
+        let scope = if planner.vip_is_in_the_way() {
+            Some(Scope::ReplacedAndHolders)
+        } else {
+            planner.staying().any(has_program_in_the_way).then_some(Scope::Replaced)
+        };
+        let front_is_in_the_way = planner.front_is_in_the_way();
+        let needs_detour = scope.is_some()
+            || front_is_in_the_way
+            || planner.port_closes()
+            || planner.domain_cannot_serve_both()
+            || planner.has_no_stand_in()
+            || planner.needed_server_leaves();
+        Self { needs_detour, scope, front_is_in_the_way }
+    }
+}
+
+fn running<'g>(group: &'g Group) -> impl Iterator<Item = &'g Program> {
+    group.has.programs.iter().filter(|program| !program.is_doubtful)
+}
+
+fn old_claims<'g>(group: &'g Group) -> impl Iterator<Item = &'g Claim> {
+    running(group).flat_map(|program| &program.claims)
+}
+
+pub fn successor<'g>(group: &Group<'g>, old: &Program) -> Option<&'g Program> {
+    group.wants.programs.iter().find(|new| new.has_runner_of(old))
+}
+
+fn keeps_holding(group: &Group) -> bool {
+    old_claims(group).any(|old| group.wants.claims().any(|new| new.address == old.address))
+}
+
+fn disagree(old: &Group, new: &Group) -> bool {
+    // Of a program that could not be read, nothing says that it differs.
+    let mut claims = running(old).filter(|program| !program.partial).flat_map(|program| &program.claims);
+    claims.any(|old| new.wants.claims().any(|new| new.address == old.address && !new.agrees_with(old)))
+}
+
+/// Whether a program that goes has a port or the config file that one that comes needs.
+fn has_program_in_the_way(group: &Group) -> bool {
+    let overlap = |old: &Listener, new: &Listener| old.covers(new.port) || new.covers(old.port);
+    let takes_config =
+        group.wants.files.iter().any(|new| new.purpose == Purpose::ProxyConfig && group.has.file(&new.path).is_some());
+    let coming = || group.wants.programs.iter().filter(|new| !group.has.programs.contains(new));
+    running(group).any(|old| {
+        coming().filter(|new| !new.has_runner_of(old)).any(|new| {
+            let are_proxies = old.claims.is_empty() && new.claims.is_empty() && successor(group, old).is_none();
+            old.listeners.iter().any(|old| new.listeners.iter().any(|new| overlap(old, new)))
+                || (are_proxies && (takes_config || old.partial))
+        })
+    })
+}
+
+impl<'p> Planner<'p> {
+    fn staying(&self) -> impl Iterator<Item = &Group<'p>> + Clone {
+        self.groups.iter().filter(|group| !group.leaves_early)
+    }
+
+    /// A holder that the new election no longer sends to would take the VIP too, so it stops while the others go on.
+    fn send_deaf_holders_early(&mut self) {
+        if !self.staying().any(keeps_holding) {
+            return;
+        }
+        let is_deaf = |old: &Group| !keeps_holding(old) && self.groups.iter().any(|new| disagree(old, new));
+        let deaf = self.hosts(is_deaf);
+        self.groups.iter_mut().for_each(|group| group.leaves_early |= deaf.has(&group.hosts[0]));
+    }
+
+    fn vip_is_in_the_way(&self) -> bool {
+        let (Some(vip), Some(old), Some(new)) =
+            (self.from.cluster.vip(), &self.from.cluster.entrance, &self.to.cluster.entrance)
+        else {
+            return false;
+        };
+        // While the VIP answers, no test could tell whether DNS or the address leads to the new front.
+        if self.to.cluster.front().is_some() {
+            return new.address == Some(vip)
+                || (new.domain.is_some() && (new.address.is_none() || new.domain == old.domain));
+        }
+        let is_kept = |group: &Group| !group.leaves_early && keeps_holding(group);
+        // A new holder starts after the kept ones have learnt of it, unless its user data starts it.
+        let comes_later = |new: &Group| !is_kept(new) && (new.is_old || !self.goal.has_user_data);
+        let clashes =
+            |old: &Group| self.groups.iter().any(|new| !(is_kept(old) && comes_later(new)) && disagree(old, new));
+        let lets_go = |group: &Group| {
+            running(group).any(|old| {
+                old.claim_on(vip).is_some() && successor(group, old).is_some_and(|new| new.claim_on(vip).is_none())
+            })
+        };
+        let is_one_daemon_set = self.has_old_objects && self.to.programs().any(Program::is_daemon_set);
+        (new.address == Some(vip) && new.port != old.port)
+            || (is_one_daemon_set && new.address != Some(vip))
+            || self.staying().any(|group| clashes(group) || lets_go(group))
+    }
+
+    fn front_is_in_the_way(&self) -> bool {
+        let (Some(old), Some(new)) = (self.from.cluster.front(), &self.to.cluster.entrance) else { return false };
+        let are_node_ports = old.kind == Entry::NodePort && new.kind == Entry::NodePort;
+        let shares_node_port = self
+            .from
+            .listeners
+            .iter()
+            .any(|old| self.to.listeners.iter().any(|new| old.covers(new.port) || new.covers(old.port)));
+        let may_be_same_place = match (old.address, new.address) {
+            (Some(old_address), Some(new_address)) => {
+                old_address == new_address && (new.kind == Entry::Vip || old.port == new.port)
+            }
+            _ => self.to.cluster.front().is_some() && old.url == new.url && old.kind != Entry::External,
+        };
+        !self.keeps_front() && (may_be_same_place || (are_node_ports && shares_node_port))
+    }
+
+    /// Whether something that is changed in place stops serving the port that clients dial.
+    fn port_closes(&self) -> bool {
+        let Some(port) = self.from.cluster.entrance.as_ref().map(|old| old.port) else { return false };
+        let serves = |listeners: &[Listener], port: Port| {
+            listeners.iter().any(|listener| listener.covers(port) && !listener.servers.is_empty())
+        };
+        let closes = |group: &Group| {
+            let stops_serving =
+                |old: &Program| successor(group, old).is_some_and(|new| !new.partial && !serves(&new.listeners, port));
+            running(group).any(|old| serves(&old.listeners, port) && stops_serving(old))
+        };
+        self.staying().any(closes)
+            || (self.keeps_front() && serves(&self.from.listeners, port) && !serves(&self.to.listeners, port))
+    }
+
+    /// Whether the domain is to lead to a place that the old URL does not work with, or that cannot be tested first.
+    fn domain_cannot_serve_both(&self) -> bool {
+        let (Some(old), Some(new)) = (&self.from.cluster.entrance, &self.to.cluster.entrance) else { return false };
+        let is_same_domain =
+            old.domain.as_ref().zip(new.domain.as_ref()).is_some_and(|(old, new)| old.eq_ignore_ascii_case(new));
+        let goes_to_dns = old.kind.is_on_hosts() && !new.kind.is_on_hosts();
+        is_same_domain && (goes_to_dns || old.port != new.port)
+    }
+
+    /// Whether a pod that clients need is replaced, or the last holder stops, with nothing to serve meanwhile.
+    fn has_no_stand_in(&self) -> bool {
+        let is_replaced = |group: &Group, old: &Program| match &old.runner {
+            Runner::StaticPod { manifest, .. } => {
+                group.wants.file(manifest).is_some_and(|new| !group.has_file(manifest, &new.sha256))
+            }
+            Runner::DaemonSet { .. } => self.workload_changes(),
+            Runner::Service { .. } => false,
+        };
+        let has_spare = |group: &Group| {
+            self.goal
+                .steps
+                .iter()
+                .any(|step| matches!(step.action, Action::StartSpareProxy { .. }) && step.hosts.has(&group.hosts[0]))
+        };
+        let holders: Vec<_> = self
+            .staying()
+            .filter(|group| old_claims(group).any(|claim| Some(claim.address) == self.from.cluster.vip()))
+            .collect();
+        let loses_vip = match holders[..] {
+            [] => self.from.cluster.vip().is_some(),
+            [only] => {
+                only.hosts.len() == 1 && running(only).any(|old| !old.claims.is_empty() && is_replaced(only, old))
+            }
+            _ => false,
+        };
+        loses_vip
+            || self.staying().any(|group| {
+                running(group).any(|old| old.claims.is_empty() && is_replaced(group, old)) && !has_spare(group)
+            })
+    }
+
+    fn workload_changes(&self) -> bool {
+        let mut wanted = self.groups.iter().flat_map(|group| group.wants.files.iter().map(move |file| (group, file)));
+        wanted.any(|(group, file)| file.purpose == Purpose::Workload && !group.has_file(&file.path, &file.sha256))
+    }
+
+    /// Whether a server that is reset or moved is dialled by others, or is the last that gets connections.
+    fn needed_server_leaves(&self) -> bool {
+        let leaving: Vec<_> =
+            self.groups.iter().filter(|group| group.fate.is_cycled()).filter_map(|group| group.old_server).collect();
+        let of_others = self
+            .groups
+            .iter()
+            .filter(|group| !group.fate.is_cycled())
+            .flat_map(|group| group.kubelet.iter().chain(&group.admin));
+        let mut dialled = of_others.chain(&self.shared).filter_map(|dial| split_url(&dial.url).0.parse().ok());
+        !leaving.is_empty()
+            && (dialled.any(|address| leaving.iter().any(|server| server.has_address(address)))
+                || !self.staying().any(|group| group.old_server.is_some_and(|server| !server.draining)))
+    }
+}

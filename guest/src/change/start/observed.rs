@@ -1,0 +1,305 @@
+//! The hosts' present files, laid over what is known without them.
+
+use std::collections::BTreeMap;
+use std::net::{IpAddr, Ipv4Addr};
+
+use super::{assume_like_peers, with_usual_clients};
+use crate::findings::Findings;
+use crate::model::{Cluster, Entry};
+use crate::observe::{self, Files, Surroundings};
+use crate::rules::hosts::undefined_host;
+use crate::state::installed::{Client, Dial, Listener, Program, Runner, Setup};
+use crate::state::{Entrance, Installed, Members, Purpose, Statement};
+use crate::values::{HostName, HostSet, Port, url};
+
+/// The static pods that installers use for a balancer.
+const KNOWN_PODS: [&str; 4] = ["haproxy", "nginx", "nginx-proxy", "kube-vip"];
+
+pub struct Observation<'a> {
+    /// The files of the API's balancer and of its clients. Those of other proxies are left out.
+    pub files: BTreeMap<HostName, Files<'a>>,
+    pub installed: Installed,
+}
+
+/// Nothing if no files are given, or if neither side has a balancer on the hosts.
+pub fn observe<'a>(
+    cluster: &Cluster<'a>,
+    base: &Installed,
+    to: &Installed,
+    findings: &mut Findings,
+) -> Option<Observation<'a>> {
+    let is_on_hosts = [base, to].iter().any(|side| side.cluster.kind().is_some_and(Entry::is_on_hosts));
+    let observed = cluster.document.observed_files().filter(|_| is_on_hosts)?;
+    let hosts = base.cluster.hosts().union(&to.cluster.hosts());
+    let is_known = |name: &HostName| cluster.host(name).is_some() || hosts.has(name);
+    let undefined: Vec<_> = observed.keys().filter(|name| !is_known(name)).map(|name| &**name).collect();
+    if !undefined.is_empty() {
+        findings.add(undefined_host::finding(
+            "observed.files",
+            "`observed.files`",
+            &undefined,
+            cluster.hosts.iter().map(|host| &**host.name),
+        ));
+    }
+    let known = observed.iter().filter(|(name, _)| is_known(name));
+    let mut files: BTreeMap<_, _> = known.map(|(host, files)| (host.clone(), observe::texts(files))).collect();
+    // No file shows the label that keeps a DaemonSet off a draining server.
+    let mut servers = base.cluster.server_hosts();
+    if base.programs().any(|program| program.is_daemon_set() && !program.is_doubtful) {
+        servers =
+            servers.filter(|host| base.on(host).is_some_and(|setup| setup.programs.iter().any(Program::is_daemon_set)));
+    }
+    let domains: Vec<_> = base.cluster.domain().into_iter().chain(to.cluster.domain()).collect();
+    loop {
+        let installed = observe::hosts(&files, &Surroundings { hosts: &hosts, servers: &servers, domains: &domains });
+        let mut has_dropped = false;
+        for group in &installed.hosts {
+            let strangers = group
+                .setup
+                .programs
+                .iter()
+                .filter(|program| !is_for_api(program, &group.setup, &group.hosts[0], base, to));
+            for (path, host) in strangers
+                .filter_map(observe::main_file)
+                .flat_map(|path| group.hosts.iter().map(move |host| (path, host)))
+            {
+                has_dropped |= files.get_mut(host).and_then(|files| files.remove(path)).is_some();
+            }
+        }
+        if !has_dropped {
+            return Some(Observation { files, installed });
+        }
+    }
+}
+
+fn api_listener<'p>(program: &'p Program, cluster: &Members) -> impl Iterator<Item = &'p Listener> {
+    let port = cluster.servers.first().map(|server| server.port);
+    program
+        .listeners
+        .iter()
+        .filter(move |listener| listener.servers.iter().any(|server| server.port.or(Some(listener.port)) == port))
+}
+
+/// A host may also run a web server, or hold an address for something else. That is none of the plan's business.
+fn is_for_api(program: &Program, setup: &Setup, host: &HostName, base: &Installed, to: &Installed) -> bool {
+    let is_named = |manifest: &str| {
+        let name = manifest.rsplit('/').next().and_then(|name| name.split_once('.'));
+        name.is_some_and(|(stem, ending)| {
+            KNOWN_PODS.contains(&stem.trim_end_matches("-spare")) && matches!(ending, "yaml" | "yml")
+        })
+    };
+    let sides = [base, to];
+    let serves_api = |program: &Program| sides.iter().any(|side| api_listener(program, &side.cluster).next().is_some());
+    let is_replaced = sides
+        .iter()
+        .filter_map(|side| side.on(host))
+        .flat_map(|setup| &setup.programs)
+        .any(|other| other.has_runner_of(program));
+    let holds_vip =
+        program.claims.iter().any(|claim| sides.iter().any(|side| side.cluster.vip() == Some(claim.address)));
+    is_replaced
+        || holds_vip
+        || serves_api(program)
+        || (!program.claims.is_empty() && setup.programs.iter().any(serves_api))
+        || matches!(&program.runner, Runner::StaticPod { manifest, .. } if is_named(manifest))
+        || program.is_daemon_set()
+}
+
+impl Observation<'_> {
+    /// What was found, without the programs that either side describes: to drop one of the old side's is the user's choice.
+    pub fn apart_from(&self, base: &Installed, to: &Installed) -> Installed {
+        let mut found = self.installed.clone();
+        for group in &mut found.hosts {
+            let stated = || [base, to].into_iter().filter_map(|side| side.on(&group.hosts[0]));
+            let is_stated = |file: &_| stated().any(|setup| setup.files.contains(file));
+            let files = &group.setup.files;
+            let has_stated_files = |program: &Program| {
+                program.manifest().is_none_or(|path| files.iter().any(|file| file.path == path && is_stated(file)))
+            };
+            let has_stated_workload = files.iter().filter(|file| file.purpose == Purpose::Workload).all(is_stated);
+            let is_known = |program: &Program| {
+                stated().any(|setup| setup.programs.contains(program))
+                    && has_stated_files(program)
+                    && has_stated_workload
+            };
+            let programs: Vec<_> = group.setup.programs.iter().filter(|program| !is_known(program)).cloned().collect();
+            let files = files.iter().filter(|file| !is_stated(file)).cloned().collect();
+            (group.setup.programs, group.setup.files) = (programs, files);
+        }
+        found
+    }
+
+    pub fn over(&self, base: Installed, to: &Installed) -> Installed {
+        let (seen, shown): (&Installed, HostSet) = (&self.installed, self.files.keys().cloned().collect());
+        let is_first_install = base.cluster.entrance.is_none();
+        let joined_file = base.cluster.distribution.kubelet_kubeconfig;
+        let joined = shown.filter(|host| {
+            self.files[host].contains_key(joined_file)
+                || seen.on(host).is_some_and(|setup| setup.dial(Client::Kubelet).is_some())
+        });
+
+        let mut installed = Statement::from(Installed { hosts: Vec::new(), ..base.clone() });
+        self.correct_members(&mut installed.cluster, &joined, &to.cluster);
+        let (mut is_as_stated, nothing) = (installed.cluster == base.cluster, Setup::default());
+        let sets = base.hosts.iter().chain(&seen.hosts).map(|group| &group.hosts).chain([&shown, &joined]);
+        let parts = HostSet::partition(sets).into_iter().map(|(hosts, _)| hosts);
+        for hosts in parts
+            .flat_map(|hosts| if shown.has(&hosts[0]) { hosts.iter().map(HostSet::one).collect() } else { vec![hosts] })
+        {
+            let [stated, found] = [&base, seen].map(|side| side.on(&hosts[0]).unwrap_or(&nothing));
+            let was_reset = base.cluster.nodes.has(&hosts[0]) && !installed.cluster.nodes.has(&hosts[0]);
+            let mut setup = merge(stated, found, self.files.get(&hosts[0]), was_reset || joined.has(&hosts[0]));
+            if installed.cluster.server(&hosts[0]).is_none() {
+                setup.programs.retain(|program| !program.is_daemon_set());
+                setup.clients.retain(|dial| dial.client != Client::Admin);
+            }
+            is_as_stated &= setup == *stated;
+            installed.add_setup(&hosts, setup);
+        }
+        installed.objects.extend(seen.objects.iter().cloned());
+        installed.unknown_hosts = base.unknown_hosts.without(&joined);
+        if is_as_stated && !is_first_install {
+            return installed.finish();
+        }
+
+        installed.observed_hosts = shown.clone();
+        let mut state = installed.finish();
+        if is_first_install {
+            state.cluster.entrance = entrance(&state, to);
+            let mut installed = Statement::from(state.clone());
+            assume_like_peers(
+                &state,
+                &state.unknown_hosts.without(&shown).filter(|host| to.cluster.hosts().has(host)),
+                &mut installed,
+            );
+            installed.clients = assumed_clients(&state, to);
+            state = installed.finish();
+        } else if has_made_way(&state, to) {
+            state.cluster.entrance.clone_from(&to.cluster.entrance);
+            state.clients = assumed_clients(&state, to);
+        }
+        // No file shows what the whole cluster dials, and an earlier plan may have moved it.
+        let mut state = with_usual_clients(state);
+        state.clients.iter_mut().filter(|dial| dial.client != Client::Kubelet).for_each(|dial| dial.is_assumed = true);
+        state
+    }
+
+    /// An earlier plan may have joined or reset the hosts whose roles differ between the two sides.
+    fn correct_members(&self, old: &mut Members, joined: &HostSet, new: &Members) {
+        let has_admin = |host: &HostName| {
+            self.files.get(host).is_some_and(|files| files.contains_key(new.distribution.admin_kubeconfig))
+        };
+        // Unless the files of some server include its kubeconfigs, their absence tells nothing.
+        let shows_roles = joined.iter().any(has_admin);
+        for host in self.files.keys() {
+            let role = |side: &Members| (side.nodes.has(host), side.server(host).is_some());
+            let is_newcomer = joined.has(host) && !old.nodes.has(host);
+            let found = (joined.has(host), if shows_roles { has_admin(host) } else { new.server(host).is_some() });
+            if role(old) == role(new) || role(old) == found || !(shows_roles || is_newcomer) {
+                continue;
+            }
+            let one = HostSet::one(host);
+            (old.nodes, old.other_hosts) = (old.nodes.without(&one), old.other_hosts.without(&one));
+            if found.0 {
+                old.nodes = old.nodes.union(&one)
+            } else {
+                old.other_hosts = old.other_hosts.union(&one)
+            }
+            old.servers.retain(|server| server.host != *host);
+            old.servers.extend(new.server(host).filter(|_| found.1).cloned());
+        }
+        old.servers.sort_by(|left, right| left.host.cmp(&right.host));
+    }
+}
+
+/// Whether an earlier plan has got so far that the new balancer is there, and the old one cannot be.
+fn has_made_way(found: &Installed, to: &Installed) -> bool {
+    let is_only_new = entrance(found, to).is_some_and(|entrance| Some(&entrance) == to.cluster.entrance.as_ref());
+    let may_have_front =
+        found.cluster.front().is_some_and(|front| front.address.is_none() || front.address != to.cluster.vip());
+    let is_same = |old: &Entrance| {
+        to.cluster
+            .entrance
+            .as_ref()
+            .is_some_and(|new| (old.kind, old.address, old.port) == (new.kind, new.address, new.port))
+    };
+    is_only_new && !may_have_front && !found.cluster.entrance.as_ref().is_some_and(is_same)
+}
+
+/// What the files show, and what they leave open of what was stated.
+fn merge(stated: &Setup, found: &Setup, files: Option<&Files>, is_shown_whole: bool) -> Setup {
+    let mut setup = found.clone();
+    // A host of which no program and no kubelet was shown may well have all that was stated.
+    let is_contradicted = is_shown_whole || found.programs.iter().any(|program| !program.is_daemon_set());
+    for program in
+        stated.programs.iter().filter(|stated| !found.programs.iter().any(|found| found.has_runner_of(stated)))
+    {
+        setup.programs.push(Program { is_doubtful: program.is_doubtful || is_contradicted, ..program.clone() });
+    }
+    for mut file in stated.files.iter().filter(|stated| found.file(&stated.path).is_none()).cloned() {
+        match files.and_then(|files| files.get(&*file.path)) {
+            Some(text) => file.sha256 = crate::state::sha256(text),
+            None if is_contradicted => file.sha256.clear(),
+            None => {}
+        }
+        setup.files.push(file);
+    }
+    if !files.is_some_and(|files| files.contains_key("/etc/hosts")) {
+        setup.names.clone_from(&stated.names);
+    }
+    setup.clients.extend(stated.clients.iter().filter(|stated| found.dial(stated.client).is_none()).cloned());
+    setup.labels.clone_from(&stated.labels);
+    setup.files.sort();
+    setup.programs.sort();
+    setup.clients.sort();
+    setup
+}
+
+/// Where the balancer that was found takes connections. If there are two, it is the one that is not wanted.
+fn entrance(found: &Installed, to: &Installed) -> Option<Entrance> {
+    let wanted = to.cluster.entrance.as_ref()?;
+    let api_port = found.cluster.servers.first()?.port;
+    let mut entrances: Vec<(Entry, Option<IpAddr>, Port)> = Vec::new();
+    for setup in found.hosts.iter().map(|group| &group.setup) {
+        let programs = || setup.programs.iter().filter(|program| !program.is_doubtful);
+        let ports: Vec<_> = programs()
+            .flat_map(|program| api_listener(program, &found.cluster))
+            .map(|listener| listener.port)
+            .collect();
+        let port = ports.iter().find(|&&port| port == wanted.port).or(ports.first()).copied();
+        let vips: Vec<_> = programs().flat_map(|program| &program.claims).map(|claim| claim.address).collect();
+        match vips.iter().find(|&&vip| Some(vip) == wanted.address).or(vips.first()) {
+            Some(&vip) => entrances.push((Entry::Vip, Some(vip), port.unwrap_or(api_port))),
+            None if programs().any(|program| program.manifest().is_some()) => {
+                entrances.push((Entry::LocalProxy, None, port.unwrap_or(wanted.port)))
+            }
+            None => {}
+        }
+    }
+    let is_wanted = |entrance: &(Entry, Option<IpAddr>, Port)| *entrance == (wanted.kind, wanted.address, wanted.port);
+    let &(kind, address, port) = entrances.iter().min_by_key(|entrance| is_wanted(entrance))?;
+    let by_address = url(address.unwrap_or(Ipv4Addr::LOCALHOST.into()), port);
+    let url = if is_wanted(&(kind, address, port)) { wanted.url.clone() } else { Some(by_address) };
+    Some(Entrance { kind, domain: wanted.domain.clone(), address, port, url })
+}
+
+/// With no balancer found, they can only be dialling a server.
+pub fn assumed_clients(found: &Installed, to: &Installed) -> Vec<Dial> {
+    let direct = found.cluster.servers.iter().find_map(|server| server.url());
+    let Some(url) = found.cluster.url().map(String::from).or(direct.clone()) else { return Vec::new() };
+    let is_same = found.cluster.url().is_some() && found.cluster.url() == to.cluster.url();
+    // A host that joins has no proxy yet.
+    let for_joining = match to.dial(Client::ClusterInfo) {
+        Some(wanted) if is_same => Some(wanted.url.clone()),
+        Some(_) if found.cluster.vip().is_some() => Some(url.clone()),
+        wanted => wanted.and(direct),
+    };
+    let admin = for_joining.clone().filter(|_| found.cluster.entrance.is_some());
+    let dials = [
+        (Client::KubeProxy, to.dial(Client::KubeProxy).map(|_| url.clone())),
+        (Client::NetworkPlugin, Some(url.clone())),
+        (Client::ClusterInfo, for_joining),
+        (Client::Admin, admin),
+    ];
+    dials.into_iter().filter_map(|(client, url)| Some(Dial::assumed(client, url?))).collect()
+}

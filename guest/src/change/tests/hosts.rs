@@ -1,0 +1,151 @@
+//! The files that hosts have as a plan goes on, for planning again from where it stopped.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value as Json, json};
+
+use crate::Response;
+use crate::model::Distribution;
+use crate::state::installed::Client;
+use crate::state::{Action, RunKind, Step, Task, When};
+use crate::values::HostName;
+
+const ADMIN: &str = "/etc/kubernetes/admin.conf";
+
+#[derive(Clone)]
+pub struct Hosts {
+    distribution: Distribution,
+    pub files: BTreeMap<HostName, BTreeMap<String, String>>,
+    cluster_info: String,
+}
+
+fn kubeconfig(server: &str) -> String {
+    json!({"clusters": [{"name": "own", "cluster": {"server": server}}]}).to_string()
+}
+
+impl Hosts {
+    /// A running cluster, once the plan of its `render` is done.
+    pub fn installed(response: &Response) -> Self {
+        let installed = response.installed.as_ref().unwrap();
+        let url = [Client::ClusterInfo, Client::Joining]
+            .iter()
+            .find_map(|&client| installed.dial(client))
+            .map(|dial| dial.url.clone());
+        let mut hosts = Self {
+            distribution: installed.cluster.distribution,
+            files: BTreeMap::new(),
+            cluster_info: url.unwrap_or_default(),
+        };
+        for host in installed.cluster.nodes.iter() {
+            hosts.join(host, installed.cluster.server(host).is_some(), &hosts.cluster_info.clone());
+        }
+        hosts.follow(response, usize::MAX);
+        hosts.files.retain(|host, _| installed.cluster.hosts().has(host));
+        hosts
+    }
+
+    /// Carries out at most `budget` steps and tasks. Gives the number of those that it did.
+    pub fn follow(&mut self, response: &Response, budget: usize) -> usize {
+        let (cluster, mut done) = (response.installed.as_ref().map(|installed| &installed.cluster), 0);
+        for run in response.runs.iter().flatten() {
+            for host in run.hosts.iter() {
+                let steps = match &run.kind {
+                    RunKind::Script { phase, .. } => response
+                        .plan
+                        .iter()
+                        .filter(|step| step.phase == *phase && step.hosts.has(host))
+                        .map(Some)
+                        .collect(),
+                    _ => vec![None],
+                };
+                for step in steps {
+                    if done == budget {
+                        return done;
+                    }
+                    done += 1;
+                    match (step, &run.kind) {
+                        (Some(step), _) if self.holds(host, &step.when) => self.carry_out(host, step, response),
+                        (None, RunKind::Manual { task: Task::Join, server, .. }) if self.holds(host, &run.when) => {
+                            let url = server.clone().unwrap_or_else(|| self.cluster_info.clone());
+                            self.join(host, cluster.unwrap().server(host).is_some(), &url);
+                        }
+                        (None, RunKind::Manual { task: Task::Reset, .. }) => {
+                            self.on(host)
+                                .retain(|path, _| !path.starts_with("/etc/kubernetes/") && !path.contains("/rancher/"));
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+        done
+    }
+
+    pub fn observed(&self) -> Json {
+        json!({"files": self.files})
+    }
+
+    /// The balancer's own files, `/etc/hosts` and the clients' settings of the hosts that are in a response's cluster.
+    pub fn of_members(&self, response: &Response) -> BTreeSet<(&HostName, &String, &String)> {
+        let members = response.installed.as_ref().unwrap().cluster.hosts();
+        let files = self.files.iter().filter(|(host, _)| members.has(host));
+        let files = files.flat_map(|(host, files)| files.iter().map(move |(path, text)| (host, path, text)));
+        files.filter(|(.., text)| !text.is_empty()).collect()
+    }
+
+    fn on(&mut self, host: &HostName) -> &mut BTreeMap<String, String> {
+        self.files.entry(host.clone()).or_insert_with(|| BTreeMap::from([("/etc/hosts".into(), String::new())]))
+    }
+
+    fn holds(&mut self, host: &HostName, when: &When) -> bool {
+        match when {
+            When::Joined { joined_file } => self.on(host).contains_key(joined_file),
+            When::NotJoined { joined_file } => !self.on(host).contains_key(joined_file),
+            _ => true,
+        }
+    }
+
+    fn join(&mut self, host: &HostName, is_server: bool, url: &str) {
+        let distribution = self.distribution;
+        let files = self.on(host);
+        files.insert(
+            distribution.kubelet_kubeconfig.into(),
+            if distribution.agent.is_none() { kubeconfig(url) } else { "{}".into() },
+        );
+        match &distribution.agent {
+            None if is_server => files.insert(ADMIN.into(), kubeconfig(url)),
+            Some(_) if is_server => files.insert(distribution.admin_kubeconfig.into(), "{}".into()),
+            Some(agent) => files.insert(agent.config_file.into(), format!("server: {url}\n")),
+            None => None,
+        };
+    }
+
+    fn carry_out(&mut self, host: &HostName, step: &Step, response: &Response) {
+        let mut map = |name: &str, line: String| {
+            let text = self.on(host).entry("/etc/hosts".into()).or_default();
+            *text = text
+                .lines()
+                .filter(|line| !line.ends_with(&format!(" {name}")))
+                .map(|line| format!("{line}\n"))
+                .collect::<String>()
+                + &line;
+        };
+        match &step.action {
+            Action::SetHostsEntry { name, address, .. } => map(name, format!("{address} {name}\n")),
+            Action::RemoveHostsEntry { name } => map(name, String::new()),
+            Action::WriteFile { artifact, path, .. } => {
+                let file = response.artifacts.iter().find(|file| file.id == *artifact).unwrap();
+                self.on(host).insert(path.clone(), file.content.clone());
+            }
+            Action::RemoveFile { path } => drop(self.on(host).remove(path)),
+            Action::SetKubeconfigServer { path, server } => {
+                drop(self.on(host).insert(path.clone(), kubeconfig(server)))
+            }
+            Action::SetAgentServer { server, config_file, .. } => {
+                drop(self.on(host).insert(config_file.clone(), format!("server: {server}\n")))
+            }
+            Action::SetClusterEndpoint { server, .. } => self.cluster_info.clone_from(server),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The cluster that a balancer stands in front of.
+
+use std::net::IpAddr;
+
+use serde::Serialize;
+
+use crate::model::{Distribution, Entry};
+use crate::values::{HostName, HostSet, Port, url};
+
+/// Who is in a cluster, and how it is reached.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Members {
+    pub distribution: Distribution,
+    /// The hosts that run a kubelet.
+    pub nodes: HostSet,
+    /// The hosts that run none, such as those that only balance.
+    pub other_hosts: HostSet,
+    /// In the order of their hosts' names.
+    pub servers: Vec<ApiServer>,
+    /// Absent if there is no balancer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entrance: Option<Entrance>,
+    /// The names that clients may dial, which the API servers' certificates carry.
+    pub certificate_names: Vec<String>,
+}
+
+/// The API server of a control-plane host.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct ApiServer {
+    pub host: HostName,
+    /// Absent if the input states no usable one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<IpAddr>,
+    /// The only address that it listens on, if it does not listen on all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bind_address: Option<IpAddr>,
+    pub port: Port,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub draining: bool,
+}
+
+/// Where a balancer takes connections for the API.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Entrance {
+    pub kind: Entry,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub domain: Option<String>,
+    /// Absent for a proxy on each node, and where only DNS or a provider knows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<IpAddr>,
+    pub port: Port,
+    /// What clients dial. Absent until a provider has assigned an address.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+}
+
+impl Default for Members {
+    fn default() -> Self {
+        Self {
+            distribution: Distribution::Kubeadm,
+            nodes: HostSet::default(),
+            other_hosts: HostSet::default(),
+            servers: Vec::new(),
+            entrance: None,
+            certificate_names: Vec::new(),
+        }
+    }
+}
+
+impl Members {
+    pub fn server(&self, host: &HostName) -> Option<&ApiServer> {
+        self.servers.binary_search_by(|server| server.host.cmp(host)).ok().map(|at| &self.servers[at])
+    }
+
+    pub fn server_hosts(&self) -> HostSet {
+        self.servers.iter().map(|server| server.host.clone()).collect()
+    }
+
+    pub fn hosts(&self) -> HostSet {
+        HostSet::union_of(&[self.nodes.clone(), self.other_hosts.clone()])
+    }
+
+    pub fn is_kubeadm(&self) -> bool {
+        self.distribution.agent.is_none()
+    }
+
+    /// The port that a node dials in place of the API's `port`. Where there is a supervisor, it is that one's.
+    pub fn node_port(&self, port: Port) -> Port {
+        self.distribution.supervisor.map_or(port, |supervisor| supervisor.port)
+    }
+
+    pub fn url(&self) -> Option<&str> {
+        self.entrance.as_ref()?.url.as_deref()
+    }
+
+    pub fn domain(&self) -> Option<&str> {
+        self.entrance.as_ref()?.domain.as_deref()
+    }
+
+    pub fn kind(&self) -> Option<Entry> {
+        self.entrance.as_ref().map(|entrance| entrance.kind)
+    }
+
+    pub fn vip(&self) -> Option<IpAddr> {
+        self.entrance.as_ref().filter(|entrance| entrance.kind == Entry::Vip)?.address
+    }
+
+    /// The entrance, if it is off the cluster's hosts.
+    pub fn front(&self) -> Option<&Entrance> {
+        self.entrance.as_ref().filter(|entrance| !entrance.kind.is_on_hosts())
+    }
+}
+
+impl ApiServer {
+    /// The address that its certificate is sure to name.
+    pub fn direct_address(&self) -> Option<IpAddr> {
+        self.bind_address.or(self.address)
+    }
+
+    pub fn url(&self) -> Option<String> {
+        Some(url(self.direct_address()?, self.port))
+    }
+
+    pub fn has_address(&self, address: IpAddr) -> bool {
+        self.address == Some(address) || self.bind_address == Some(address)
+    }
+
+    /// Whether both listen in the same place. An address that only one of them states is no difference.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let is_moved = self.address.zip(other.address).is_some_and(|(own, other)| own != other);
+        !is_moved && (self.bind_address, self.port) == (other.bind_address, other.port)
+    }
+}

@@ -1,0 +1,118 @@
+//! The parts of a job: scripts on hosts, steps off the hosts, and what a person must do.
+
+use std::net::IpAddr;
+
+use serde::Serialize;
+
+use super::installed::Client;
+use super::{Phase, Target, When};
+use crate::values::HostSet;
+
+/// One part of the job. It starts only when the one before it has succeeded everywhere.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct Run {
+    #[serde(flatten)]
+    pub kind: RunKind,
+    pub hosts: HostSet,
+    /// How many of the hosts may be at it at once. Any number if absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_parallel: Option<u32>,
+    #[serde(flatten)]
+    pub when: When,
+}
+
+/// What a run is.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum RunKind {
+    /// Run each host's own script on it, as root, with `arguments`.
+    Script { phase: Phase, arguments: Vec<String> },
+    /// Carry out the plan's step of this id, for which no host has the credentials.
+    Step { step: String, target: Target },
+    /// Something that fairlead leaves to a person or an installer.
+    Manual {
+        task: Task,
+        /// For a shell on each of the hosts, as root.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        command: Option<String>,
+        /// Where a node of k3s or RKE2 is to register.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        server: Option<String>,
+        /// What to do and what to mind, for people.
+        why: String,
+    },
+}
+
+/// What a manual run is for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Task {
+    /// Create the machines from their user data.
+    Boot,
+    /// Give the API servers certificates that name the endpoint.
+    ReissueCertificates,
+    ChangeDns,
+    /// Start the cluster on its first server.
+    Init,
+    /// Print the shell variables that the commands of the following `join` runs use.
+    Invite,
+    Join,
+    /// Take Kubernetes off a host.
+    Reset,
+    /// Delete the Node objects of hosts that were reset.
+    DeleteNodes,
+    /// Tell the clients that no script reaches of a new endpoint.
+    UpdateClients,
+    /// Give an API server its new address or port.
+    MoveServer,
+    /// Make a balancer that is not fairlead's answer at the endpoint.
+    ProvideEndpoint,
+    /// Make a balancer that is not fairlead's give the endpoint's address up.
+    ReleaseEndpoint,
+}
+
+/// A time without the API that no plan can avoid.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Interruption {
+    /// Who loses the API.
+    pub clients: Vec<Client>,
+    /// Where those clients run. None for the ones outside the cluster.
+    pub hosts: HostSet,
+    /// The id of the step with which it starts, or the task of a manual run.
+    pub step: String,
+    /// The cause, and how long it lasts.
+    pub why: String,
+}
+
+const UNLESS_HOLDING: &str = "--unless-holding=";
+
+impl Run {
+    pub fn new(kind: RunKind, hosts: HostSet) -> Self {
+        Self { kind, hosts, max_parallel: None, when: When::Always }
+    }
+
+    pub fn script(phase: Phase, hosts: HostSet) -> Self {
+        Self::new(RunKind::Script { phase, arguments: vec![phase.name().into()] }, hosts)
+    }
+
+    pub fn one_at_a_time(self) -> Self {
+        Self { max_parallel: Some(1), ..self }
+    }
+
+    /// The same run, in which the host that holds `vip` does nothing.
+    pub fn unless_holding(mut self, vip: IpAddr) -> Self {
+        if let RunKind::Script { arguments, .. } = &mut self.kind {
+            arguments.insert(0, format!("{UNLESS_HOLDING}{vip}"));
+        }
+        self
+    }
+
+    pub fn passes_over_holder(&self) -> bool {
+        matches!(&self.kind, RunKind::Script { arguments, .. } if arguments[0].starts_with(UNLESS_HOLDING))
+    }
+}
