@@ -21,6 +21,11 @@ func Strict() CallOption {
 	return func(r *Request) { r.Strict = true }
 }
 
+// Teardown tells [Engine.Remove] that the cluster is going away. The plan then repoints nobody, and needs no API.
+func Teardown() CallOption {
+	return func(r *Request) { r.Teardown = true }
+}
+
 // Render checks the input and gives its artifacts, the plan that puts them in place, and the endpoint. If the input has
 // an error, the response is not OK, and has only the diagnostics.
 func (e *Engine) Render(ctx context.Context, input Input, options ...CallOption) (*Response, error) {
@@ -32,14 +37,14 @@ func (e *Engine) Check(ctx context.Context, input Input, options ...CallOption) 
 	return e.do(ctx, Request{Op: "check", Input: input}, options)
 }
 
-// Remove plans taking the balancer off all hosts, or with [ForHost] off one. It checks only what it uses, so a broken
-// cluster can still be taken down.
+// Remove plans taking the balancer off all hosts, or with [ForHost] off one, while the cluster keeps its API. It checks
+// only what it uses, so a broken cluster can still be taken down.
 func (e *Engine) Remove(ctx context.Context, input Input, options ...CallOption) (*Response, error) {
 	return e.do(ctx, Request{Op: "remove", Input: input}, options)
 }
 
-// Diff gives what changes between two inputs, what restarts, and the plan that gets there. Secret artifacts are masked:
-// take their content from a Render of the new input. The old input may be one source that is a saved Render response.
+// Diff gives what changes between two inputs, what restarts, and the plan that gets there. The old input may be one source
+// that is a saved Render response. Secrets are masked in Changes, and not in Artifacts, which the plan writes.
 func (e *Engine) Diff(ctx context.Context, from, to Input, options ...CallOption) (*Response, error) {
 	return e.do(ctx, Request{Op: "diff", Old: &from, New: &to}, options)
 }
@@ -53,7 +58,6 @@ func (e *Engine) do(ctx context.Context, r Request, options []CallOption) (*Resp
 
 // Do sends any request. The other operations are shorthands for it.
 func (e *Engine) Do(ctx context.Context, r Request) (*Response, error) {
-	// The engine takes an empty name for none, and Remove would then plan for every host.
 	if r.Host != nil && *r.Host == "" {
 		return nil, errors.New("fairlead: ForHost needs a host's name")
 	}

@@ -14,6 +14,8 @@ type Request struct {
 	Code string `json:"code,omitempty"`
 	// Strict makes every warning an error.
 	Strict bool `json:"strict,omitempty"`
+	// Teardown tells a removal that the cluster is going away.
+	Teardown bool `json:"teardown,omitempty"`
 	// Format asks for the response's Output in this format, such as "text" or "sarif".
 	Format string `json:"format,omitempty"`
 	// Color lets text output have a terminal's colours.

@@ -36,6 +36,8 @@ mod values;
 mod words;
 mod yaml_text;
 
+#[doc(hidden)]
+pub use change::prove_again;
 #[cfg(target_family = "wasm")]
 use fairlead_allocator as _;
 pub use limits::INPUT_BYTES;

@@ -104,7 +104,7 @@ impl<'a> Request<'a> {
             side
         });
         // To take it for no host at all would make a removal from one host a removal from every one.
-        if matches!(&request.get("host").value, Value::Text(host) if host.trim().is_empty()) {
+        if matches!(&request.get("host").value, Value::Quoted(host) if host.trim().is_empty()) {
             findings.add(invalid_value::RULE.finding(
                 "host",
                 "`host` is empty",

@@ -47,12 +47,15 @@ fn steps_on<'r>(response: &'r Value, host: &str) -> Vec<&'r Value> {
     list(&response["plan"]).iter().filter(|step| list(&step["hosts"]).contains(&host.into())).collect()
 }
 
+fn fits(step: &Value, fields: &Value) -> bool {
+    fields.as_object().unwrap().iter().all(|(key, value)| step[key] == *value)
+}
+
 /// Asserts that the host has steps with these fields, in this order.
 fn assert_sequence(response: &Value, host: &str, wanted: &[Value]) {
     let mut steps = steps_on(response, host).into_iter();
     for fields in wanted {
-        let fits = |step: &Value| fields.as_object().unwrap().iter().all(|(key, value)| step[key] == *value);
-        assert!(steps.any(fits), "{host} lacks {fields} at this point of {:#}", response["plan"]);
+        assert!(steps.any(|step| fits(step, fields)), "{host} lacks {fields} at this point of {:#}", response["plan"]);
     }
 }
 
@@ -177,10 +180,10 @@ fn clients_never_depend_on_a_vip_while_it_changes() {
         assert_sequence(
             &response,
             "node-1",
-            &[json!({"phase": "prepare", "server": server}), json!({"phase": "finish", "address": "192.0.2.99"})],
+            &[json!({"phase": "prepare", "server": server}), json!({"phase": "joined", "address": "192.0.2.99"})],
         );
-        let last = list(&response["plan"]).last().unwrap();
-        assert_eq!((&last["action"], &last["address"]), (&json!("remove-address"), &json!("192.0.2.100")));
+        let removal = json!({"phase": "prepare", "action": "remove-address", "address": "192.0.2.100"});
+        assert!(list(&response["plan"]).iter().any(|step| fits(step, &removal)));
     }
 }
 
@@ -233,7 +236,10 @@ fn taking_over_a_host_that_is_already_right_plans_nothing_for_it() {
 
     request["observed"]["files"]["node-1"]["/etc/kubernetes/manifests/haproxy.yml"] = "kind: Pod\n".into();
     let response = call("render", request);
-    assert_eq!(steps_on(&response, "node-1").iter().map(|step| &step["action"]).collect::<Vec<_>>(), ["remove-file"]);
+    assert_eq!(
+        steps_on(&response, "node-1").iter().map(|step| &step["action"]).collect::<Vec<_>>(),
+        ["check-state", "remove-file"]
+    );
 }
 
 #[test]

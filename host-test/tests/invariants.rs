@@ -55,7 +55,7 @@ fn a_plan_is_in_running_order_and_refers_only_to_what_exists() -> Result<()> {
         let (mut earlier, mut last_phase) = (HashSet::new(), 0);
         for step in list(&response["plan"]) {
             let place = format!("{}: {}", case.name, step["id"]);
-            let phase = ["prepare", "joined", "finish"]
+            let phase = ["detour", "prepare", "handover", "joined", "finish"]
                 .iter()
                 .position(|phase| step["phase"] == *phase)
                 .context(place.clone())?;

@@ -17,7 +17,8 @@ pub use versions::{allow_own, allow_shown};
 use crate::findings::Findings;
 use crate::model::{Cluster, State, names_of};
 use crate::rendering::Rendering;
-use crate::state::{Installed, Interruption, Run, Step};
+use crate::response::Response;
+use crate::state::{Installed, Interruption, Members, Run, Step};
 use crate::values::HostSet;
 use rules::unsafe_change;
 
@@ -70,4 +71,13 @@ impl<'g> Goal<'g> {
             is_teardown,
         }
     }
+}
+
+/// Proves the plan of a first install once more, so that a benchmark can time the proof alone.
+pub fn prove_again(response: &Response) -> impl Fn() -> bool {
+    let to = response.installed.as_ref().expect("a rendering that succeeded");
+    let cluster = Members { entrance: None, certificate_names: Vec::new(), ..to.cluster.clone() };
+    let from = Installed { unknown_hosts: cluster.hosts(), cluster, ..Installed::default() };
+    let (artifacts, steps, runs) = (&response.artifacts, &response.plan, response.runs.as_deref().unwrap_or_default());
+    move || proof::prove(proof::Subject { from: &from, to, artifacts, steps, runs, is_teardown: false }).is_ok()
 }

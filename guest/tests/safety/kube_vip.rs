@@ -95,7 +95,8 @@ fn each_host_waits_for_the_very_pod_that_it_was_given() {
 fn a_servers_kubelet_stays_with_its_own_api_server() {
     for (op, balancer) in [("render", "kube-vip"), ("render", "keepalived"), ("remove", "kube-vip")] {
         let response = run(op, &[("cluster.yaml", &smallest(balancer))], json!({}));
-        let moves = steps(&response, "set-kubeconfig-server");
+        let mut moves = steps(&response, "set-kubeconfig-server");
+        moves.retain(|step| step["path"] == "/etc/kubernetes/kubelet.conf");
         let of_second: Vec<_> = moves.iter().filter(|step| list(&step["hosts"]).contains(&json!("cp-2"))).collect();
         assert_eq!((of_second.len(), text(&of_second[0]["server"])), (1, "https://192.0.2.12:6443"), "{op} {balancer}");
     }

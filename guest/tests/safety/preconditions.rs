@@ -6,7 +6,8 @@ use crate::*;
 
 #[test]
 fn a_phase_starts_with_its_checks() {
-    const CHECKS: [&str; 6] = [
+    const CHECKS: [&str; 7] = [
+        "check-no-rival",
         "check-interface",
         "check-address-free",
         "check-ports-free",
@@ -14,7 +15,7 @@ fn a_phase_starts_with_its_checks() {
         "check-selinux",
         "check-no-proxy",
     ];
-    for (balancer, count) in [("haproxy", 2), ("nginx", 2), ("kube-vip", 3), ("keepalived", 6)] {
+    for (balancer, count) in [("haproxy", 3), ("nginx", 3), ("kube-vip", 4), ("keepalived", 6)] {
         let response = render(&smallest(balancer), json!({"cluster.initHost": "cp-1"}));
         for phase in ["prepare", "joined"] {
             let steps =

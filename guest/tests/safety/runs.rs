@@ -80,7 +80,7 @@ fn a_new_endpoint_needs_certificates_before_and_clients_after() {
     let runs = outline(&change("kube-vip", json!({"cluster.endpoint.domain": "api.example"})));
     assert_eq!(runs[0], "reissue-certificates: cp-1 cp-2 cp-3");
     assert!(runs.contains(&"change-dns:".into()));
-    assert_eq!(runs.last().unwrap(), "update-clients:");
+    assert_eq!(runs[runs.len() - 2..], ["update-clients:", "finish: cp-1"]);
 }
 
 #[test]

@@ -12,6 +12,7 @@ import (
 type planFlags struct {
 	inputs
 	outputs
+	teardown bool
 }
 
 func (f *planFlags) add(cmd *cobra.Command, hostUsage string, moreFormats ...string) {
@@ -31,6 +32,7 @@ func (f *planFlags) runOnFiles(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	r.Teardown = f.teardown
 	return f.run(cmd, r)
 }
 
@@ -80,8 +82,11 @@ func newRemove() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "remove FILE...",
 		Short: "Plan taking the balancer off all hosts, or off a departing one",
-		Example: `  # Write the scripts that take the whole balancer down
-  kubectl fairlead remove cluster.yaml --out teardown
+		Example: `  # Write the scripts that point the nodes at an API server, and take the balancer away
+  kubectl fairlead remove cluster.yaml --out removal
+
+  # The same for a cluster that is going away
+  kubectl fairlead remove cluster.yaml --teardown --out teardown
 
   # Clean up one host that is leaving
   kubectl fairlead remove cluster.yaml --host worker-2 -o script | ssh worker-2 sudo sh`,
@@ -90,6 +95,7 @@ func newRemove() *cobra.Command {
 	}
 	flags.add(cmd, "remove only the departing host `NAME`", "script")
 	flags.addDirFlag(cmd)
+	cmd.Flags().BoolVar(&flags.teardown, "teardown", false, "the cluster is going away: repoint nobody, and ask no API")
 	return cmd
 }
 
@@ -101,7 +107,8 @@ func newDiff() *cobra.Command {
 		Long: `Show what changes on which host, what restarts, and the plan that gets there.
 
 OLD may be a response saved with 'render -o json'. --set and --templates apply
-to both sides, --policy and --observed to NEW.
+to both sides, and --policy to NEW. --observed shows what the hosts have now,
+which counts for more than what OLD says.
 
 Exit status: 0 the same, 1 different, 2 trouble.`,
 		Example: `  # Review an edit

@@ -8,9 +8,11 @@ import { count, names } from "../ui/words";
 const PAGE = 200;
 
 const PHASES: Record<Step["phase"], string> = {
+  detour: "while the shared clients leave the balancer",
   prepare: "before a host initialises or joins",
+  handover: "from the last old server to a new one",
   joined: "after it has joined",
-  finish: "once, after all hosts",
+  finish: "after all hosts",
 };
 
 /** The arguments that say what a step acts on, in reading order. The rest are under its details. */

@@ -23,7 +23,7 @@ impl Expectation {
         Self {
             files: group.has.files.iter().map(|file| (file.path.clone(), file.sha256.clone())).collect(),
             server: group.kubelet.as_ref().filter(|_| is_certain).map(|dial| dial.url.clone()),
-            entry: group.has.names.first().filter(|_| is_certain).cloned(),
+            entry: group.has.names.first().filter(|_| is_certain && !group.is_unknown).cloned(),
         }
     }
 

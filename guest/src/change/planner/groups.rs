@@ -33,6 +33,7 @@ pub struct Group<'g> {
     pub is_old: bool,
     /// Whether this plan has joined it, or moved its API server.
     pub is_new: bool,
+    pub was_moved: bool,
     /// Whether its files were read, which do not show what runs.
     pub is_observed: bool,
     /// Whether its node has the label that keeps the DaemonSet off.
@@ -103,6 +104,7 @@ pub fn of<'g>(from: &'g Installed, to: &'g Installed) -> Vec<Group<'g>> {
             is_joined: was_node,
             is_old: was_node || was_other,
             is_new: false,
+            was_moved: false,
             is_observed,
             is_excluded: has_daemon_set
                 && !is_observed

@@ -160,7 +160,8 @@ impl<'p> Planner<'p> {
         for group in
             self.groups.iter_mut().filter(|group| is_meant(group) && !matches!(group.fate, Fate::Stays | Fate::Departs))
         {
-            if group.fate != Fate::Moves {
+            group.was_moved = group.fate == Fate::Moves;
+            if !group.was_moved {
                 let is_server = group.new_server.is_some();
                 let dial = |client| url.as_ref().filter(|_| group.will_be_node).map(|url| Dial::new(client, url));
                 // From 1.33, a server's kubelet joins through the endpoint and then goes to its own API server.

@@ -99,7 +99,9 @@ impl<'p> Planner<'p> {
             };
             let kubelet = group.wants.dial(Client::Kubelet).map(|dial| dial.url.clone()).or_else(by_default);
             let admin =
-                group.admin.as_ref().zip(group.wants.dial(Client::Admin)).filter(|(now, wanted)| now.url != wanted.url);
+                group.admin.as_ref().zip(group.wants.dial(Client::Admin)).filter(|(now, wanted)| {
+                    now.url != wanted.url || (now.is_assumed && self.from.cluster.url().is_none())
+                });
             Targets {
                 kubelet: kubelet.and_then(|url| unless_there(group.kubelet.as_ref(), url)),
                 admin: admin.map(|(_, wanted)| wanted.url.clone()),
@@ -126,7 +128,7 @@ impl<'p> Planner<'p> {
     pub(super) fn servers_test_last(&self) -> bool {
         !self.to.cluster.is_kubeadm()
             && self.to.cluster.vip().is_some()
-            && self.groups.iter().any(|group| group.is_unknown)
+            && self.groups.iter().any(|group| group.is_unknown || group.was_moved)
     }
 
     /// Moves hosts one at a time, each only once its new way works there.

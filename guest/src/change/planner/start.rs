@@ -31,9 +31,7 @@ impl<'p> Planner<'p> {
         if self.is_first_install() {
             return;
         }
-        let is_meant = |group: &Group| {
-            group.new_server.is_some() && matches!(group.fate, Fate::Stays | Fate::Moves) && !group.is_unknown
-        };
+        let is_meant = |group: &Group| group.new_server.is_some() && group.fate == Fate::Stays && !group.is_unknown;
         for step in self.needed(|step| step.group.as_deref() == Some(CERTIFICATES_GROUP), is_meant) {
             self.plan.add(Step { phase: Phase::Prepare, ..step.with_prefix("early-") });
         }

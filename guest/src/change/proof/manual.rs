@@ -21,7 +21,9 @@ impl<'p> Proof<'p> {
             Task::Invite | Task::DeleteNodes => {
                 let works = |&at: &usize| {
                     self.machines[at].server.is_some()
-                        && self.machines[at].admin.is_none_or(|url| self.tries(at, url).is_ok())
+                        && self.machines[at]
+                            .admin
+                            .is_none_or(|url| !self.duties.has(Some(at), Client::Admin) || self.tries(at, url).is_ok())
                 };
                 let fault =
                     || Fault::new(Invariant::Progress, &name, format!("{} cannot use the API", run.hosts.join(", ")));

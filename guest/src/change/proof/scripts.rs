@@ -29,6 +29,8 @@ struct Event<'w> {
     before: usize,
     after: usize,
     reach: Reach,
+    /// Whether the step fails here, and its files are put back.
+    is_rollback: bool,
 }
 
 #[derive(Default)]
@@ -92,13 +94,13 @@ impl<'p> Proof<'p> {
             }
             if let Some(restored) = rolled_back(&start, &script, steps.clone().take(index), step) {
                 let after = timeline.push(&restored);
-                timeline.events.push(Event { step, before: after, after, reach: Reach::Everybody });
+                timeline.events.push(Event { step, before: after, after, reach: Reach::Everybody, is_rollback: true });
             }
             let (before, reach) = (current, script.apply(step));
             if reach > Reach::Nobody {
                 current = timeline.push(&script);
             }
-            timeline.events.push(Event { step, before, after: current, reach });
+            timeline.events.push(Event { step, before, after: current, reach, is_rollback: false });
             last = Some(step);
         }
         script.machine.has_spare = false;
@@ -141,7 +143,9 @@ impl<'p> Proof<'p> {
                 let (step, own) = (event.step, &timeline.shared[event.after]);
                 moment.machines[at] = slice::from_ref(&timeline.machines[event.after]);
                 moment.shared = if *own == self.shared { by_others } else { slice::from_ref(own) };
-                moment.check_guard(at, &timeline.machines[event.before], step)?;
+                if !event.is_rollback {
+                    moment.check_guard(at, &timeline.machines[event.before], step)?;
+                }
                 // A client that the plan has just moved must work, whether or not it did before.
                 let (was, is) = (&timeline.machines[event.before], &timeline.machines[event.after]);
                 let is_meant = |place, client| {
@@ -154,7 +158,7 @@ impl<'p> Proof<'p> {
                     Reach::Everybody => moment.gaps(moment.places(), is_meant),
                 };
                 moment.check_rivals(at, &step.id)?;
-                if event.reach == Reach::Everybody {
+                if event.reach == Reach::Everybody && !event.is_rollback {
                     // Only the holder hands the VIP over, and when it goes last, the others have finished.
                     let last = is_holder_last.then(|| after_the_others(&moment, timelines, at));
                     self.note_blinks(last.as_ref().unwrap_or(&moment), timeline, event, &gaps, &mut findings);

@@ -72,7 +72,7 @@ fn with_absent_nodes(cluster: &Cluster, mut members: Members) -> Members {
 }
 
 /// Adds the clients that dial the endpoint unless something shows otherwise.
-fn with_usual_clients(mut installed: Installed) -> Installed {
+pub(super) fn with_usual_clients(mut installed: Installed) -> Installed {
     let (Some(route), Some(kind)) = (Route::balanced(&installed.cluster), installed.cluster.kind()) else {
         return installed;
     };

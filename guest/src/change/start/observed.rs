@@ -7,9 +7,10 @@ use super::{assume_like_peers, with_usual_clients};
 use crate::findings::Findings;
 use crate::model::{Cluster, Entry};
 use crate::observe::{self, Files, Surroundings};
+use crate::plan::Route;
 use crate::rules::hosts::undefined_host;
-use crate::state::installed::{Client, Dial, Listener, Program, Runner, Setup};
-use crate::state::{Entrance, Installed, Members, Purpose, Statement};
+use crate::state::installed::{Client, Dial, HostsEntry, Listener, Program, Runner, Setup};
+use crate::state::{Entrance, Fact, Installed, Members, Purpose, Statement};
 use crate::values::{HostName, HostSet, Port, url};
 
 /// The static pods that installers use for a balancer.
@@ -43,11 +44,14 @@ pub fn observe<'a>(
     }
     let known = observed.iter().filter(|(name, _)| is_known(name));
     let mut files: BTreeMap<_, _> = known.map(|(host, files)| (host.clone(), observe::texts(files))).collect();
+    let members = members(&files, &base.cluster, &to.cluster);
     // No file shows the label that keeps a DaemonSet off a draining server.
-    let mut servers = base.cluster.server_hosts();
+    let mut servers = members.server_hosts();
     if base.programs().any(|program| program.is_daemon_set() && !program.is_doubtful) {
-        servers =
-            servers.filter(|host| base.on(host).is_some_and(|setup| setup.programs.iter().any(Program::is_daemon_set)));
+        servers = servers.filter(|host| {
+            base.cluster.server(host).is_none()
+                || base.on(host).is_some_and(|setup| setup.programs.iter().any(Program::is_daemon_set))
+        });
     }
     let domains: Vec<_> = base.cluster.domain().into_iter().chain(to.cluster.domain()).collect();
     loop {
@@ -67,7 +71,7 @@ pub fn observe<'a>(
             }
         }
         if !has_dropped {
-            return Some(Observation { files, installed });
+            return Some(Observation { files, installed: Installed { cluster: members, ..installed } });
         }
     }
 }
@@ -139,7 +143,7 @@ impl Observation<'_> {
         });
 
         let mut installed = Statement::from(Installed { hosts: Vec::new(), ..base.clone() });
-        self.correct_members(&mut installed.cluster, &joined, &to.cluster);
+        installed.cluster = seen.cluster.clone();
         let (mut is_as_stated, nothing) = (installed.cluster == base.cluster, Setup::default());
         let sets = base.hosts.iter().chain(&seen.hosts).map(|group| &group.hosts).chain([&shown, &joined]);
         let parts = HostSet::partition(sets).into_iter().map(|(hosts, _)| hosts);
@@ -172,6 +176,10 @@ impl Observation<'_> {
                 &state.unknown_hosts.without(&shown).filter(|host| to.cluster.hosts().has(host)),
                 &mut installed,
             );
+            let address = Route::balanced(&state.cluster).and_then(|route| route.address);
+            if let Some((name, address)) = state.cluster.domain().map(str::to_lowercase).zip(address) {
+                installed.add(&to.cluster.nodes.without(&shown), Fact::Name(HostsEntry { name, address }));
+            }
             installed.clients = assumed_clients(&state, to);
             state = installed.finish();
         } else if has_made_way(&state, to) {
@@ -183,33 +191,33 @@ impl Observation<'_> {
         state.clients.iter_mut().filter(|dial| dial.client != Client::Kubelet).for_each(|dial| dial.is_assumed = true);
         state
     }
+}
 
-    /// An earlier plan may have joined or reset the hosts whose roles differ between the two sides.
-    fn correct_members(&self, old: &mut Members, joined: &HostSet, new: &Members) {
-        let has_admin = |host: &HostName| {
-            self.files.get(host).is_some_and(|files| files.contains_key(new.distribution.admin_kubeconfig))
-        };
-        // Unless the files of some server include its kubeconfigs, their absence tells nothing.
-        let shows_roles = joined.iter().any(has_admin);
-        for host in self.files.keys() {
-            let role = |side: &Members| (side.nodes.has(host), side.server(host).is_some());
-            let is_newcomer = joined.has(host) && !old.nodes.has(host);
-            let found = (joined.has(host), if shows_roles { has_admin(host) } else { new.server(host).is_some() });
-            if role(old) == role(new) || role(old) == found || !(shows_roles || is_newcomer) {
-                continue;
-            }
-            let one = HostSet::one(host);
-            (old.nodes, old.other_hosts) = (old.nodes.without(&one), old.other_hosts.without(&one));
-            if found.0 {
-                old.nodes = old.nodes.union(&one)
-            } else {
-                old.other_hosts = old.other_hosts.union(&one)
-            }
-            old.servers.retain(|server| server.host != *host);
-            old.servers.extend(new.server(host).filter(|_| found.1).cloned());
+/// An earlier plan may have joined or reset the hosts whose roles differ between the two sides.
+fn members(files: &BTreeMap<HostName, Files>, stated: &Members, new: &Members) -> Members {
+    let (mut old, distribution) = (stated.clone(), stated.distribution);
+    // Unless the files of some server include its kubeconfigs, their absence tells nothing.
+    let shows_roles = files.values().any(|files| {
+        files.contains_key(distribution.kubelet_kubeconfig) && files.contains_key(distribution.admin_kubeconfig)
+    });
+    for (host, files) in files {
+        let role = |side: &Members| (side.nodes.has(host), side.server(host).is_some());
+        let is_joined = files.contains_key(distribution.kubelet_kubeconfig);
+        let is_server =
+            if shows_roles { files.contains_key(distribution.admin_kubeconfig) } else { new.server(host).is_some() };
+        let is_newcomer = is_joined && !stated.nodes.has(host);
+        if role(stated) == role(new) || role(stated) == (is_joined, is_server) || !(shows_roles || is_newcomer) {
+            continue;
         }
-        old.servers.sort_by(|left, right| left.host.cmp(&right.host));
+        let one = HostSet::one(host);
+        (old.nodes, old.other_hosts) = (old.nodes.without(&one), old.other_hosts.without(&one));
+        let place = if is_joined { &mut old.nodes } else { &mut old.other_hosts };
+        *place = place.union(&one);
+        old.servers.retain(|server| server.host != *host);
+        old.servers.extend(new.server(host).filter(|_| is_server).cloned());
     }
+    old.servers.sort_by(|left, right| left.host.cmp(&right.host));
+    old
 }
 
 /// Whether an earlier plan has got so far that the new balancer is there, and the old one cannot be.

@@ -17,6 +17,8 @@ pub struct Hosts {
     distribution: Distribution,
     pub files: BTreeMap<HostName, BTreeMap<String, String>>,
     cluster_info: String,
+    /// Whether an API server has got another address or port, which no file of the balancer shows.
+    pub has_moved_server: bool,
 }
 
 fn kubeconfig(server: &str) -> String {
@@ -34,6 +36,7 @@ impl Hosts {
         let mut hosts = Self {
             distribution: installed.cluster.distribution,
             files: BTreeMap::new(),
+            has_moved_server: false,
             cluster_info: url.unwrap_or_default(),
         };
         for host in installed.cluster.nodes.iter() {
@@ -69,6 +72,7 @@ impl Hosts {
                             let url = server.clone().unwrap_or_else(|| self.cluster_info.clone());
                             self.join(host, cluster.unwrap().server(host).is_some(), &url);
                         }
+                        (None, RunKind::Manual { task: Task::MoveServer, .. }) => self.has_moved_server = true,
                         (None, RunKind::Manual { task: Task::Reset, .. }) => {
                             self.on(host)
                                 .retain(|path, _| !path.starts_with("/etc/kubernetes/") && !path.contains("/rancher/"));

@@ -108,7 +108,10 @@ fn a_plan_that_stops_anywhere_can_be_planned_again_and_ends_as_a_fresh_install_d
             return;
         }
         let steps = hosts.clone().follow(&plan, usize::MAX);
-        let stop = hosts.follow(&plan, number % (steps + 1));
+        hosts.follow(&plan, number % (steps + 1));
+        if hosts.has_moved_server {
+            return tally.note("left out: a server has moved, and the old input must say so".into(), String::new);
+        }
         let mut again = new.clone();
         again["observed"]["files"] = hosts.observed()["files"].take();
         let request = || json!({"op": "diff", "old": old, "new": again});
@@ -121,8 +124,7 @@ fn a_plan_that_stops_anywhere_can_be_planned_again_and_ends_as_a_fresh_install_d
                 .symmetric_difference(&wanted.of_members(fresh))
                 .map(|(_, path, _)| (*path).clone())
                 .find(|path| !path.ends_with("zz-fairlead.yaml"));
-            let outcome = difference
-                .map_or("proved: the same end".into(), |path| format!("failed: another {path}, after {}", stop.min(1)));
+            let outcome = difference.map_or("proved: the same end".into(), |path| format!("failed: another {path}"));
             tally.note(outcome, || request().to_string());
         }
     });
