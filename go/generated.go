@@ -546,6 +546,8 @@ type Response struct {
 	Plan []Step `json:"plan"`
 	// The whole job in order, wherever there is a plan: scripts, steps off the hosts, and what a person must do.
 	Runs []Run `json:"runs,omitzero"`
+	// The times without the API that the plan cannot avoid, wherever there is a plan.
+	Interruptions []Interruption `json:"interruptions,omitzero"`
 	// What the cluster has once the plan is done. Absent for `remove`.
 	Installed *Installed `json:"installed,omitzero"`
 	// The balancer's type.
@@ -696,7 +698,8 @@ type Step struct {
 	URL string `json:"url,omitzero"`
 	// For api. The `address:port` to connect to instead of the URL's own.
 	ConnectTo string `json:"connectTo,omitzero"`
-	// For api, rollout, check-objects-free, set-kube-proxy-server.
+	// For api, rollout, check-objects-free, set-kube-proxy-server, set-network-plugin-server, set-cluster-endpoint.
+	// For check-state. The kubeconfig whose server must be one of `servers`.
 	// For delete, label. The credentials on the step's host, for a `cluster` step.
 	Kubeconfig string `json:"kubeconfig,omitzero"`
 	// For http.
@@ -720,6 +723,17 @@ type Step struct {
 	Holders []string `json:"holders,omitzero"`
 	// For check-address-free, check-objects-free.
 	ClaimedFile string `json:"claimedFile,omitzero"`
+	// For check-state.
+	Files []ExpectedFile `json:"files,omitzero"`
+	// For check-state.
+	Servers []string `json:"servers,omitzero"`
+	// For check-state. The name that `/etc/hosts` must map to one of `addresses`.
+	// For set-hosts-entry, remove-hosts-entry.
+	Name string `json:"name,omitzero"`
+	// For check-state.
+	Addresses []string `json:"addresses,omitzero"`
+	// For check-no-rival.
+	Paths []string `json:"paths,omitzero"`
 	// For check-interface.
 	Interface string `json:"interface,omitzero"`
 	// For check-ports-free. Each is `address:port`.
@@ -742,7 +756,8 @@ type Step struct {
 	Routes []RouteServers `json:"routes,omitzero"`
 	// For check-objects-free, delete, label.
 	Objects []ObjectRef `json:"objects,omitzero"`
-	// For set-kubeconfig-server, set-agent-server, set-kube-proxy-server.
+	// For set-kubeconfig-server, set-agent-server, set-kube-proxy-server, set-network-plugin-server,
+	// set-cluster-endpoint.
 	Server string `json:"server,omitzero"`
 	// For set-agent-server.
 	Services []string `json:"services,omitzero"`
@@ -750,8 +765,13 @@ type Step struct {
 	Variable string `json:"variable,omitzero"`
 	// For set-agent-server.
 	ConfigFile string `json:"configFile,omitzero"`
-	// For set-hosts-entry, remove-hosts-entry.
-	Name string `json:"name,omitzero"`
+	// For set-hosts-entry. Each is `address:port`. If there are any, the first at which a TLS server answers takes the
+	// place of `address`.
+	Candidates []string `json:"candidates,omitzero"`
+	// For set-network-plugin-server. Each is `host:port`.
+	From []string `json:"from,omitzero"`
+	// For set-network-plugin-server.
+	Mark string `json:"mark,omitzero"`
 	// For restart-service.
 	Alternatives []string `json:"alternatives,omitzero"`
 	// For restart-service. Reload the service instead, if it runs.
@@ -777,11 +797,15 @@ type Phase string
 
 // The values of [Phase].
 const (
-	// Before the host initialises or joins the cluster.
+	// In a change, before `prepare`: the clients that the whole cluster shares leave the balancer.
+	PhaseDetour Phase = "detour"
+	// Before the host initialises or joins the cluster. In a change, also whatever must make way.
 	PhasePrepare Phase = "prepare"
-	// After it has.
+	// In a change: clients go from the last of the old API servers to a new one.
+	PhaseHandover Phase = "handover"
+	// After the host has joined.
 	PhaseJoined Phase = "joined"
-	// Once, after all hosts.
+	// After all hosts have done that.
 	PhaseFinish Phase = "finish"
 )
 
@@ -819,6 +843,11 @@ const (
 	// Fail if a machine other than this host or one of `holders` answers for `address` on the local network. Skipped
 	// where `claimedFile` already names the address.
 	ActionCheckAddressFree Action = "check-address-free"
+	// Fail unless the host is in a state that the plan's proof assumed. Each list has what this phase starts from, and
+	// what it leaves, so that it can be run again.
+	ActionCheckState Action = "check-state"
+	// Fail if one of these manifests of another installer's balancer exists.
+	ActionCheckNoRival Action = "check-no-rival"
 	// Fail if the host has no network interface of this name.
 	ActionCheckInterface Action = "check-interface"
 	// Fail if anything listens on one of `sockets`, other than a pod's haproxy or nginx, or `service`.
@@ -858,6 +887,14 @@ const (
 	// Set the server in the `kube-system/kube-proxy` ConfigMap and, if that changed it, roll the DaemonSet and wait
 	// for it.
 	ActionSetKubeProxyServer Action = "set-kube-proxy-server"
+	// Point at `server` each DaemonSet and Deployment in `kube-system` or `tigera-operator` whose
+	// `KUBERNETES_SERVICE_HOST` and `KUBERNETES_SERVICE_PORT` are one of `from`: in its own variables, or in the
+	// ConfigMap `kubernetes-services-endpoint`. Set its pods' annotation `fairlead.dev/api` to `mark`, and wait for
+	// them.
+	ActionSetNetworkPluginServer Action = "set-network-plugin-server"
+	// Set the server in the ConfigMap `kube-public/cluster-info`, and `controlPlaneEndpoint` in
+	// `kube-system/kubeadm-config`.
+	ActionSetClusterEndpoint Action = "set-cluster-endpoint"
 	// Enable a systemd service and start it, unless it runs.
 	ActionStartService Action = "start-service"
 	// Reload systemd's units, then restart `service`, or the first of `alternatives` if it does not exist.
@@ -906,6 +943,15 @@ const (
 	// follow the new plan.
 	WaitForRenderAgain WaitFor = "render-again"
 )
+
+// ExpectedFile: The versions that a file may have.
+type ExpectedFile struct {
+	Path string `json:"path"`
+	// The SHA-256 of each.
+	Versions []string `json:"versions"`
+	// Whether it may also be missing, or not fairlead's.
+	MayBeMissing bool `json:"mayBeMissing"`
+}
 
 // RouteServers: The servers of haproxy's backends `NAME-servers` and `NAME-ready`.
 type RouteServers struct {
@@ -975,6 +1021,8 @@ type Run struct {
 	Task Task `json:"task,omitzero"`
 	// For manual. For a shell on each of the hosts, as root.
 	Command string `json:"command,omitzero"`
+	// For manual. Where a node of k3s or RKE2 is to register.
+	Server string `json:"server,omitzero"`
 	// For manual. What to do and what to mind, for people.
 	Why  string `json:"why,omitzero"`
 	When When   `json:"when"`
@@ -1018,11 +1066,50 @@ const (
 	TaskDeleteNodes Task = "delete-nodes"
 	// Tell the clients that no script reaches of a new endpoint.
 	TaskUpdateClients Task = "update-clients"
+	// Give an API server its new address or port.
+	TaskMoveServer Task = "move-server"
+	// Make a balancer that is not fairlead's answer at the endpoint.
+	TaskProvideEndpoint Task = "provide-endpoint"
+	// Make a balancer that is not fairlead's give the endpoint's address up.
+	TaskReleaseEndpoint Task = "release-endpoint"
+)
+
+// Interruption: A time without the API that no plan can avoid.
+type Interruption struct {
+	// Who loses the API.
+	Clients []Client `json:"clients"`
+	// Where those clients run. None for the ones outside the cluster.
+	Hosts []string `json:"hosts"`
+	// The id of the step with which it starts, or the task of a manual run.
+	Step string `json:"step"`
+	// The cause, and how long it lasts.
+	Why string `json:"why"`
+}
+
+// Client: Who needs the API.
+type Client string
+
+// The values of [Client].
+const (
+	ClientKubeProxy Client = "kube-proxy"
+	// kubelet, or the agent that runs it.
+	ClientKubelet Client = "kubelet"
+	// Calico or Cilium, if it was pointed at the balancer.
+	ClientNetworkPlugin Client = "network-plugin"
+	// kubeadm's `admin.conf`.
+	ClientAdmin Client = "admin"
+	// The ConfigMap that tells a joining host where the API is.
+	ClientClusterInfo Client = "cluster-info"
+	// A host that is about to join.
+	ClientJoining Client = "joining"
+	// People and programs outside the cluster.
+	ClientOutside Client = "outside"
 )
 
 // Installed: A balancer as it is installed: what it owns, what listens where, who may hold its address, and what
 // clients dial.
 type Installed struct {
+	Cluster Members `json:"cluster"`
 	// Each host is in one group at most. One that has nothing of the balancer is in none.
 	Hosts []HostGroup `json:"hosts"`
 	// Hosts whose files were not seen, and which may have anything.
@@ -1034,7 +1121,63 @@ type Installed struct {
 	// What a client dials, unless a group of hosts says otherwise. A client that is in neither place is unknown, or
 	// does not exist.
 	Clients []ClientDial `json:"clients"`
+	// Set if the request named a host, so that the other hosts are left out.
+	OnlyHost string `json:"onlyHost,omitzero"`
 }
+
+// Members: Who is in a cluster, and how it is reached.
+type Members struct {
+	Distribution Distribution `json:"distribution"`
+	// The hosts that run a kubelet.
+	Nodes []string `json:"nodes"`
+	// The hosts that run none, such as those that only balance.
+	OtherHosts []string `json:"otherHosts"`
+	// In the order of their hosts' names.
+	Servers []APIServer `json:"servers"`
+	// Absent if there is no balancer.
+	Entrance *Entrance `json:"entrance,omitzero"`
+	// The names that clients may dial, which the API servers' certificates carry.
+	CertificateNames []string `json:"certificateNames"`
+}
+
+// APIServer: The API server of a control-plane host.
+type APIServer struct {
+	Host string `json:"host"`
+	// Absent if the input states no usable one.
+	Address string `json:"address,omitzero"`
+	// The only address that it listens on, if it does not listen on all.
+	BindAddress string `json:"bindAddress,omitzero"`
+	Port        int    `json:"port"`
+	Draining    bool   `json:"draining,omitzero"`
+}
+
+// Entrance: Where a balancer takes connections for the API.
+type Entrance struct {
+	Kind   Entry  `json:"kind"`
+	Domain string `json:"domain,omitzero"`
+	// Absent for a proxy on each node, and where only DNS or a provider knows it.
+	Address string `json:"address,omitzero"`
+	Port    int    `json:"port"`
+	// What clients dial. Absent until a provider has assigned an address.
+	URL string `json:"url,omitzero"`
+}
+
+// Entry: What clients connect to.
+type Entry string
+
+// The values of [Entry].
+const (
+	// A proxy on their own loopback.
+	EntryLocalProxy Entry = "local-proxy"
+	// An address that moves between hosts of the cluster.
+	EntryVIP Entry = "vip"
+	// A port on a management cluster's nodes.
+	EntryNodePort Entry = "node-port"
+	// A cloud's balancer that fairlead manages.
+	EntryProvider Entry = "provider"
+	// Somebody else's balancer.
+	EntryExternal Entry = "external"
+)
 
 // HostGroup: Hosts that have the same.
 type HostGroup struct {
@@ -1053,7 +1196,8 @@ type HostGroup struct {
 type OwnedFile struct {
 	Path    string  `json:"path"`
 	Purpose Purpose `json:"purpose"`
-	SHA256  string  `json:"sha256"`
+	// Empty if the file may be there, in any version.
+	SHA256 string `json:"sha256"`
 }
 
 // Program: A program that runs on a host.
@@ -1062,6 +1206,8 @@ type Program struct {
 	Name      string     `json:"name"`
 	Listeners []Listener `json:"listeners"`
 	Claims    []Claim    `json:"claims"`
+	// Whether it also holds addresses for the cluster's Services.
+	ServesServices bool `json:"servesServices,omitzero"`
 	// Whether some of its config could not be read, so that it may do more than is listed here.
 	Partial bool   `json:"partial,omitzero"`
 	Runner  Runner `json:"runner"`
@@ -1112,6 +1258,8 @@ type Claim struct {
 	RouterID int `json:"routerId,omitzero"`
 	// For vrrp. The addresses that it sends to. None if it uses multicast.
 	Peers []string `json:"peers,omitzero"`
+	// For vrrp. The address that it sends from, if its config states one.
+	Source string `json:"source,omitzero"`
 	// For lease.
 	Namespace string `json:"namespace,omitzero"`
 	// For lease.
@@ -1156,24 +1304,6 @@ type ClientDial struct {
 	Address string `json:"address,omitzero"`
 }
 
-// Client: Who needs the API.
-type Client string
-
-// The values of [Client].
-const (
-	ClientKubeProxy Client = "kube-proxy"
-	// kubelet, or the agent that runs it.
-	ClientKubelet Client = "kubelet"
-	// kubeadm's `admin.conf`.
-	ClientAdmin Client = "admin"
-	// The ConfigMap that tells a joining host where the API is.
-	ClientClusterInfo Client = "cluster-info"
-	// A host that is about to join.
-	ClientJoining Client = "joining"
-	// People and programs outside the cluster.
-	ClientOutside Client = "outside"
-)
-
 // HostLabels: Labels on the management cluster's object that has a host's name.
 type HostLabels struct {
 	APIVersion string            `json:"apiVersion"`
@@ -1189,6 +1319,12 @@ type OwnedObject struct {
 	Kind       string `json:"kind"`
 	Namespace  string `json:"namespace,omitzero"`
 	Name       string `json:"name"`
+	// The digest of the artifact that is applied to make it.
+	SHA256 string `json:"sha256,omitzero"`
+	// Its own URL at a provider, once a listing has shown it.
+	URL string `json:"url,omitzero"`
+	// The provider's listing that would show it, while none has.
+	Listing string `json:"listing,omitzero"`
 }
 
 // Endpoint: Where clients reach the API.
@@ -1544,8 +1680,11 @@ const (
 	// A change that makes clients dial a name, an address or a port that they did not before.
 	CodeEndpointChanged Code = "endpoint-changed"
 	// A VIP, a listener or Services' addresses that the balancer in `observed.files` has, and that the new one would
-	// not. Another image, setting or list of backends is a warning.
+	// not. Services' addresses also count in a `diff` and a `remove`. Another image, setting or list of backends is a
+	// warning.
 	CodeLostOnTakeover Code = "lost-on-takeover"
 	// A removal that cannot repoint the nodes first, because no control-plane host with a usable address stays.
 	CodeStrandedClients Code = "stranded-clients"
+	// A change for which there is no plan that is proved to keep the API up.
+	CodeUnsafeChange Code = "unsafe-change"
 )

@@ -27,7 +27,11 @@ func decodePlan(raw []byte, response *Response) error {
 	for i := range response.Restarts {
 		lists.Restore(&response.Restarts[i].Hosts)
 	}
+	for i := range response.Interruptions {
+		lists.Restore(&response.Interruptions[i].Hosts)
+	}
 	if response.Installed != nil {
+		lists.Restore(&response.Installed.Cluster.Nodes)
 		for i := range response.Installed.Hosts {
 			lists.Restore(&response.Installed.Hosts[i].Hosts)
 		}

@@ -92,7 +92,7 @@ func (r *reconciler) remove(ctx context.Context, balancer *HostedBalancer) ([]fa
 	if err != nil {
 		return nil, err
 	}
-	response, err := r.engine.Remove(ctx, fairlead.Input{Document: fairlead.Document{Cluster: identity(balancer), Hosts: described}})
+	response, err := r.engine.Remove(ctx, fairlead.Input{Document: fairlead.Document{Cluster: identity(balancer), Hosts: described}}, fairlead.Teardown())
 	if err != nil {
 		return nil, fmt.Errorf("plan the removal: %w", err)
 	}

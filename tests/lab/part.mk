@@ -14,10 +14,19 @@ test-lab: $(LAB_NEEDS)
 SCENARIO ?= .*
 test: test-nodes-quick
 test-nodes-quick: SCENARIO = Quick
+test-nodes: dist/released/kubectl-fairlead
 test-nodes test-nodes-quick: $(LAB_NEEDS) setup-nodes
 	root=$$($(SUDO) tests/lab/nodes/root/build $(FAIRLEAD_TOOLS)) && \
 		go test -C tests/lab -count 1 -tags nodes -timeout 2h -v -run '^Test$(SCENARIO)$$' \
-		-exec "$(SUDO) env FAIRLEAD_NODE_ROOT=$$root FAIRLEAD_KUBE_VIP=$(abspath $(FAIRLEAD_KUBE_VIP))" ./nodes
+		-exec "$(SUDO) env FAIRLEAD_NODE_ROOT=$$root FAIRLEAD_KUBE_VIP=$(abspath $(FAIRLEAD_KUBE_VIP)) \
+			FAIRLEAD_RELEASED=$(abspath dist/released/kubectl-fairlead)" ./nodes
+
+# The upgrade's scenario starts from what this version sets up.
+RELEASED := 1ec92398fd3c
+dist/released/kubectl-fairlead:
+	mkdir -p dist/released/source
+	git archive $(RELEASED) go kubectl | tar -x -C dist/released/source
+	go build -C dist/released/source/kubectl -o $(abspath $@) .
 
 test-vm: $(LAB_NEEDS) setup-vm
 	image=$$($(SUDO) tests/lab/vm/build-image $(FAIRLEAD_TOOLS)) && \

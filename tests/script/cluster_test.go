@@ -59,6 +59,9 @@ func TestClusterSteps(t *testing.T) {
 		kubectl("patch", "daemonset", "kube-proxy", "--subresource=status", "-p", `{"status":{"observedGeneration":4}}`)
 		sh.converges(repoint("60"))
 
+		checkClusterEndpoint(t, sh)
+		checkNetworkPlugin(t, sh)
+
 		rollout := steps("step w probe limit=0 wait_rollout " + adminConf + " m1 kube-proxy")
 		sh.fails(rollout, "has not applied its file")
 		kubectl("patch", "daemonset", "kube-proxy", "-p", `{"spec":{"template":{"metadata":{"labels":{"fairlead.dev/manifest":"m1"}}}}}`)
@@ -95,4 +98,44 @@ func TestClusterSteps(t *testing.T) {
 		equal(t, "left", kubectl("get", "--ignore-not-found", "-o", "name", "daemonset/kube-proxy", "configmap/kube-proxy",
 			"clusterrolebinding/kubeadm:node-proxier"), "configmap/kube-proxy\n")
 	})
+}
+
+func checkClusterEndpoint(t *testing.T, sh *shell) {
+	kubectl := func(args ...string) string { return command(t, "kubectl", kubectlArgs(args...)...) }
+	kubectl("create", "configmap", "cluster-info", "-n", "kube-public", "--from-literal=kubeconfig=clusters:\n- cluster:\n    server: https://old:1\n")
+	kubectl("create", "configmap", "kubeadm-config", "--from-literal=ClusterConfiguration=a: b\ncontrolPlaneEndpoint: \"old:1\"\nc: d\n")
+	sh.converges(steps("step e live set_cluster_endpoint " + adminConf + " https://127.0.0.1:6443"))
+	equal(t, "cluster-info", kubectl("get", "configmap", "cluster-info", "-n", "kube-public", "-o", "jsonpath={.data.kubeconfig}"),
+		"clusters:\n- cluster:\n    server: https://127.0.0.1:6443\n")
+	equal(t, "kubeadm-config", kubectl("get", "configmap", "kubeadm-config", "-o", "jsonpath={.data.ClusterConfiguration}"),
+		"a: b\ncontrolPlaneEndpoint: 127.0.0.1:6443\nc: d\n")
+}
+
+// Calico takes the two variables from a ConfigMap, and Cilium has them in each of its containers.
+func checkNetworkPlugin(t *testing.T, sh *shell) {
+	kubectl := func(args ...string) string { return command(t, "kubectl", kubectlArgs(args...)...) }
+	kubectl("create", "configmap", "kubernetes-services-endpoint", "--from-literal=KUBERNETES_SERVICE_HOST=localhost", "--from-literal=KUBERNETES_SERVICE_PORT=8443")
+	variables := func(host string) string {
+		return `env: [{name: KUBERNETES_SERVICE_HOST, value: ` + host + `}, {name: KUBERNETES_SERVICE_PORT, value: "8443"}, {name: B, value: b}]`
+	}
+	for name, settings := range map[string]string{
+		"calico": "envFrom: [{configMapRef: {name: kubernetes-services-endpoint}}]", "cilium": variables("localhost"), "other": variables("elsewhere"),
+	} {
+		write("/run/plugin.yaml", strings.NewReplacer("NAME", name, "SETTINGS", settings).Replace(`---
+{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: NAME},
+spec: {selector: {matchLabels: {a: NAME}}, template: {metadata: {labels: {a: NAME}},
+spec: {initContainers: [{name: i, image: i, SETTINGS}], containers: [{name: c, image: c, SETTINGS}]}}}}`), 0o600)
+		kubectl("create", "-f", "/run/plugin.yaml")
+		// No controller runs, so this stands for a rollout that has ended.
+		kubectl("patch", "daemonset", name, "--subresource=status", "-p", `{"status":{"observedGeneration":9}}`)
+	}
+	sh.converges(steps("step n live set_network_plugin_server " + adminConf + " https://127.0.0.1:6443 here 'a:1 localhost:8443'"))
+	found := func(name string) string {
+		return kubectl("get", "daemonset", name, "-o", `jsonpath={..env[*].value}/{.spec.template.metadata.annotations.fairlead\.dev/api}`)
+	}
+	equal(t, "Calico's ConfigMap", kubectl("get", "configmap", "kubernetes-services-endpoint", "-o", "jsonpath={.data}"),
+		`{"KUBERNETES_SERVICE_HOST":"127.0.0.1","KUBERNETES_SERVICE_PORT":"6443"}`)
+	equal(t, "Calico", found("calico"), "/here")
+	equal(t, "Cilium", found("cilium"), "127.0.0.1 6443 b 127.0.0.1 6443 b/here")
+	equal(t, "a workload that dials something else", found("other"), "elsewhere 8443 b elsewhere 8443 b/")
 }

@@ -26,6 +26,10 @@ type response struct {
 		Action, Phase, Artifact string
 		Hosts                   []string
 	}
+	Runs []struct {
+		Kind             string
+		Arguments, Hosts []string
+	}
 	Files []struct {
 		Paths   []string
 		Content string

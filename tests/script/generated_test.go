@@ -3,7 +3,6 @@ package script_test
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -147,38 +146,5 @@ func TestCutShortOrMisused(t *testing.T) {
 			sh.fails(script, "usage:", args...)
 		}
 		equal(t, "files made", len(must(os.ReadDir(root))), 0)
-	})
-}
-
-// A change's scripts must end where a fresh rendering of the new document would.
-func TestChangeOnScratchRoot(t *testing.T) {
-	changes := []struct {
-		old, new cluster
-		host     string
-	}{
-		{haproxy, haproxy.with("hosts[cp-3].state", "draining"), "worker-1"},
-		{haproxy, haproxy.with("cluster.balancer.type", "nginx"), "worker-1"},
-		{haproxy, kubeVip, "worker-1"},
-		{kubeVip, kubeVip.with("cluster.endpoint.address", "192.0.2.9"), "cp-2"},
-		{kubeVip, keepalived, "cp-1"},
-	}
-	onShell(t, "dash", func(t *testing.T, sh *shell) {
-		for _, change := range changes {
-			root, sh := sh.scratchRoot()
-			write(root+kubeletConf, "server: https://192.0.2.11:6443\n", 0o600)
-			sh.exits(0, change.old.script(t, change.host))
-			request := object{"op": "diff", "old": change.old.input(), "new": change.new.input(), "bundle": true}
-			script := call(t, request).bundled(t, change.host)
-			wanted := change.new.script(t, change.host)
-			sh.exits(1, wanted, "--check")
-			for _, phase := range []string{"prepare", "joined", "finish"} {
-				sh.exits(0, script, phase)
-			}
-			sh.exits(0, wanted, "--check")
-			for _, old := range change.old.joinedFiles(t, change.host) {
-				isWanted := slices.ContainsFunc(change.new.joinedFiles(t, change.host), func(a artifact) bool { return a.Path == old.Path })
-				equal(t, old.Path+" is there", exists(root+old.Path), isWanted)
-			}
-		}
 	})
 }

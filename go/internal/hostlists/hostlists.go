@@ -21,15 +21,19 @@ func (l Lists) Restore(hosts *[]string) {
 	}
 }
 
-// Lift leaves one stand-in, which cannot be a host's name, in place of each list's names.
+// Lift leaves one stand-in, which cannot be a host's name, in place of the names of each list of hosts or nodes.
 func Lift(raw []byte) (rest []byte, lists Lists) {
-	// Within a JSON string the quotes would be escaped, and a name has no bracket, quote or backslash.
-	opening, closing := []byte(`"hosts":["`), []byte(`"]`)
 	standIns, lists := map[string]string{}, Lists{}
+	return lists.lift(lists.lift(raw, "hosts", standIns), "nodes", standIns), lists
+}
+
+func (l Lists) lift(raw []byte, key string, standIns map[string]string) (rest []byte) {
+	// Within a JSON string the quotes would be escaped, and a name has no bracket, quote or backslash.
+	opening, closing := []byte(`"`+key+`":["`), []byte(`"]`)
 	for {
 		start := bytes.Index(raw, opening) + len(opening)
 		if start < len(opening) {
-			return append(rest, raw...), lists
+			return append(rest, raw...)
 		}
 		rest, raw = append(rest, raw[:start]...), raw[start:]
 		end := bytes.IndexByte(raw, ']') - 1
@@ -39,8 +43,8 @@ func Lift(raw []byte) (rest []byte, lists Lists) {
 		standIn, seen := standIns[string(raw[:end])]
 		if !seen {
 			names := string(raw[:end])
-			standIn = "#" + strconv.Itoa(len(lists))
-			standIns[names], lists[standIn] = standIn, strings.Split(names, `","`)
+			standIn = "#" + strconv.Itoa(len(l))
+			standIns[names], l[standIn] = standIn, strings.Split(names, `","`)
 		}
 		rest, raw = append(rest, standIn...), raw[end:]
 	}

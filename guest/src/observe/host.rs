@@ -100,7 +100,8 @@ impl<'a> Host<'_, 'a> {
                 let program = kube_vip::of_pod(&pod, runner);
                 self.programs.push(Program { partial: partial || program.partial, ..program });
             } else {
-                self.add(Program::new(pod.program, runner), self.config_of(&pod), &mounts);
+                let shares_ports = text.contains("fairlead.dev/manifest");
+                self.add(Program { shares_ports, ..Program::new(pod.program, runner) }, self.config_of(&pod), &mounts);
             }
         }
     }

@@ -5,7 +5,7 @@ use super::cluster::{check, chosen_host, require_balancer, with_cluster};
 use crate::balancers;
 use crate::change::rules::{lost_on_takeover, stranded_clients};
 use crate::change::{self, Goal, allow_own, start};
-use crate::findings::Findings;
+use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, Entry, Host, names_of};
 use crate::rendering::render;
 use crate::report::{Outcome, Work};
@@ -53,8 +53,7 @@ pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -
     let result = with_cluster(input, options, sources, &mut findings, |_, cluster, findings| {
         let is_whole = !findings.has_errors();
         findings.retain(|finding| {
-            finding.severity == crate::findings::Severity::Error
-                && is_used(finding.invalidates.as_ref().unwrap_or(&finding.path))
+            finding.severity == Severity::Error && is_used(finding.invalidates.as_ref().unwrap_or(&finding.path))
         });
         require_balancer(cluster, findings);
         let departing = chosen_host(cluster, options, findings);

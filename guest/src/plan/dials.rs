@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use crate::model::{Cluster, Entry, Host, KubeProxy, State, names_of};
 use crate::state::installed::{Client, Dial, HostsEntry};
 use crate::state::{ApiServer, Entrance, Fact, Members, Statement};
-use crate::values::{HostSet, url, usability};
+use crate::values::{HostSet, Port, url, usability};
 
 pub fn members(cluster: &Cluster) -> Members {
     let server = |host: &Host| ApiServer {
@@ -61,7 +61,7 @@ pub fn on_nodes(installed: &mut Statement, cluster: &Cluster, address: IpAddr) {
 }
 
 /// Where there is a supervisor, that is what a node dials.
-fn node_url(cluster: &Cluster, host: impl std::fmt::Display, port: crate::values::Port) -> String {
+fn node_url(cluster: &Cluster, host: impl std::fmt::Display, port: Port) -> String {
     url(host, cluster.distribution.supervisor.map_or(port, |supervisor| supervisor.port))
 }
 

@@ -107,6 +107,9 @@ plain_data! {
         /// Whether some of its config could not be read, so that it may do more than is listed here.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub partial: bool,
+        /// Whether a copy of its pod can share its ports, as those of fairlead's proxies can.
+        #[serde(skip)]
+        pub shares_ports: bool,
         /// Whether it only may be there. Nothing relies on it, but it is removed like any other.
         #[serde(skip)]
         pub is_doubtful: bool,
@@ -299,6 +302,7 @@ impl Program {
             claims,
             serves_services: false,
             partial: false,
+            shares_ports: false,
             is_doubtful: false,
         }
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::installed::Client;
 use super::{Phase, Target, When};
-use crate::values::HostSet;
+use crate::values::{HostSet, choice};
 
 /// One part of the job. It starts only when the one before it has succeeded everywhere.
 #[derive(Clone, Debug, Serialize)]
@@ -46,33 +46,32 @@ pub enum RunKind {
     },
 }
 
-/// What a manual run is for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Task {
-    /// Create the machines from their user data.
-    Boot,
-    /// Give the API servers certificates that name the endpoint.
-    ReissueCertificates,
-    ChangeDns,
-    /// Start the cluster on its first server.
-    Init,
-    /// Print the shell variables that the commands of the following `join` runs use.
-    Invite,
-    Join,
-    /// Take Kubernetes off a host.
-    Reset,
-    /// Delete the Node objects of hosts that were reset.
-    DeleteNodes,
-    /// Tell the clients that no script reaches of a new endpoint.
-    UpdateClients,
-    /// Give an API server its new address or port.
-    MoveServer,
-    /// Make a balancer that is not fairlead's answer at the endpoint.
-    ProvideEndpoint,
-    /// Make a balancer that is not fairlead's give the endpoint's address up.
-    ReleaseEndpoint,
+choice! {
+    /// What a manual run is for.
+    pub enum Task {
+        /// Create the machines from their user data.
+        Boot = "boot",
+        /// Give the API servers certificates that name the endpoint.
+        ReissueCertificates = "reissue-certificates",
+        ChangeDns = "change-dns",
+        /// Start the cluster on its first server.
+        Init = "init",
+        /// Print the shell variables that the commands of the following `join` runs use.
+        Invite = "invite",
+        Join = "join",
+        /// Take Kubernetes off a host.
+        Reset = "reset",
+        /// Delete the Node objects of hosts that were reset.
+        DeleteNodes = "delete-nodes",
+        /// Tell the clients that no script reaches of a new endpoint.
+        UpdateClients = "update-clients",
+        /// Give an API server its new address or port.
+        MoveServer = "move-server",
+        /// Make a balancer that is not fairlead's answer at the endpoint.
+        ProvideEndpoint = "provide-endpoint",
+        /// Make a balancer that is not fairlead's give the endpoint's address up.
+        ReleaseEndpoint = "release-endpoint",
+    }
 }
 
 /// A time without the API that no plan can avoid.

@@ -47,11 +47,17 @@ impl HostSet {
     }
 
     pub fn without(&self, other: &Self) -> Self {
+        if Rc::ptr_eq(&self.0, &other.0) {
+            return Self::default();
+        }
         let mut others = Walk(other);
         if other.is_empty() { self.clone() } else { self.filter(|name| !others.reaches(name)) }
     }
 
     pub fn intersection(&self, other: &Self) -> Self {
+        if Rc::ptr_eq(&self.0, &other.0) {
+            return self.clone();
+        }
         let mut others = Walk(other);
         if self.len() <= other.len() { self.filter(|name| others.reaches(name)) } else { other.intersection(self) }
     }

@@ -1,5 +1,6 @@
 //! Nothing is destroyed, leaked or guessed, tested through `call`.
 
+mod changes;
 mod clusters;
 mod defaults;
 mod in_place;

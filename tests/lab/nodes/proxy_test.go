@@ -29,7 +29,6 @@ func TestHaproxy(t *testing.T) {
 	s.wantBackends("cp-1", "cp-2", "cp-3", "cp-4")
 	s.change("--set=hosts[cp-2].state=draining", noFailure, watchesKept())
 	s.wantBackends("cp-1", "cp-3", "cp-4")
-	s.StopClient("cp-2")
 	s.change("--set=hosts[cp-2].state=absent", noFailure, watchesKept(s.ServerOn("cp-2")))
 
 	s.badChange("--templates=testdata/bad-pod", "does not stay up", noFailure, watchesKept())

@@ -6,7 +6,7 @@ import { selectedHost } from "../state/view";
 import { Finding } from "../ui/Finding";
 import { Icon } from "../ui/Icon";
 import { count, names } from "../ui/words";
-import { Plan } from "./Plan";
+import { Interruptions, Plan } from "./Plan";
 
 const MAX_CHANGES = 50;
 const LINE_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
@@ -52,6 +52,7 @@ function Comparison({ response }: { response: Response }): VNode {
     );
   return (
     <>
+      <Interruptions gaps={comparison.value?.interruptions} />
       <ul class="restarts" aria-label="Restarts">
         {restarts.map(({ what, hosts }) => (
           <li>

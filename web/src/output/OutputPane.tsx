@@ -7,7 +7,7 @@ import { Tabs } from "../ui/Tabs";
 import { names } from "../ui/words";
 import { Artifacts } from "./Artifacts";
 import { Diff } from "./Diff";
-import { Plan } from "./Plan";
+import { Interruptions, Plan } from "./Plan";
 
 function tab(
   key: OutputTab,
@@ -52,6 +52,7 @@ export function OutputPane(): VNode {
       <div id="output" class="panel" role="tabpanel" aria-label={shown} tabIndex={shown === "files" ? -1 : 0}>
         {!good && latest.value && <p class="empty">The output appears once the input has no errors.</p>}
         {good && shown === "files" && <Artifacts artifacts={artifacts} />}
+        {good && shown === "plan" && <Interruptions gaps={good.response.interruptions} />}
         {good && shown === "plan" && <Plan steps={steps} linked />}
         {good && shown === "diff" && <Diff />}
       </div>

@@ -1,7 +1,8 @@
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
-import type { Step } from "../../binding/protocol";
+import type { Interruption, Step } from "../../binding/protocol";
 import { chosenArtifact, outputTab, selectedHost } from "../state/view";
+import { Icon } from "../ui/Icon";
 import { Prose } from "../ui/Prose";
 import { count, names } from "../ui/words";
 
@@ -78,6 +79,24 @@ function StepView({ step, numberOf, linked }: StepProps): VNode {
         )}
       </p>
     </li>
+  );
+}
+
+/** Who loses the API during a plan. */
+export function Interruptions({ gaps = [] }: { gaps?: Interruption[] | null }): VNode | null {
+  if (!gaps?.length) return null;
+  return (
+    <ul class="restarts" aria-label="Interruptions">
+      {gaps.map(({ clients, hosts, step, why }) => (
+        <li>
+          <Icon name="warning" />
+          <span>
+            At <code>{step}</code>, interrupts <strong>{clients.join(", ")}</strong>
+            {hosts.length > 0 && ` on ${names(hosts)}`}. {why}
+          </span>
+        </li>
+      ))}
+    </ul>
   );
 }
 

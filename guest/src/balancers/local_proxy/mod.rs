@@ -131,7 +131,14 @@ impl Local<'_> {
             job.file(format!("{name}-pod"), Purpose::StaticPod, hosts, &pod_path, manifest).with_container(program);
         let runner = Runner::StaticPod { manifest: pod_path, container: program.into(), image: image.clone() };
         let listeners = rendered.listeners.clone();
-        job.installed.add(hosts, Fact::Program(Program { listeners, ..Program::new(program, runner) }));
+        job.installed.add(
+            hosts,
+            Fact::Program(Program {
+                listeners,
+                shares_ports: container.manifest_id.is_some(),
+                ..Program::new(program, runner)
+            }),
+        );
 
         let step = |id: String, action, why| Step::new(id, Phase::Joined, hosts, action, why);
         let make_dir = Action::MakeDir { path: self.config_dir(), mode: Mode::EXECUTABLE };

@@ -15,6 +15,9 @@ mod schedule;
 mod shared_clients;
 mod start;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use crate::plan::{Plan, Route};
 use crate::state::installed::Dial;
 use crate::state::{ApiServer, Artifact, Installed, Phase, Run, Step};
@@ -75,6 +78,7 @@ struct Planner<'p> {
     has_old_objects: bool,
     plan: Plan,
     parts: Vec<Part>,
+    unions: RefCell<BTreeMap<Vec<bool>, HostSet>>,
 }
 
 pub fn plan(from: &Installed, goal: &Goal) -> Result<Planned, Refusal> {
@@ -92,6 +96,7 @@ pub fn plan(from: &Installed, goal: &Goal) -> Result<Planned, Refusal> {
         has_old_objects: from.programs().any(|program| program.is_daemon_set()),
         plan: Plan::default(),
         parts: Vec::new(),
+        unions: RefCell::default(),
     };
     if to.cluster.entrance.is_some() {
         planner.change()?
@@ -294,8 +299,18 @@ impl<'p> Planner<'p> {
     }
 
     fn hosts(&self, is_meant: impl Fn(&Group<'p>) -> bool) -> HostSet {
-        HostSet::union_of(
-            &self.groups.iter().filter(|group| is_meant(group)).map(|group| group.hosts.clone()).collect::<Vec<_>>(),
-        )
+        self.hosts_of(self.groups.iter().map(is_meant).collect())
+    }
+
+    /// The hosts of the groups that are `chosen`. Steps that share a list keep a large plan cheap.
+    fn hosts_of(&self, chosen: Vec<bool>) -> HostSet {
+        let union = |chosen: &Vec<bool>| {
+            let groups = self.groups.iter().zip(chosen).filter(|(_, is_chosen)| **is_chosen).map(|(group, _)| group);
+            if self.groups.iter().map(|group| group.will_be_node).eq(chosen.iter().copied()) {
+                return self.to.cluster.nodes.clone();
+            }
+            HostSet::union_of(&groups.map(|group| group.hosts.clone()).collect::<Vec<_>>())
+        };
+        self.unions.borrow_mut().entry(chosen).or_insert_with_key(union).clone()
     }
 }

@@ -36,6 +36,12 @@ struct Move<'m> {
     spares_servers: bool,
 }
 
+impl Move<'_> {
+    fn step(&self, name: &str, hosts: &HostSet, action: Action, why: &str) -> Step {
+        Step::new(format!("{}{name}", self.prefix), self.phase, hosts, action, why).when(self.when.clone())
+    }
+}
+
 impl Targets {
     fn has_any(&self) -> bool {
         self.kubelet.is_some() || self.admin.is_some() || self.remaps
@@ -155,18 +161,11 @@ impl<'p> Planner<'p> {
     fn steps_of_move(&self, round: &Move, targets: &[Targets]) -> Vec<Step> {
         let (cluster, route) = (&self.to.cluster, &round.route);
         let id = |name: &str| format!("{}{name}", round.prefix);
-        let step = |name: &str, hosts: &HostSet, action, why: &str| {
-            Step::new(id(name), round.phase, hosts, action, why).when(round.when.clone())
-        };
+        let step = |name: &str, hosts: &HostSet, action, why: &str| round.step(name, hosts, action, why);
         let pairs = || self.groups.iter().zip(targets).filter(|(_, targets)| targets.has_any());
         let hosts = |is_meant: &dyn Fn(&Group, &Targets) -> bool| {
-            let parts: Vec<_> = pairs()
-                .filter(|(group, targets)| is_meant(group, targets))
-                .map(|(group, _)| group.hosts.clone())
-                .collect();
-            // Sharing the list of all nodes keeps a large plan cheap.
-            let hosts = HostSet::union_of(&parts);
-            if hosts == cluster.nodes { cluster.nodes.clone() } else { hosts }
+            let pairs = self.groups.iter().zip(targets);
+            self.hosts_of(pairs.map(|(group, targets)| targets.has_any() && is_meant(group, targets)).collect())
         };
         let own_url = |group: &Group, targets: &Targets| {
             let dialled = targets.kubelet.as_ref().or(group.kubelet.as_ref().map(|dial| &dial.url))?;
@@ -237,6 +236,20 @@ impl<'p> Planner<'p> {
                 .or_restore(&changes),
         );
 
+        steps.extend(self.admin_steps(round, targets));
+        steps.extend(late_entry);
+        if self.has_kube_proxy() {
+            let action = Action::RestartContainer { container: "kube-proxy".into() };
+            let why = "Its container has a copy of /etc/hosts from when it started.";
+            steps.push(step("restart-kube-proxy", &remapped, action, why).if_changed(&changes[..1]));
+        }
+        steps
+    }
+
+    fn admin_steps(&self, round: &Move, targets: &[Targets]) -> Vec<Step> {
+        let (cluster, route, mut steps) = (&self.to.cluster, &round.route, Vec::new());
+        let step = |name: &str, hosts: &HostSet, action, why: &str| round.step(name, hosts, action, why);
+        let pairs = || self.groups.iter().zip(targets);
         let mut admins: BTreeMap<&String, Vec<HostSet>> = BTreeMap::new();
         pairs().for_each(|(group, targets)| {
             targets.admin.iter().for_each(|url| admins.entry(url).or_default().push(group.hosts.clone()))
@@ -255,12 +268,6 @@ impl<'p> Planner<'p> {
                         .when(When::Joined { joined_file: path.into() }),
                 );
             }
-        }
-        steps.extend(late_entry);
-        if self.has_kube_proxy() {
-            let action = Action::RestartContainer { container: "kube-proxy".into() };
-            let why = "Its container has a copy of /etc/hosts from when it started.";
-            steps.push(step("restart-kube-proxy", &remapped, action, why).if_changed(&changes[..1]));
         }
         steps
     }

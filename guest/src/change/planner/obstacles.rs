@@ -187,7 +187,9 @@ impl<'p> Planner<'p> {
         };
         loses_vip
             || self.staying().any(|group| {
-                running(group).any(|old| old.claims.is_empty() && is_replaced(group, old)) && !has_spare(group)
+                running(group).any(|old| {
+                    old.claims.is_empty() && is_replaced(group, old) && !(old.shares_ports && has_spare(group))
+                })
             })
     }
 

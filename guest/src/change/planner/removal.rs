@@ -6,7 +6,7 @@ use super::Planner;
 use super::groups::{Fate, Group};
 use super::obstacles::successor;
 use crate::model::Entry;
-use crate::state::installed::{OwnedFile, Program, Runner};
+use crate::state::installed::{HostGroup, OwnedFile, Program, Runner};
 use crate::state::{Action, Condition, ObjectRef, Phase, Purpose, Step, Target, When};
 use crate::values::HostSet;
 
@@ -216,7 +216,7 @@ impl Planner<'_> {
         };
         let objects =
             self.from.objects.iter().filter(|owned| owned.target == Target::Cluster).map(|owned| owned.object.clone());
-        let applied = |groups: &[crate::state::installed::HostGroup]| -> Vec<ObjectRef> {
+        let applied = |groups: &[HostGroup]| -> Vec<ObjectRef> {
             let files = groups.iter().flat_map(|group| &group.setup.files);
             files
                 .filter(|file| matches!(file.purpose, Purpose::Workload | Purpose::Objects))

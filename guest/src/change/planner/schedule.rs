@@ -114,7 +114,7 @@ fn script_runs(steps: &[Step], phase: Phase, waves: &[HostSet], vip: Option<&(Ip
         (hosts_of(&|_| true), hosts_of(&|step| step.max_parallel.is_some()), hosts_of(&may_move_vip));
     let mut runs = Vec::new();
     for wave in waves.iter().map(Some).chain([None]) {
-        let hosts = wave.map_or_else(|| left.clone(), |wave| wave.intersection(&left));
+        let hosts = wave.map_or_else(|| left.clone(), |wave| left.intersection(wave));
         if hosts.is_empty() {
             continue;
         }

@@ -1,5 +1,7 @@
 //! Moves the clients that the whole cluster shares: kube-proxy, the network plugin, and `cluster-info`.
 
+use std::net::IpAddr;
+
 use super::Planner;
 use super::node_clients::GROUP;
 use crate::model::Entry;
@@ -51,7 +53,7 @@ impl Planner<'_> {
             let why = "kube-proxy has one ConfigMap, so the route must already work on every node.";
             moves.push((Dial::new(Client::KubeProxy, &server), "kube-proxy-server", action, why));
         }
-        let is_remapped = self.has_remapped && route.host.parse::<std::net::IpAddr>().is_err();
+        let is_remapped = self.has_remapped && route.host.parse::<IpAddr>().is_err();
         if let Some(now) =
             self.shared_dial(Client::NetworkPlugin).filter(|now| now.is_assumed || now.url != server || is_remapped)
         {

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use super::Subject;
 use super::world::{Facts, Life, Machine, Sample, Shared, Url, bit};
-use crate::state::installed::{Program, Runner};
+use crate::state::installed::{OwnedFile, Program, Runner};
 use crate::state::{Action, Condition, EXCLUDED_LABEL, Purpose, Step, When};
 use crate::values::split_url;
 
@@ -70,8 +70,11 @@ impl<'w> Script<'_, 'w> {
                     .artifacts
                     .iter()
                     .any(|new| new.id == *artifact && machine.version_of(path) != Some(&new.sha256));
-                machine.has_spare =
-                    is_new && machine.programs.iter().any(|(program, _)| program.manifest() == Some(path));
+                machine.has_spare = is_new
+                    && machine
+                        .programs
+                        .iter()
+                        .any(|(program, _)| program.manifest() == Some(path) && program.shares_ports);
                 Reach::Nobody.max_with(machine.has_spare)
             }
             Action::ReloadProxy { container, .. } => {
@@ -184,7 +187,7 @@ impl<'w> Script<'_, 'w> {
         }
     }
 
-    fn has_new_file(&self, is_it: impl Fn(&crate::state::installed::OwnedFile) -> bool) -> bool {
+    fn has_new_file(&self, is_it: impl Fn(&OwnedFile) -> bool) -> bool {
         self.sample
             .new
             .files

@@ -2,7 +2,7 @@
 
 use super::world::{Life, Machine, Sample, Url, bit};
 use super::{Fault, Invariant, Proof, Subject};
-use crate::state::installed::{Client, OwnedObject};
+use crate::state::installed::{Client, OwnedObject, Program};
 use crate::state::{Purpose, Target};
 
 impl<'p> Proof<'p> {
@@ -52,7 +52,7 @@ impl<'p> Proof<'p> {
         if let Some(file) = new.files.iter().find(|file| machine.version_of(&file.path) != Some(&file.sha256)) {
             return Some(format!("{} is not the new one", file.path));
         }
-        let is_outlived = |program: &crate::state::installed::Program| is_teardown && program.is_daemon_set();
+        let is_outlived = |program: &Program| is_teardown && program.is_daemon_set();
         let mut programs = machine.all_programs(&self.facts, at, &self.shared).chain(machine.programs.iter().copied());
         let is_wanted = |program| {
             new.programs.iter().any(|new| {
@@ -64,9 +64,8 @@ impl<'p> Proof<'p> {
         {
             return Some(format!("the old {} may still run", program.name));
         }
-        let runs = |new: &&crate::state::installed::Program| {
-            machine.all_programs(&self.facts, at, &self.shared).any(|(own, _)| own.has_runner_of(new))
-        };
+        let runs =
+            |new: &&Program| machine.all_programs(&self.facts, at, &self.shared).any(|(own, _)| own.has_runner_of(new));
         if let Some(program) = new.programs.iter().find(|program| !runs(program) && !program.is_doubtful) {
             return Some(format!("{} does not run", program.name));
         }

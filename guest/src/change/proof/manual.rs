@@ -3,12 +3,12 @@
 use super::reach::Caller;
 use super::world::{Life, Machine, Url, bit};
 use super::{Fault, Invariant, Proof, Subject};
-use crate::state::installed::Client;
+use crate::state::installed::{Client, Listener, OwnedObject};
 use crate::state::{Action, Purpose, Run, Step, Task, When};
 
 impl<'p> Proof<'p> {
     pub(super) fn play_manual(&mut self, task: Task, run: &Run, server: Option<&'p str>) -> Result<(), Fault> {
-        let name = serde_json::to_value(task).ok().and_then(|name| name.as_str().map(String::from)).unwrap_or_default();
+        let name = task.word();
         let to = self.facts.subject.to;
         let is_meant = |at: &usize| {
             let is_joined = self.machines[*at].is_joined;
@@ -26,7 +26,7 @@ impl<'p> Proof<'p> {
                             .is_none_or(|url| !self.duties.has(Some(at), Client::Admin) || self.tries(at, url).is_ok())
                 };
                 let fault =
-                    || Fault::new(Invariant::Progress, &name, format!("{} cannot use the API", run.hosts.join(", ")));
+                    || Fault::new(Invariant::Progress, name, format!("{} cannot use the API", run.hosts.join(", ")));
                 return if hosts.iter().any(works) { Ok(()) } else { Err(fault()) };
             }
             Task::ReissueCertificates => hosts.iter().for_each(|&at| self.machines[at].has_new_names = true),
@@ -43,25 +43,25 @@ impl<'p> Proof<'p> {
                     self.shared
                         .cluster_info
                         .map_or(Ok(()), |url| self.tries(at, url))
-                        .map_err(|what| Fault::new(Invariant::Reach, &name, what))?;
+                        .map_err(|what| Fault::new(Invariant::Reach, name, what))?;
                 }
             }
             Task::Join => {
                 let url = if to.cluster.is_kubeadm() { self.shared.cluster_info } else { server.map(Url::parse) };
                 for &at in &hosts {
                     url.map_or(Ok(()), |url| self.tries(at, url))
-                        .map_err(|what| Fault::new(Invariant::Reach, &name, what))?;
+                        .map_err(|what| Fault::new(Invariant::Reach, name, what))?;
                 }
                 hosts.iter().for_each(|&at| self.enter(at, url));
             }
             Task::Reset => hosts.iter().for_each(|&at| self.reset(at)),
             Task::MoveServer => {
                 hosts.iter().for_each(|&at| self.machines[at].server = None);
-                self.check_now(&name)?;
+                self.check_now(name)?;
                 hosts.iter().for_each(|&at| self.machines[at].server = self.facts.samples[at].new_server);
             }
         }
-        self.check_now(&name)
+        self.check_now(name)
     }
 
     fn tries(&self, at: usize, url: Url) -> Result<(), String> {
@@ -101,8 +101,7 @@ impl<'p> Proof<'p> {
     pub(super) fn play_off_hosts(&mut self, step: &Step) -> Result<(), Fault> {
         let Subject { from, to, artifacts, .. } = self.facts.subject;
         let shared = &mut self.shared;
-        let is_shared =
-            |old: &crate::state::installed::OwnedObject| to.objects.iter().any(|new| new.object == old.object);
+        let is_shared = |old: &OwnedObject| to.objects.iter().any(|new| new.object == old.object);
         match &step.action {
             Action::Apply { artifact } => {
                 let version = artifacts.iter().find(|file| file.id == *artifact).map(|file| &file.sha256);
@@ -115,8 +114,7 @@ impl<'p> Proof<'p> {
                 if to.objects.iter().enumerate().all(|(at, new)| new.sha256.is_none() || shared.applied & bit(at) != 0)
                 {
                     let is_in_place = from.objects.iter().any(is_shared);
-                    let is_taken =
-                        |new: &crate::state::installed::Listener| from.listeners.iter().any(|old| old.covers(new.port));
+                    let is_taken = |new: &Listener| from.listeners.iter().any(|old| old.covers(new.port));
                     if shared.has_old_front
                         && !is_in_place
                         && from.cluster.kind() == to.cluster.kind()

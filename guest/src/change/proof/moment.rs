@@ -1,5 +1,7 @@
 //! The invariants at one point of a plan, at which each machine may be in any of several states.
 
+use std::net::IpAddr;
+
 use super::reach::{Caller, Loss, Place};
 use super::world::{Facts, Machine, Shared, Side, Url};
 use super::{Fault, Invariant, Proof, Subject};
@@ -190,7 +192,7 @@ impl<'m, 'w> Moment<'m, 'w> {
     }
 
     /// A fault that the hosts had from the start is not the plan's.
-    fn is_newcomer_to(&self, at: usize, address: std::net::IpAddr, other: usize) -> bool {
+    fn is_newcomer_to(&self, at: usize, address: IpAddr, other: usize) -> bool {
         let [own, other] =
             [at, other].map(|at| self.facts.samples[at].old.claims().find(|claim| claim.address == address));
         own.zip(other).is_none_or(|(own, other)| own.agrees_with(other))

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use super::Subject;
 use crate::state::installed::{Client, Dial, Program, Setup};
 use crate::state::{ApiServer, Installed, Purpose, RunKind, Task};
-use crate::values::{HostName, HostSet, Port, split_url};
+use crate::values::{HostName, HostSet, Port, socket, split_url};
 
 static NOTHING: LazyLock<Setup> = LazyLock::new(Setup::default);
 
@@ -110,7 +110,7 @@ impl<'u> Url<'u> {
 
 impl std::fmt::Display for Url<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(&crate::values::socket(self.host, self.port))
+        out.write_str(&socket(self.host, self.port))
     }
 }
 

@@ -73,7 +73,8 @@ pub fn check_services(from: &Installed, to: &Installed, findings: &mut Findings)
     let is_dropped = |old: &Program| old.serves_services && to.programs().all(|new| new.name != old.name);
     if let Some(program) = from.programs().find(|old| is_dropped(old)).filter(|_| !findings.has(RULE.code)) {
         let what = format!("{} now holds addresses for Services, and nothing would after this", program.name);
-        let loss = Loss::new("cluster.balancer.type", what, "First move those Services to another balancer.").cutting_off();
+        let loss =
+            Loss::new("cluster.balancer.type", what, "First move those Services to another balancer.").cutting_off();
         findings.add(RULE.finding(loss.path, loss.what, loss.hint));
     }
 }

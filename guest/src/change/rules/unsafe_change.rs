@@ -54,22 +54,34 @@ pub fn of_fault(fault: &Fault, from: &Installed, to: &Installed) -> Finding {
         Invariant::End => "the end is what a fresh install gives",
     };
     let when = if fault.step.is_empty() { "at the end".into() } else { format!("at `{}`", fault.step) };
-    RULE.finding("cluster", format!("no plan was found that keeps it true that {invariant}: {when}, {}", fault.what), smaller_changes(from, to))
+    RULE.finding(
+        "cluster",
+        format!("no plan was found that keeps it true that {invariant}: {when}, {}", fault.what),
+        smaller_changes(from, to),
+    )
 }
 
 fn smaller_changes(from: &Installed, to: &Installed) -> String {
     let (old, new) = (&from.cluster, &to.cluster);
-    let keeps_holder = new.vip().is_none() || to.programs().any(|program| !program.is_doubtful && !program.claims.is_empty());
+    let keeps_holder =
+        new.vip().is_none() || to.programs().any(|program| !program.is_doubtful && !program.claims.is_empty());
     let parts = [
         (!old.hosts().covers(&new.hosts()), "add the new hosts"),
         (!keeps_holder, "make another host able to hold the VIP"),
-        (new.servers.iter().any(|new| old.server(&new.host).is_none_or(|old| !old.is_same_as(new)) && old.nodes.has(&new.host)), "change one server at a time"),
+        (
+            new.servers
+                .iter()
+                .any(|new| old.server(&new.host).is_none_or(|old| !old.is_same_as(new)) && old.nodes.has(&new.host)),
+            "change one server at a time",
+        ),
         (old.entrance != new.entrance, "change the balancer and the endpoint"),
         (!new.hosts().covers(&old.hosts()), "take the old hosts out"),
     ];
     let parts: Vec<_> = parts.into_iter().filter(|(applies, _)| *applies).map(|(_, part)| part).collect();
     match parts[..] {
         [_, _, ..] => format!("Make it as smaller changes, in this order: {}.", parts.join("; ")),
-        _ => "Run `remove` on the old input, which points the nodes at an API server. Then `render` the new one.".into(),
+        _ => {
+            "Run `remove` on the old input, which points the nodes at an API server. Then `render` the new one.".into()
+        }
     }
 }

@@ -10,7 +10,7 @@ use crate::observe::{self, Files, Surroundings};
 use crate::plan::Route;
 use crate::rules::hosts::undefined_host;
 use crate::state::installed::{Client, Dial, HostsEntry, Listener, Program, Runner, Setup};
-use crate::state::{Entrance, Fact, Installed, Members, Purpose, Statement};
+use crate::state::{Entrance, Fact, Installed, Members, Purpose, Statement, sha256};
 use crate::values::{HostName, HostSet, Port, url};
 
 /// The static pods that installers use for a balancer.
@@ -246,7 +246,7 @@ fn merge(stated: &Setup, found: &Setup, files: Option<&Files>, is_shown_whole: b
     }
     for mut file in stated.files.iter().filter(|stated| found.file(&stated.path).is_none()).cloned() {
         match files.and_then(|files| files.get(&*file.path)) {
-            Some(text) => file.sha256 = crate::state::sha256(text),
+            Some(text) => file.sha256 = sha256(text),
             None if is_contradicted => file.sha256.clear(),
             None => {}
         }

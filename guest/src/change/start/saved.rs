@@ -1,8 +1,10 @@
 //! A response that `render` gave earlier, perhaps in another release, as the state before a change.
 
+use std::net::IpAddr;
+
 use super::{Old, assume_like_peers};
 use crate::balancers::{Type, digitalocean};
-use crate::model::Entry;
+use crate::model::{API_PORT, Entry};
 use crate::observe::Saved;
 use crate::state::installed::{Client, Dial, OwnedObject, Program};
 use crate::state::{ApiServer, Entrance, Installed, Members, Purpose, Statement, Target};
@@ -110,12 +112,12 @@ fn with_members(
         .chain(read.hosts.iter().flat_map(|group| &group.setup.names).map(|entry| &*entry.name));
     let entrance = Entrance {
         kind,
-        domain: dialled.into_iter().find(|host| host.parse::<std::net::IpAddr>().is_err()).map(String::from),
+        domain: dialled.into_iter().find(|host| host.parse::<IpAddr>().is_err()).map(String::from),
         address: response.at("endpoint.address").parsed().filter(|_| kind != Entry::LocalProxy),
         port: url
             .map(|url| split_url(url).1)
             .or(new.entrance.as_ref().map(|entrance| entrance.port))
-            .unwrap_or(crate::model::API_PORT),
+            .unwrap_or(API_PORT),
         url: url.map(String::from),
     };
     let other_hosts = named

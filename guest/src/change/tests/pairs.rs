@@ -82,6 +82,8 @@ fn for_each_pair(test: impl Fn(&Tally, [&Json; 2], [&Response; 2], usize)) {
 fn every_pair_has_a_plan_and_so_has_every_removal() {
     for_each_pair(|tally, [old, new], _, number| {
         tally.judge("diff", &diff(old, new), || json!({"op": "diff", "old": old, "new": new}));
+        let unchanged = diff(old, old);
+        assert!(unchanged.plan.is_empty() && unchanged.runs.is_some_and(|runs| runs.is_empty()), "{old}");
         let mut removal = old.clone();
         (removal["op"], removal["teardown"]) = ("remove".into(), (number % 4 == 0).into());
         tally.judge("remove", &call(&removal), || removal.clone());

@@ -6,6 +6,8 @@
 set_network_plugin_server() {
 	use_kubeconfig "$1"
 	via=$2 mark=$3 sockets=$4 settings=kubernetes-services-endpoint
+	# A run that was cut short may have changed a value, and not yet rolled the pods.
+	[ -z "$pending" ] || sockets="$sockets $(printf %s "${via#https://}" | tr -d '[]')"
 	for namespace in kube-system tigera-operator; do
 		shared=$(kube -n "$namespace" get configmap "$settings" --ignore-not-found \
 			-o 'jsonpath={.data.KUBERNETES_SERVICE_HOST}:{.data.KUBERNETES_SERVICE_PORT}')

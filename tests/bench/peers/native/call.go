@@ -28,7 +28,7 @@ func Call(request []byte) ([]byte, error) {
 		return nil, err
 	}
 
-	serverNames, workerNames := names(servers), names(workers)
+	serverNames, workerNames, all := names(servers), names(workers), names(document.Hosts)
 	artifacts := []fairlead.Artifact{
 		file("haproxy-config", "proxy-config", workerNames, "/etc/fairlead/haproxy/haproxy.cfg", files.Config),
 		file("haproxy-pod", "static-pod", workerNames, "/etc/kubernetes/manifests/haproxy.yaml", files.Pod),
@@ -37,8 +37,8 @@ func Call(request []byte) ([]byte, error) {
 	endpoint := &fairlead.Endpoint{URL: fmt.Sprintf("https://%s:%d", v.Domain, v.Port), CertSANs: []string{v.Domain}}
 	return json.Marshal(fairlead.Response{
 		OK: true, Balancer: "haproxy", Revision: 2, Diagnostics: []fairlead.Diagnostic{}, Artifacts: artifacts, Endpoint: endpoint,
-		Plan: plan(v, endpoint.URL, files, artifacts, names(document.Hosts)), Runs: runs(v, workerNames),
-		Installed: installed(v, endpoint.URL, artifacts),
+		Plan: plan(v, endpoint.URL, files, artifacts, all), Runs: runs(v, workerNames),
+		Installed: installed(v, endpoint.URL, artifacts, all), Interruptions: []fairlead.Interruption{},
 	})
 }
 

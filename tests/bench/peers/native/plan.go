@@ -1,6 +1,10 @@
 package native
 
-import fairlead "github.com/fairlead-lb/fairlead/go"
+import (
+	"fmt"
+
+	fairlead "github.com/fairlead-lb/fairlead/go"
+)
 
 func plan(v variables, url string, files Files, artifacts []fairlead.Artifact, all []string) []fairlead.Step {
 	const kubeconfig = "/etc/kubernetes/kubelet.conf"
@@ -8,9 +12,10 @@ func plan(v variables, url string, files Files, artifacts []fairlead.Artifact, a
 	config, pod, kubeadm := artifacts[0], artifacts[1], artifacts[2]
 	first, servers, workers := v.Servers[0], kubeadm.Hosts, config.Hosts
 	written, repointed := []string{"write-haproxy-config", "write-haproxy-pod"}, []string{"hosts-entry", "client-server"}
-	var addresses []string
+	var addresses, candidates []string
 	for _, server := range v.Servers {
 		addresses = append(addresses, server.Address)
+		candidates = append(candidates, fmt.Sprintf("%s:%d", server.Address, v.Port))
 	}
 	return []fairlead.Step{
 		{
@@ -19,14 +24,20 @@ func plan(v variables, url string, files Files, artifacts []fairlead.Artifact, a
 			JoinedFile: kubeconfig, OnFailure: "stop", Why: "The names that the API server's certificate needs.",
 		},
 		{
-			ID: "prepare-hosts-entry", Action: "set-hosts-entry", Name: v.Domain, Address: first.Address, Phase: "prepare",
+			ID: "prepare-hosts-entry", Action: "set-hosts-entry", Name: v.Domain, Address: first.Address,
+			Candidates: candidates, Phase: "prepare",
 			Target: "host", Hosts: all, After: []string{"prepare-write-kubeadm-config"}, When: "not-joined",
 			JoinedFile: kubeconfig, Retries: 3, TimeoutSeconds: 120, OnFailure: "stop",
-			Why: "A node has no proxy until it has joined, so it joins through " + first.Name + ".",
+			Why: "A node has no proxy until it has joined, so it joins through a server that answers.",
+		},
+		{
+			ID: "check-haproxy-rivals", Action: "check-no-rival", Paths: []string{"/etc/kubernetes/manifests/haproxy.yml"},
+			Phase: "joined", Target: "host", Hosts: workers, After: []string{"prepare-hosts-entry"}, When: "always", Group: "proxy",
+			MaxParallel: 1, OnFailure: "stop", Why: "Two pods would share the port, and one of them would not be looked after.",
 		},
 		{
 			ID: "check-haproxy-ports", Action: "check-ports-free", Sockets: []string{"127.0.0.1:6443", "127.0.0.1:8081"},
-			Phase: "joined", Target: "host", Hosts: workers, After: []string{"prepare-hosts-entry"}, When: "always",
+			Phase: "joined", Target: "host", Hosts: workers, After: []string{"check-haproxy-rivals"}, When: "always",
 			Group: "proxy", MaxParallel: 1, TimeoutSeconds: 30, OnFailure: "stop", Why: "It could not start on a port that is taken.",
 		},
 		{

@@ -37,11 +37,11 @@ func runs(v variables, workers []string) []fairlead.Run {
 		},
 		script("prepare", servers, 0), script("prepare", workers, 0),
 		{
-			Kind: "manual", Task: "invite", Command: inviteCommand, Hosts: servers[:1], When: "always",
-			Why: "Set the variables that this prints in the shell of each join below. Skip it if all have joined.",
+			Kind: "manual", Task: "invite", Command: inviteCommand, Hosts: servers, MaxParallel: 1, When: "joined", JoinedFile: kubeconfig,
+			Why: "One of them is enough. Set the variables that this prints in the shell of each join below. Skip it if all have joined.",
 		},
 	}
-	for _, server := range v.Servers[1:] {
+	for _, server := range v.Servers {
 		options := fmt.Sprintf(` --control-plane --certificate-key "$CERTIFICATE_KEY" --apiserver-bind-port %d --apiserver-advertise-address %s`, v.Port, server.Address)
 		all = append(all, join([]string{server.Name}, options, "Join as a server."))
 	}

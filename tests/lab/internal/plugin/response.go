@@ -9,6 +9,14 @@ type Response struct {
 	Runs      []Run
 	Document  Document
 	Endpoint  Endpoint
+
+	Interruptions []Interruption
+}
+
+// An Interruption is a gap that the plan announces.
+type Interruption struct {
+	Clients, Hosts []string
+	Step, Why      string
 }
 
 // An Endpoint is where clients reach the API.

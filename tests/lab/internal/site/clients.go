@@ -10,10 +10,12 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/client"
+	"github.com/fairlead-lb/fairlead/tests/lab/internal/plugin"
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/wait"
 )
 
@@ -24,6 +26,8 @@ type clients struct {
 	site  *Site
 	admin *client.Client
 	all   map[string]*asker
+
+	outsideURL atomic.Pointer[string]
 }
 
 type asker struct {
@@ -45,16 +49,23 @@ type cut struct {
 func startClients(s *Site) *clients {
 	admin, err := client.FromKubeconfig(s.Host("cp-1"), adminConfig)
 	s.check(err)
-	c := &clients{s, admin, map[string]*asker{}}
-	url := directURL(s.Host("cp-1"))
-	if s.endpoint.Address != "" {
-		parsed, err := neturl.Parse(s.endpoint.URL)
-		s.check(err)
-		url = "https://" + net.JoinHostPort(s.endpoint.Address, parsed.Port())
-	}
-	c.start(s.outside.Name, func() (*client.Client, error) { return admin.At(s.outside, url), nil })
+	c := &clients{site: s, admin: admin, all: map[string]*asker{}}
+	c.pointOutsideAt(s.endpoint)
 	c.startOnNewNodes()
 	return c
+}
+
+func (c *clients) pointOutsideAt(endpoint plugin.Endpoint) {
+	s, url := c.site, directURL(c.site.Host("cp-1"))
+	if endpoint.Address != "" {
+		parsed, err := neturl.Parse(endpoint.URL)
+		s.check(err)
+		url = "https://" + net.JoinHostPort(endpoint.Address, parsed.Port())
+	}
+	c.outsideURL.Store(&url)
+	if c.all[s.outside.Name] == nil {
+		c.start(s.outside.Name, func() (*client.Client, error) { return c.admin.At(s.outside, *c.outsideURL.Load()), nil })
+	}
 }
 
 func (c *clients) startOnNewNodes() {
@@ -92,9 +103,13 @@ func (c *clients) start(name string, connect func() (*client.Client, error)) {
 	c.all[name] = a
 }
 
-func (c *clients) stop(name string) {
-	c.all[name].stop()
-	delete(c.all, name)
+func (c *clients) stop(names ...string) {
+	for _, name := range names {
+		if asker := c.all[name]; asker != nil {
+			asker.stop()
+			delete(c.all, name)
+		}
+	}
 }
 
 func (a *asker) watch(ctx context.Context, connect func() (*client.Client, error)) {
@@ -181,9 +196,6 @@ func (s *Site) ServerOn(name string) client.Server {
 	s.check(err)
 	return server
 }
-
-// StopClient ends the requests from a host that is about to leave the cluster.
-func (s *Site) StopClient(name string) { s.clients.stop(name) }
 
 // ServersReachedFrom gives the servers that a node's new connections go to.
 func (s *Site) ServersReachedFrom(name string) []client.Server {

@@ -42,6 +42,7 @@ func (s *Site) follow(bundle plugin.Bundle) error {
 		}
 	}
 	variables := ""
+	s.Interruptions = bundle.Interruptions
 	for _, run := range bundle.Runs {
 		switch {
 		case run.Kind == "script":
@@ -50,7 +51,14 @@ func (s *Site) follow(bundle plugin.Bundle) error {
 			}
 		case run.Kind == "manual" && run.Command == "":
 			s.t.Logf("left to a person: %s", run.Task)
+			if s.clients != nil && (run.Task == "change-dns" || run.Task == "update-clients") {
+				s.clients.pointOutsideAt(bundle.Endpoint)
+			}
 		case run.Kind == "manual":
+			if run.Task == "reset" {
+				// No client runs on a host that is out of the cluster.
+				s.clients.stop(run.Hosts...)
+			}
 			output, err := s.onHosts(run, run.Task, func(string) (string, error) { return prelude + variables + run.Command, nil })
 			if err != nil {
 				return err

@@ -41,6 +41,9 @@ type Site struct {
 	document plugin.Document
 	file     string
 	endpoint plugin.Endpoint
+
+	// Interruptions are those of the plan that was followed last.
+	Interruptions []plugin.Interruption
 }
 
 // New makes a site with no nodes yet.
@@ -82,9 +85,15 @@ func (s *Site) Manage(input ...string) error {
 // Change edits the input with files and flags, and follows the `diff`. If that fails, the input stays as it was.
 func (s *Site) Change(edits ...string) error {
 	s.t.Helper()
+	return s.ChangeFrom(s.file, edits...)
+}
+
+// ChangeFrom is [Site.Change] with another old side, such as a saved response.
+func (s *Site) ChangeFrom(old string, edits ...string) error {
+	s.t.Helper()
 	document, file := plugin.Import(s.t, append([]string{s.file}, edits...)...)
 	s.boot(document.Hosts)
-	bundle := plugin.Write(s.t, "diff", s.file, file)
+	bundle := plugin.Write(s.t, "diff", old, file)
 	if err := s.follow(bundle); err != nil {
 		return err
 	}

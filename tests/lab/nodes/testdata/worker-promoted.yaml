@@ -1,0 +1,2 @@
+hosts:
+  - {name: worker-1, roles: [control-plane]}
