@@ -23,8 +23,13 @@ func TestChanges(t *testing.T) {
 	s.wantProxy("haproxy")
 	s.wantEndpoint("api.lab.example:6443")
 	s.changeAsAnnounced("--set=cluster.endpoint.port=8443")
-	s.changeAsAnnounced("testdata/worker-promoted.yaml")
 	s.wantEndpoint("api.lab.example:8443")
+}
+
+// TestPromotion has a proxy on the servers too, through which the worker joins again.
+func TestPromotion(t *testing.T) {
+	s := newCluster(t, kubeKey, "--set=cluster.endpoint.port=8443")
+	s.changeAsAnnounced("testdata/worker-promoted.yaml")
 }
 
 // TestNewVIP has no domain, so that every client must be told of the new address.

@@ -20,7 +20,7 @@ use std::collections::BTreeMap;
 
 use crate::plan::{Plan, Route};
 use crate::state::installed::Dial;
-use crate::state::{ApiServer, Artifact, Installed, Phase, Run, Step};
+use crate::state::{ApiServer, Artifact, Installed, Phase, Run, Step, Target};
 use crate::values::{HostName, HostSet};
 use groups::{Fate, Group};
 use obstacles::Obstacles;
@@ -93,7 +93,8 @@ pub fn plan(from: &Installed, goal: &Goal) -> Result<Planned, Refusal> {
         groups: groups::of(from, to),
         shared: from.clients.clone(),
         has_remapped: false,
-        has_old_objects: from.programs().any(|program| program.is_daemon_set()),
+        has_old_objects: from.programs().any(|program| program.is_daemon_set())
+            || from.objects.iter().any(|object| object.target == Target::Cluster),
         plan: Plan::default(),
         parts: Vec::new(),
         unions: RefCell::default(),
@@ -173,6 +174,7 @@ impl<'p> Planner<'p> {
                 _ if early.has(&group.hosts[0]) => Some(Scope::Everything),
                 scope => scope,
             });
+            planner.exclude_in_advance();
             planner.prepare_newcomers(anchor, detour.is_some());
             waves
         });

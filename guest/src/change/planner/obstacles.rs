@@ -34,7 +34,8 @@ impl Obstacles {
             || planner.port_closes()
             || planner.domain_cannot_serve_both()
             || planner.has_no_stand_in()
-            || planner.needed_server_leaves();
+            || planner.needed_server_leaves()
+            || planner.staying().any(has_lost_its_proxy);
         Self { needs_detour, scope, front_is_in_the_way }
     }
 }
@@ -59,6 +60,13 @@ fn disagree(old: &Group, new: &Group) -> bool {
     // Of a program that could not be read, nothing says that it differs.
     let mut claims = running(old).filter(|program| !program.partial).flat_map(|program| &program.claims);
     claims.any(|old| new.wants.claims().any(|new| new.address == old.address && !new.agrees_with(old)))
+}
+
+/// An earlier plan may have stopped between the old proxy and the new one.
+fn has_lost_its_proxy(group: &Group) -> bool {
+    group.is_observed
+        && running(group).next().is_none()
+        && group.has.programs.iter().any(|program| !program.listeners.is_empty() && program.claims.is_empty())
 }
 
 /// Whether a program that goes has a port or the config file that one that comes needs.

@@ -8,7 +8,7 @@ use super::obstacles::successor;
 use crate::model::Entry;
 use crate::state::installed::{HostGroup, OwnedFile, Program, Runner};
 use crate::state::{Action, Condition, ObjectRef, Phase, Purpose, Step, Target, When};
-use crate::values::HostSet;
+use crate::values::{HostSet, split_url};
 
 /// The group of the steps that take a VIP's holder away.
 pub const REMOVAL_GROUP: &str = "removal";
@@ -120,7 +120,9 @@ impl Planner<'_> {
             let goes_on = |program: &Program| scope.is_none_or(|scope| !stops(group, scope, program));
             group.has.programs.iter().any(|program| program.is_daemon_set() && goes_on(program))
         });
-        let ends_daemon_set = self.has_old_objects && !keeps_daemon_set;
+        // An earlier plan may have taken the pods and the files, and left the objects.
+        let has_pods = self.groups.iter().any(|group| group.has.programs.iter().any(Program::is_daemon_set));
+        let ends_daemon_set = self.has_old_objects && !keeps_daemon_set && (has_pods || phase == Phase::Finish);
         let deletion = self.deletion(ends_daemon_set, phase);
         let (cluster, is_teardown) = (&self.to.cluster, self.goal.is_teardown);
         let (mut removals, mut has_holder) = (Removals::default(), false);
@@ -145,7 +147,7 @@ impl Planner<'_> {
                 }
             }
             // Every server can delete the objects, so it does not matter which of them goes first.
-            let deletes = if ends_daemon_set {
+            let deletes = if ends_daemon_set && has_pods {
                 stopping.iter().any(Program::is_daemon_set)
             } else {
                 Some(&group.hosts[0]) == self.goal.first_server
@@ -237,11 +239,20 @@ impl Planner<'_> {
     pub(super) fn see_off_departing(&mut self) {
         let endpoint_moves = self.endpoint_moves();
         let has_own_proxy = self.from.cluster.kind().or(self.to.cluster.kind()) == Some(Entry::LocalProxy);
-        let is_stranded = |group: &Group| {
-            group.fate == Fate::Departs && (endpoint_moves || (has_own_proxy && !group.has.programs.is_empty()))
+        let dials_departing = |group: &Group| {
+            let dialled = group.kubelet.as_ref().and_then(|dial| split_url(&dial.url).0.parse().ok());
+            let mut others =
+                self.groups.iter().filter(|other| other.fate == Fate::Departs && other.hosts[0] != group.hosts[0]);
+            dialled.is_some_and(|address| {
+                others.any(|other| other.old_server.is_some_and(|server| server.has_address(address)))
+            })
         };
+        let stranded = self.hosts(|group| {
+            group.fate == Fate::Departs
+                && (endpoint_moves || (has_own_proxy && !group.has.programs.is_empty()) || dials_departing(group))
+        });
         if let Some(server) = self.lasting_server(None) {
-            self.send_nodes_to(Phase::Joined, "departing-", server, is_stranded);
+            self.send_nodes_to(Phase::Joined, "departing-", server, |group| stranded.has(&group.hosts[0]));
         }
         // Until `finish`, the shared clients may need the old VIP.
         let departs_now = |group: &Group| group.fate == Fate::Departs && !(endpoint_moves && group.holds_vip());

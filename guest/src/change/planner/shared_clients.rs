@@ -28,7 +28,9 @@ impl Planner<'_> {
     /// Gives the host that does it.
     pub(super) fn send_shared_to_balancer(&mut self) -> HostSet {
         let cluster = &self.to.cluster;
-        let (Some(route), Some(server)) = (Route::balanced(cluster), self.goal.first_server) else {
+        let (Some(route), Some(server)) =
+            (Route::balanced(cluster), self.goal.first_server.or_else(|| Some(&self.anchor()?.host)))
+        else {
             return HostSet::default();
         };
         let (start, host) = (self.plan.steps.len(), HostSet::one(server));

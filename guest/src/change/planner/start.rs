@@ -7,7 +7,7 @@ use super::Planner;
 use super::groups::{Fate, Group};
 use crate::plan::CERTIFICATES_GROUP;
 use crate::state::installed::{Program, Runner};
-use crate::state::{Action, ApiServer, Condition, Phase, Purpose, Step, When};
+use crate::state::{Action, ApiServer, Condition, Phase, Purpose, Step, Target, When};
 use crate::values::{HostSet, socket, url};
 
 impl<'p> Planner<'p> {
@@ -92,6 +92,27 @@ impl<'p> Planner<'p> {
             let step =
                 Step { phase: Phase::Prepare, hosts: step.hosts.intersection(&hosts), group: None, ..step.clone() };
             self.plan.add(step.with_prefix("early-"));
+        }
+    }
+
+    /// Keeps a DaemonSet that is yet to start off the servers that are not to have it.
+    pub(super) fn exclude_in_advance(&mut self) {
+        let Some(program) =
+            self.to.programs().find(|program| program.is_daemon_set()).filter(|_| !self.is_first_install())
+        else {
+            return;
+        };
+        let distribution = self.to.cluster.distribution;
+        for group in self.groups.iter_mut().filter(|group| group.old_server.is_some() && group.fate != Fate::Resets) {
+            if !group.is_excluded && !group.has.programs.iter().chain(&group.wants.programs).any(Program::is_daemon_set)
+            {
+                let (host, why) = (&group.hosts[0], "It is draining or departing, and must not hold the VIP.");
+                let action = Action::exclusion(distribution, host, true);
+                let step =
+                    Step::new(format!("keep-{}-off-{host}", program.name), Phase::Prepare, &group.hosts, action, why);
+                self.plan.add(step.target(Target::Cluster).when(When::joined(distribution)));
+                group.is_excluded = true;
+            }
         }
     }
 

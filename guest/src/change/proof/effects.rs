@@ -61,7 +61,12 @@ impl<'w> Script<'_, 'w> {
                     |step| matches!(&step.action, Action::StartSpareProxy { spare_path, .. } if spare_path == path),
                 );
                 let was_there = machine.files.extract_if(.., |(own, _)| own == path).count() > 0;
-                self.stop(|program| program.manifest() == Some(path), Life::Stopping).max_with(was_there)
+                let reach = self.stop(|program| program.manifest() == Some(path), Life::Stopping).max_with(was_there);
+                // kubelet runs one pod of a name, so a second manifest for it never had a pod of its own.
+                let running = self.machine.programs.iter().filter(|(_, life)| *life != Life::Stopping);
+                let names: Vec<_> = running.filter_map(|(program, _)| container_of(program)).collect();
+                self.bury(|program| container_of(program).is_some_and(|name| names.contains(&name)));
+                reach
             }
             Action::StartSpareProxy { artifact, path, .. } => {
                 let is_new = self
@@ -78,7 +83,7 @@ impl<'w> Script<'_, 'w> {
                 Reach::Nobody.max_with(machine.has_spare)
             }
             Action::ReloadProxy { container, .. } => {
-                let is_it = |program: &Program| matches!(&program.runner, Runner::StaticPod { container: own, .. } if *own == container.name);
+                let is_it = |program: &Program| container_of(program) == Some(&container.name);
                 // A pod whose manifest is yet to be replaced reads the config of the old one.
                 let is_current = |program: &Program| {
                     program.manifest().is_some_and(|path| self.has_new_file(|file| file.path == path))
@@ -107,9 +112,9 @@ impl<'w> Script<'_, 'w> {
                 self.bury(|program| is_service(program, service));
                 reach
             }
-            Action::Wait(Condition::ContainerStopped { container }) => self.bury(
-                |program| matches!(&program.runner, Runner::StaticPod { container: own, .. } if own == container),
-            ),
+            Action::Wait(Condition::ContainerStopped { container }) => {
+                self.bury(|program| container_of(program) == Some(container))
+            }
             Action::Wait(_) => self.settle(),
             Action::RemoveAddress { address } => {
                 machine.strays.retain(|stray| stray != address);
@@ -265,6 +270,10 @@ impl Reach {
     fn max_with(self, has_changed: bool) -> Self {
         if has_changed && self == Self::Nobody { Self::File } else { self }
     }
+}
+
+fn container_of(program: &Program) -> Option<&String> {
+    if let Runner::StaticPod { container, .. } = &program.runner { Some(container) } else { None }
 }
 
 fn is_service(program: &Program, name: &str) -> bool {

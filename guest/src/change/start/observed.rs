@@ -121,8 +121,11 @@ impl Observation<'_> {
                 program.manifest().is_none_or(|path| files.iter().any(|file| file.path == path && is_stated(file)))
             };
             let has_stated_workload = files.iter().filter(|file| file.purpose == Purpose::Workload).all(is_stated);
+            let has_stated_claims =
+                |program: &Program| base.programs().chain(to.programs()).any(|other| other.claims == program.claims);
             let is_known = |program: &Program| {
-                stated().any(|setup| setup.programs.contains(program))
+                (stated().any(|setup| setup.programs.contains(program))
+                    || (program.is_daemon_set() && has_stated_claims(program)))
                     && has_stated_files(program)
                     && has_stated_workload
             };

@@ -30,7 +30,11 @@ cat >/etc/cni/net.d/10-lab.conf <<END
 END
 find /etc /usr/libexec >/var/lib/born-with
 shift 2
-for image; do ctr -n k8s.io images import "/opt/images/$image.tar"; done`
+` + importImages
+
+const importImages = `for image; do ctr -n k8s.io images import "/opt/images/$image.tar"; done`
+
+var serverImages = []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"}
 
 // boot gives each new host a machine with no Kubernetes on it yet.
 func (s *Site) boot(hosts []plugin.Host) {
@@ -41,7 +45,12 @@ func (s *Site) boot(hosts []plugin.Host) {
 	}
 	images := map[string][]string{}
 	for _, host := range hosts {
-		if s.machines[host.Name] != nil {
+		isServer := slices.Contains(host.Roles, "control-plane")
+		if m := s.machines[host.Name]; m != nil {
+			// A worker may be about to become a server.
+			if _, err := m.Host().Run("test", "-e", adminConfig); isServer && err != nil {
+				m.Host().MustRun(append([]string{"sh", "-ec", importImages, "-"}, serverImages...)...)
+			}
 			continue
 		}
 		address, _, _ := strings.Cut(host.Address, "/")
@@ -49,8 +58,8 @@ func (s *Site) boot(hosts []plugin.Host) {
 		m.PowerOn()
 		s.t.Cleanup(func() { s.logIfFailed(m) })
 		s.machines[host.Name], images[host.Name] = m, []string{"pause", "kube-proxy"}
-		if slices.Contains(host.Roles, "control-plane") {
-			images[host.Name] = append(images[host.Name], "etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
+		if isServer {
+			images[host.Name] = append(images[host.Name], serverImages...)
 		}
 	}
 	key := s.outside.MustRun("cat", sshKey+".pub")
