@@ -18,6 +18,9 @@ var ownConfigs = map[string]string{
 	keepalivedConfig: "vrrp_instance db {\n  virtual_ipaddress { 192.0.2.200 }\n}\n",
 }
 
+var withOwnConfigsShown = keepalived.with("observed", object{"files": object{"cp-1": ownConfigs}}).
+	with("policy.severity.lost-on-takeover", "warning")
+
 // joinedRoot is a scratch root of a host that has joined, with these files of its own.
 func joinedRoot(sh *shell, files map[string]string) (string, *shell) {
 	root, sh := sh.scratchRoot()
@@ -49,7 +52,7 @@ func removal(t *testing.T, c cluster, host string) string {
 func TestOwnership_hostsOwnFiles(t *testing.T) {
 	onShells(t, func(t *testing.T, sh *shell) {
 		install, remove := keepalived.script(t, "cp-1"), removal(t, keepalived, "cp-1")
-		shown := keepalived.with("observed", object{"files": object{"cp-1": ownConfigs}}).script(t, "cp-1")
+		shown := withOwnConfigsShown.script(t, "cp-1")
 		for _, takeOver := range [][]string{{shown}, {install, "--take-over=" + haproxyConfig, "--take-over=" + keepalivedConfig}} {
 			root, sh := joinedRoot(sh, ownConfigs)
 			sh.refuses(root, install, haproxyConfig, keepalivedConfig)
@@ -76,7 +79,7 @@ func TestOwnership_editedSince(t *testing.T) {
 		sh.refuses(root, removal(t, keepalived, "cp-1"), keepalivedConfig)
 
 		// A copy that was shown before the edit does not cover it.
-		stale := keepalived.with("observed", object{"files": object{"cp-1": ownConfigs}})
+		stale := withOwnConfigsShown
 		sh.refuses(root, stale.script(t, "cp-1"), keepalivedConfig)
 	})
 }
@@ -151,7 +154,7 @@ func TestOwnership_killedAtEachCall(t *testing.T) {
 		root, sh := joinedRoot(sh, ownConfigs)
 		folders := []string{root + "/etc/haproxy", root + "/etc/keepalived"}
 		before := contents(folders...)
-		install := keepalived.with("observed", object{"files": object{"cp-1": ownConfigs}}).script(t, "cp-1")
+		install := withOwnConfigsShown.script(t, "cp-1")
 		remove := removal(t, keepalived, "cp-1")
 		forget := func() { check(os.RemoveAll(root + "/var/lib/fairlead")) }
 		isAsBefore := func() { sameTree(t, "after the removal", contents(folders...), before) }

@@ -114,23 +114,19 @@ func TestWorker_keepsWorkingWhenTheAPIFails(t *testing.T) {
 	})
 }
 
-func TestWorker_keepsTheOldProxyIfTakeoverFails(t *testing.T) {
+func TestWorker_keepsTheAPIIfTakeoverFails(t *testing.T) {
 	onShell(t, "dash", func(t *testing.T, sh *shell) {
 		joinedWorker(t, sh)
 		const path, pod = manifests + "/nginx-proxy.yml", "spec:\n  containers: [{name: nginx-proxy, image: nginx}]\n"
 		script := impatient(haproxy.with("observed", object{"files": object{"worker-1": object{path: pod}}}).script(t, "worker-1"))
 		write(path, pod, 0o640)
 		write("/run/containers/nginx-proxy", "", 0o644)
-		before := contents(manifests)
+		sh.fails(script, path+" is still there", "joined")
 		sh.fails(script, "it still runs")
-		sameTree(t, "after the old pod would not stop", contents(manifests), before)
+		equal(t, "kubelet dials a server", strings.Contains(read(kubeletConf), "https://192.0.2.11:6443"), true)
+		equal(t, "the new proxy was started", exists(manifests+"/haproxy.yaml"), false)
 
 		check(os.Remove("/run/containers/nginx-proxy"))
-		write(apiDown, "", 0o644)
-		sh.fails(script, "it answered 503")
-		sameTree(t, "after the new pod failed", contents(manifests), before)
-
-		check(os.Remove(apiDown))
 		sh.converges(script)
 		equal(t, "the old manifest stayed", exists(path), false)
 	})

@@ -96,7 +96,7 @@ impl<'a> Call<'a> {
                 let [kubeconfig, name] = [kubeconfig, name].map(|text| text.clone().unwrap_or_default());
                 let words = |file: &ExpectedFile| {
                     let missing = if file.may_be_missing { " none" } else { "" };
-                    [file.path.clone(), file.versions.join(" ") + missing]
+                    [file.path.clone(), (file.versions.join(" ") + missing).trim().into()]
                 };
                 Self::new(Files, "check_state", [kubeconfig, servers.join(" "), name, addresses.join(" ")])
                     .and(files.iter().flat_map(words))

@@ -33,6 +33,7 @@ pub fn script(steps: &[&Step], artifacts: &[Artifact], unnamed: Unnamed) -> Stri
     let mut writer = Writer { steps, artifacts, contents: Vec::new(), used: BTreeSet::from(["main"]) };
     let has_steps = |phase: &Phase| steps.iter().any(|step| step.phase == *phase);
     let phases: String = Phase::ALL.into_iter().filter(has_steps).map(|phase| writer.phase(phase)).collect();
+    let phases = phases + &writer.readiness().unwrap_or_default();
     let printer =
         |(index, text): (_, &&str)| function(&content_name(index), &[format!("printf {}", quote::printf_format(text))]);
     let contents: String = writer.contents.iter().enumerate().map(printer).collect();
@@ -77,14 +78,28 @@ impl Writer<'_> {
         function(&format!("phase_{}", phase.name()), &lines) + &recovery
     }
 
+    /// The function that tells whether `prepare` has run on a host that has joined, so that a script with no phase can
+    /// catch up. A holder of the VIP cannot, since all others must stop before it starts again.
+    fn readiness(&mut self) -> Option<String> {
+        let early = || self.steps.iter().filter(|step| step.phase == Phase::Prepare);
+        let can_catch_up =
+            early().next().is_some() && early().all(|step| !matches!(step.action, Action::RemoveAddress { .. }));
+        let is_guard = |step: &&Step| step.phase == Phase::Joined && matches!(step.action, Action::CheckState { .. });
+        let guard = self.steps.iter().position(is_guard).filter(|_| can_catch_up)?;
+        let call = Call::of(self.steps[guard], self.steps, self.artifacts)?;
+        let words: Vec<_> = call.arguments.iter().map(|word| quote::word(word)).collect();
+        Some(function("is_prepared", &[format!("{} {}", call.function, words.join(" "))]))
+    }
+
     /// Stops the run before its first change if the phase lacks a tool, or it or a later one would meet a file of
     /// somebody else's.
     fn preamble(&mut self, phase: Phase) -> Vec<String> {
         let mut lines = Vec::new();
-        let is_put_back = |step: &&Step| step.phase == phase && matches!(step.action, Action::PutBack { .. });
+        let is_put_back = |step: &&Step| step.phase >= phase && matches!(step.action, Action::PutBack { .. });
         if let Some(index) = self.steps.iter().position(is_put_back) {
             self.used.insert("is_given_back");
-            lines.push(format!("if is_given_back; then {}; return; fi", self.command(index)));
+            let command = if self.steps[index].phase == phase { self.command(index) } else { ":".into() };
+            lines.push(format!("if is_given_back; then {command}; return; fi"));
         }
         for step in self.steps.iter().filter(|step| step.phase == phase) {
             let Some(check) = tool_check(step, self.steps) else { continue };

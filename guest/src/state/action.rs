@@ -236,7 +236,7 @@ pub enum Condition {
 #[serde(rename_all = "camelCase")]
 pub struct ExpectedFile {
     pub path: String,
-    /// The SHA-256 of each.
+    /// The SHA-256 of each. With none, the file must be gone.
     pub versions: Vec<String>,
     /// Whether it may also be missing, or not fairlead's.
     pub may_be_missing: bool,

@@ -12,6 +12,7 @@ use crate::values::HostSet;
 pub struct Expectation {
     /// Each path, with its digest unless any version may be there.
     files: Vec<(String, String)>,
+    removed: Vec<String>,
     server: Option<String>,
     entry: Option<HostsEntry>,
 }
@@ -22,6 +23,7 @@ impl Expectation {
         let is_certain = group.is_kubelet_certain && group.fate != Fate::Departs;
         Self {
             files: group.has.files.iter().map(|file| (file.path.clone(), file.sha256.clone())).collect(),
+            removed: group.removed.clone(),
             server: group.kubelet.as_ref().filter(|_| is_certain).map(|dial| dial.url.clone()),
             entry: group.has.names.first().filter(|_| is_certain && !group.is_unknown).cloned(),
         }
@@ -78,7 +80,9 @@ impl Planner<'_> {
                 may_be_missing,
             })
         };
-        let files: Vec<_> = before.files.iter().chain(added).filter_map(expected).collect();
+        let gone = before.removed.iter().filter(|path| after.version(path).is_none() && before.version(path).is_none());
+        let gone = gone.map(|path| ExpectedFile { path: path.clone(), versions: Vec::new(), may_be_missing: true });
+        let files: Vec<_> = before.files.iter().chain(added).filter_map(expected).chain(gone).collect();
 
         // An agent of k3s or RKE2 has a balancer of its own, and `kubeadm upgrade` may point a server's kubelet at itself.
         let server = before.server.clone().filter(|_| self.to.cluster.is_kubeadm());

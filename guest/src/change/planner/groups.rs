@@ -34,6 +34,8 @@ pub struct Group<'g> {
     /// Whether this plan has joined it, or moved its API server.
     pub is_new: bool,
     pub was_moved: bool,
+    /// The manifests that the steps so far have removed.
+    pub removed: Vec<String>,
     /// Whether its files were read, which do not show what runs.
     pub is_observed: bool,
     /// Whether its node has the label that keeps the DaemonSet off.
@@ -105,6 +107,7 @@ pub fn of<'g>(from: &'g Installed, to: &'g Installed) -> Vec<Group<'g>> {
             is_old: was_node || was_other,
             is_new: false,
             was_moved: false,
+            removed: Vec::new(),
             is_observed,
             is_excluded: has_daemon_set
                 && !is_observed

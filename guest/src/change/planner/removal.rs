@@ -179,6 +179,7 @@ impl Planner<'_> {
                 };
                 if goes {
                     let starts_pods = matches!(file.purpose, Purpose::StaticPod | Purpose::Workload | Purpose::Objects);
+                    group.removed.extend(starts_pods.then(|| file.path.clone()));
                     let (turn, path) = (if starts_pods { Turn::Manifest } else { Turn::File }, file.path.clone());
                     removals.add(
                         turn,

@@ -227,8 +227,14 @@ impl<'w> Script<'_, 'w> {
     fn bury(&mut self, is_it: impl Fn(&Program) -> bool) -> Reach {
         let gone: Vec<_> =
             self.machine.programs.extract_if(.., |(program, life)| is_it(program) && *life == Life::Stopping).collect();
-        let is_claimed =
-            |address: IpAddr| self.machine.programs.iter().any(|(program, _)| program.claim_on(address).is_some());
+        let daemons = self
+            .sample
+            .new
+            .programs
+            .iter()
+            .filter(|program| program.is_daemon_set() && self.shared.daemon_sets != [false; 2]);
+        let programs = self.machine.programs.iter().map(|(program, _)| *program).chain(daemons);
+        let is_claimed = |address: IpAddr| programs.clone().any(|program| program.claim_on(address).is_some());
         let strays: Vec<_> = gone
             .iter()
             .flat_map(|(program, _)| &program.claims)

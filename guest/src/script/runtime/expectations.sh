@@ -4,7 +4,8 @@
 . ./kubeconfig.sh
 . ./ownership.sh
 
-# check_state KUBECONFIG SERVERS NAME ADDRESSES [PATH DIGESTS]...: the digest `none` lets a file be missing.
+# check_state KUBECONFIG SERVERS NAME ADDRESSES [PATH DIGESTS]...: the digest `none` lets a file be missing, and alone
+# it says that the file must be.
 check_state() {
 	[ -z "$1" ] || is_one_of "$1" "$2" swap_current_server || unexpected "$1 does not name ${2%% *}"
 	[ -z "$3" ] || is_one_of /etc/hosts "$4" map_name "$3" || unexpected "/etc/hosts does not map $3 to ${4%% *}"
@@ -12,6 +13,7 @@ check_state() {
 	while [ $# -gt 0 ]; do
 		locate "$1"
 		digest_file
+		[ "$2" != none ] || [ "$sum" = none ] || unexpected "$1 is still there"
 		# `claim` has dealt with a file of somebody else's that is in the way.
 		if is_among none "$2" && ! is_own; then sum=none; fi
 		[ "$sum" != none ] || is_among none "$2" || unexpected "$1 is missing"

@@ -5,7 +5,7 @@
 # set_network_plugin_server KUBECONFIG URL MARK SOCKETS: only what dials one of SOCKETS moves.
 set_network_plugin_server() {
 	use_kubeconfig "$1"
-	via=$2 mark=$3 sockets=$4 settings=kubernetes-services-endpoint
+	via=$2 stamp=$3 sockets=$4 settings=kubernetes-services-endpoint
 	# A run that was cut short may have changed a value, and not yet rolled the pods.
 	[ -z "$pending" ] || sockets="$sockets $(printf %s "${via#https://}" | tr -d '[]')"
 	for namespace in kube-system tigera-operator; do
@@ -37,9 +37,9 @@ list_workloads() {
 # The mark replaces the pods even if only /etc/hosts has changed, of which they have a copy.
 move_workload() {
 	edit_object "$namespace" "$workload" swap_service_variables
-	if [ "$marked" != "$mark" ] && change "roll the pods of $workload"; then
+	if [ "$marked" != "$stamp" ] && change "roll the pods of $workload"; then
 		kube -n "$namespace" patch "$workload" \
-			-p "{\"spec\":{\"template\":{\"metadata\":{\"annotations\":{\"fairlead.dev/api\":\"$mark\"}}}}}" >/dev/null
+			-p "{\"spec\":{\"template\":{\"metadata\":{\"annotations\":{\"fairlead.dev/api\":\"$stamp\"}}}}}" >/dev/null
 	fi
 	[ -n "$check" ] || kube -n "$namespace" rollout status "$workload" >/dev/null ||
 		fail "$workload has not finished rolling; look at its pods, then run this again"

@@ -55,6 +55,10 @@ main() {
 		phase=prepare
 		if [ "$joined_file" = both ] && have phase_prepare; then phase_prepare; fi
 		if [ "$joined_file" = both ] || [ -z "$joined_file" ] || exists "$joined_file"; then phase=joined; fi
+		if [ "$phase" = joined ] && have is_prepared && ! (is_prepared) >/dev/null 2>&1; then
+			phase_prepare
+			[ "$status" = 0 ] || exit "$status"
+		fi
 	fi
 	if have "phase_$phase"; then "phase_$phase"; fi
 	[ "$status" = 1 ] || say "$phase is complete"
