@@ -947,7 +947,7 @@ const (
 // ExpectedFile: The versions that a file may have.
 type ExpectedFile struct {
 	Path string `json:"path"`
-	// The SHA-256 of each.
+	// The SHA-256 of each. With none, the file must be gone.
 	Versions []string `json:"versions"`
 	// Whether it may also be missing, or not fairlead's.
 	MayBeMissing bool `json:"mayBeMissing"`

@@ -121,15 +121,16 @@ func TestScriptStopsInAnotherState(t *testing.T) {
 		}
 		hosts := newSite(t, sh, keepalived)
 		stops(hosts, "cp-2", "joined", "keepalived.conf has other content")
-		stops(hosts, "worker-1", "joined", "kubelet.conf does not name https://192.0.2.11:6443")
 		hosts.follow(t, plan)
 		stops(hosts, "cp-2", "prepare", "keepalived.conf has other content")
 		hosts["cp-2"].shell.isConverged(plan.bundled(t, "cp-2"), "joined")
 
-		stops(newSite(t, sh, kubeVip), "cp-2", "prepare", "haproxy.cfg is missing")
+		stops(newSite(t, sh, kubeVip), "cp-2", "prepare", "this host is not as the plan assumes")
 		hosts = newSite(t, sh, keepalived)
 		write(hosts["worker-1"].root+"/etc/hosts", otherHosts, 0o644)
 		stops(hosts, "worker-1", "prepare", "/etc/hosts does not map")
+		write(hosts["worker-1"].root+kubeletConf, "server: https://192.0.2.99:6443\n", 0o600)
+		stops(hosts, "worker-1", "prepare", "kubelet.conf does not name https://"+domain)
 	})
 }
 

@@ -122,7 +122,8 @@ func TestWorker_keepsTheAPIIfTakeoverFails(t *testing.T) {
 		write(path, pod, 0o640)
 		write("/run/containers/nginx-proxy", "", 0o644)
 		sh.fails(script, path+" is still there", "joined")
-		sh.fails(script, "it still runs")
+		// The stand-in for the API listens on loopback alone.
+		sh.fails(script, "it still runs", "--skip=bypass-wait-for-api", "--skip=bypass-verify-client")
 		equal(t, "kubelet dials a server", strings.Contains(read(kubeletConf), "https://192.0.2.11:6443"), true)
 		equal(t, "the new proxy was started", exists(manifests+"/haproxy.yaml"), false)
 
