@@ -60,7 +60,7 @@ fn typed_render_agrees_with_call() -> Result<()> {
         untyped
             .as_object_mut()
             .unwrap()
-            .retain(|key, _| !matches!(&**key, "revision" | "balancer" | "runs" | "installed"));
+            .retain(|key, _| !matches!(&**key, "revision" | "balancer" | "runs" | "interruptions" | "installed"));
         for artifact in untyped["artifacts"].as_array_mut().unwrap() {
             artifact.as_object_mut().unwrap().remove("purpose");
         }

@@ -92,7 +92,7 @@ test("the diff shows what changes and restarts against the pinned version", asyn
   await expect(change.locator("div.removed")).toContainText(["192.0.2.13"]);
   await expect(change.locator("div.added")).toContainText(["192.0.2.14"]);
   const restarts = preview.output.getByRole("list", { name: "Restarts" });
-  await expect(restarts).toContainText("Nothing restarts");
+  await expect(restarts).toContainText("Restarts kubelet on cp-3");
   await preview.paste(HAPROXY.replace("api.test.example", "api.other.example"));
   await expect(restarts).toContainText("Restarts kubelet on cp-1, cp-2 and 3 more");
 
