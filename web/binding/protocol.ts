@@ -9,6 +9,7 @@ export type {
   Document,
   File as BundleFile,
   Host,
+  Interruption,
   Location,
   Response,
   Severity,

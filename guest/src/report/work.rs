@@ -48,6 +48,7 @@ impl Work {
         self.artifacts.retain_mut(|artifact| artifact.hosts.narrow_to(host));
         self.steps.retain_mut(|step| step.hosts.narrow_to(host));
         self.installed.iter_mut().for_each(|installed| installed.keep_only(host));
+        self.interruptions.retain_mut(|gap| gap.hosts.is_empty() || gap.hosts.narrow_to(host));
         let steps = &self.steps;
         self.runs.retain_mut(|run| match &run.kind {
             RunKind::Step { step: id, .. } => steps.iter().any(|step| step.id == *id),

@@ -59,6 +59,8 @@ impl Installed {
 
     pub fn keep_only(&mut self, host: &str) {
         self.hosts.retain_mut(|group| group.hosts.narrow_to(host));
+        self.cluster.nodes.narrow_to(host);
+        self.cluster.other_hosts.narrow_to(host);
         self.only_host = Some(host.into());
     }
 

@@ -56,7 +56,11 @@ impl Statement {
             let Fact::Program(stated) = fact else { continue };
             let mut programs =
                 hosts.first().and_then(|host| read.on(host)).into_iter().flat_map(|setup| &setup.programs);
-            if let Some(found) = programs.find(|program| program.name == stated.name) {
+            // Of a file in which no reader finds a balancer, the program itself is the judge, on the host.
+            let does_something = |program: &Program| {
+                !program.claims.is_empty() || program.listeners.iter().any(|listener| !listener.servers.is_empty())
+            };
+            if let Some(found) = programs.find(|program| program.name == stated.name && does_something(program)) {
                 stated.clone_from(found);
             }
         }

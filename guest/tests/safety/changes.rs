@@ -54,6 +54,15 @@ fn a_removal_passes_over_only_the_faults_of_fields_that_it_does_not_use() {
 }
 
 #[test]
+fn any_other_host_can_leave_alone() {
+    for balancer in ["haproxy", "nginx", "kube-vip", "keepalived", "hosted", "digitalocean", "external"] {
+        for host in ["cp-1", "cp-3", "worker-1"] {
+            assert_eq!(errors(&remove(balancer, json!({"host": host}))), [""; 0], "{balancer} {host}");
+        }
+    }
+}
+
+#[test]
 fn the_last_holder_cannot_leave_alone() {
     let set = json!({"hosts[cp-2].state": "draining", "hosts[cp-3].state": "draining"});
     let refusal = remove("kube-vip", json!({"host": "cp-1", "set": set}));

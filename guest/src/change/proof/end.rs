@@ -17,9 +17,13 @@ impl<'p> Proof<'p> {
             return Err(Fault::new(Invariant::End, "", what));
         }
         let (now, to) = (self.now(), self.facts.subject.to);
+        // Such a plan knows too little of the other hosts to tell that a client of theirs never worked.
+        let is_one_hosts_removal = self.facts.subject.artifacts.is_empty() && to.cluster.entrance.is_some();
         // Clients outside are a person's to move, and a first install leaves alone what it does not know.
         let matters = |at: Option<usize>, client| {
-            client != Client::Outside && at.is_none_or(|at| to.cluster.nodes.has(&self.facts.samples[at].name))
+            client != Client::Outside
+                && (!is_one_hosts_removal || self.duties.has(at, client))
+                && at.is_none_or(|at| to.cluster.nodes.has(&self.facts.samples[at].name))
         };
         match now
             .gaps(now.places(), matters)
