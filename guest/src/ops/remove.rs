@@ -100,7 +100,8 @@ fn plan(
         .any(|server| server.direct_address().is_some() && departing.is_none_or(|host| *host.name != server.host));
     let needs_way_out =
         if everywhere { cluster.balancer.entry().is_on_hosts() } else { cluster.balancer.entry() == Entry::LocalProxy };
-    if needs_way_out && !has_way_out && !is_teardown {
+    let strands_clients = needs_way_out && !has_way_out && !is_teardown;
+    if strands_clients {
         findings.add(stranded_clients::finding());
         is_teardown = true;
     }
@@ -115,6 +116,11 @@ fn plan(
         );
     }
     let mut plan = change::plan(&from, &Goal::removal(&to, is_teardown), findings)?;
+    // The user may have lowered that error, and the proof of a teardown follows no client.
+    if let Some(first) = plan.steps.first().filter(|_| strands_clients) {
+        let nodes = departing.map_or_else(|| from.cluster.nodes.clone(), |host| names_of([host]));
+        plan.interruptions.push(stranded_clients::interruption(nodes, &first.id));
+    }
     // A file from a template of the user's need not say that it is fairlead's, so its bytes must.
     if let Some(rendering) = rendering.filter(|_| cluster.document.templates.is_some()) {
         allow_own(&mut plan.steps, &rendering.artifacts);

@@ -126,7 +126,7 @@ fn as_written(source: &Source, list: &Node, at: usize) -> Option<String> {
 
 /// Objects as they are; anything else inside a ConfigMap, or a Secret if it holds a password.
 fn objects(artifact: &Artifact, config: &Node) -> String {
-    if artifact.holds_objects() {
+    if artifact.purpose.holds_objects() {
         return artifact.content.clone();
     }
     let name = format!("{}-{}", config.at("metadata.name").str().unwrap_or("fairlead"), artifact.id.to_lowercase());

@@ -70,8 +70,11 @@ pub fn respond(
 
 /// The Kubernetes objects among the artifacts, for `kubectl apply`.
 pub fn objects_to_apply(artifacts: &[Artifact], findings: &mut Findings) -> Option<String> {
-    let objects: Vec<_> =
-        artifacts.iter().filter(|artifact| artifact.holds_objects()).map(|artifact| &*artifact.content).collect();
+    let objects: Vec<_> = artifacts
+        .iter()
+        .filter(|artifact| artifact.purpose.holds_objects())
+        .map(|artifact| &*artifact.content)
+        .collect();
     if objects.is_empty() {
         let hint = "Use `--out DIR` or `script`. Only `hosted`, and `kube-vip` on k3s or RKE2, have objects.";
         findings.add(invalid_value::RULE.finding(

@@ -108,11 +108,6 @@ impl Artifact {
         self.container.as_deref()
     }
 
-    /// Whether it holds objects for an API server: to be applied, or in a folder that k3s or RKE2 applies.
-    pub fn holds_objects(&self) -> bool {
-        matches!(self.purpose, Purpose::Workload | Purpose::Objects)
-    }
-
     pub fn as_owned_file(&self) -> Option<OwnedFile> {
         Some(OwnedFile { path: self.path.clone()?, purpose: self.purpose, sha256: self.sha256.clone() })
     }
@@ -131,4 +126,11 @@ impl Artifact {
 
 pub fn sha256(text: &str) -> String {
     hex::encode(Sha256::digest(text))
+}
+
+impl Purpose {
+    /// Whether it holds objects for an API server: to be applied, or in a folder that k3s or RKE2 applies.
+    pub fn holds_objects(self) -> bool {
+        matches!(self, Self::Workload | Self::Objects)
+    }
 }

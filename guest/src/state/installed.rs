@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
+use std::sync::LazyLock;
 
 use serde::Serialize;
 
 use super::{Members, ObjectRef, Purpose, Target};
-use crate::values::{HostSet, Port, choice};
+use crate::values::{HostName, HostSet, Port, choice};
 
 /// Declares a part of [`Installed`].
 macro_rules! plain_data {
@@ -53,8 +54,14 @@ pub struct HostGroup {
 }
 
 impl Installed {
-    pub fn on(&self, host: &crate::values::HostName) -> Option<&Setup> {
+    pub fn on(&self, host: &HostName) -> Option<&Setup> {
         self.hosts.iter().find(|group| group.hosts.has(host)).map(|group| &group.setup)
+    }
+
+    /// An empty one for a host that has nothing.
+    pub fn setup_of(&self, host: &HostName) -> &Setup {
+        static NOTHING: LazyLock<Setup> = LazyLock::new(Setup::default);
+        self.on(host).unwrap_or(&NOTHING)
     }
 
     pub fn keep_only(&mut self, host: &str) {
@@ -327,6 +334,19 @@ impl Program {
         if let Runner::StaticPod { manifest, .. } = &self.runner { Some(manifest) } else { None }
     }
 
+    /// The name of its container, unless it is a service.
+    pub fn container(&self) -> Option<&str> {
+        match &self.runner {
+            Runner::StaticPod { container, .. } => Some(container),
+            Runner::DaemonSet { .. } => Some(&self.name),
+            Runner::Service { .. } => None,
+        }
+    }
+
+    pub fn is_service(&self, name: &str) -> bool {
+        matches!(&self.runner, Runner::Service { service } if service == name)
+    }
+
     pub fn claim_on(&self, address: IpAddr) -> Option<&Claim> {
         self.claims.iter().find(|claim| claim.address == address)
     }
@@ -344,6 +364,10 @@ impl Listener {
 
     pub fn covers(&self, port: Port) -> bool {
         (self.port..=self.last_port.unwrap_or(self.port)).contains(&port)
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.covers(other.port) || other.covers(self.port)
     }
 }
 

@@ -85,6 +85,10 @@ impl Members {
         HostSet::union_of(&[self.nodes.clone(), self.other_hosts.clone()])
     }
 
+    pub fn has(&self, host: &HostName) -> bool {
+        self.nodes.has(host) || self.other_hosts.has(host)
+    }
+
     pub fn is_kubeadm(&self) -> bool {
         self.distribution.agent.is_none()
     }

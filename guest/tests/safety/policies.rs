@@ -62,4 +62,5 @@ fn an_error_that_was_a_warning_can_be_accepted() {
     assert_eq!(errors(&run("remove", &[("a.yaml", stranded)], json!({}))), ["stranded-clients"]);
     let accepted = run("remove", &[("a.yaml", stranded)], json!({"set": {"policy.severity.stranded-clients": "note"}}));
     assert!(accepted["ok"] == true && !list(&accepted["plan"]).is_empty());
+    assert_eq!(accepted["interruptions"][0]["hosts"], json!(["cp-1", "w"]));
 }

@@ -60,7 +60,7 @@ impl Planner<'_> {
         goes_on
     }
 
-    /// Takes away what the old front has and the new one does not. `is_in_the_way` takes all of it.
+    /// Takes away what the old front has and the new one does not. If it `is_in_the_way` and is not fairlead's, a person must.
     pub(super) fn remove_front(&mut self, phase: Phase, is_in_the_way: bool) {
         let step = |id: &str, target, hosts: &HostSet, action, why: &str| {
             Step::new(id, phase, hosts, action, why).target(target)

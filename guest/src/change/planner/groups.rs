@@ -1,12 +1,8 @@
 //! Sets of hosts that a plan treats alike.
 
-use std::sync::LazyLock;
-
 use crate::state::installed::{Client, Dial, Program, Setup};
-use crate::state::{ApiServer, Installed};
+use crate::state::{ApiServer, Installed, Purpose};
 use crate::values::HostSet;
-
-static NOTHING: LazyLock<Setup> = LazyLock::new(Setup::default);
 
 pub struct Group<'g> {
     /// A server is a group of its own.
@@ -92,7 +88,7 @@ pub fn of<'g>(from: &'g Installed, to: &'g Installed) -> Vec<Group<'g>> {
             (None, None) if will_be_node => Fate::Stays,
             _ => Fate::Resets,
         };
-        let has = from.on(host).cloned().unwrap_or_default();
+        let has = from.setup_of(host).clone();
         // The kubelet of a k3s or RKE2 server talks to its own process.
         let has_kubelet = was_node && (old.is_kubeadm() || old_server.is_none());
         let dial = |client| has.dial(client).or(from.dial(client)).cloned();
@@ -102,7 +98,7 @@ pub fn of<'g>(from: &'g Installed, to: &'g Installed) -> Vec<Group<'g>> {
             is_kubelet_certain: has.dial(Client::Kubelet).is_some_and(|dial| !dial.is_assumed),
             // A proxy may have the port that the new API server needs.
             leaves_early: fate.is_cycled() || (fate == Fate::Joins && new_server.is_some() && !has.programs.is_empty()),
-            wants: to.on(host).unwrap_or(&NOTHING),
+            wants: to.setup_of(host),
             is_joined: was_node,
             is_old: was_node || was_other,
             is_new: false,
@@ -129,8 +125,20 @@ pub fn of<'g>(from: &'g Installed, to: &'g Installed) -> Vec<Group<'g>> {
 }
 
 impl Group<'_> {
+    pub fn running(&self) -> impl Iterator<Item = &Program> {
+        self.has.programs.iter().filter(|program| !program.is_doubtful)
+    }
+
     pub fn holds_vip(&self) -> bool {
-        self.has.programs.iter().any(|program| !program.is_doubtful && !program.claims.is_empty())
+        self.running().any(|program| !program.claims.is_empty())
+    }
+
+    /// Whether it is to get a DaemonSet's file, or a new version of one.
+    pub fn lacks_workload(&self) -> bool {
+        self.wants
+            .files
+            .iter()
+            .any(|file| file.purpose == Purpose::Workload && !self.has_file(&file.path, &file.sha256))
     }
 
     pub fn will_hold_vip(&self) -> bool {

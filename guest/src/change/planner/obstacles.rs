@@ -40,12 +40,8 @@ impl Obstacles {
     }
 }
 
-fn running<'g>(group: &'g Group) -> impl Iterator<Item = &'g Program> {
-    group.has.programs.iter().filter(|program| !program.is_doubtful)
-}
-
 fn old_claims<'g>(group: &'g Group) -> impl Iterator<Item = &'g Claim> {
-    running(group).flat_map(|program| &program.claims)
+    group.running().flat_map(|program| &program.claims)
 }
 
 pub fn successor<'g>(group: &Group<'g>, old: &Program) -> Option<&'g Program> {
@@ -58,27 +54,26 @@ fn keeps_holding(group: &Group) -> bool {
 
 fn disagree(old: &Group, new: &Group) -> bool {
     // Of a program that could not be read, nothing says that it differs.
-    let mut claims = running(old).filter(|program| !program.partial).flat_map(|program| &program.claims);
+    let mut claims = old.running().filter(|program| !program.partial).flat_map(|program| &program.claims);
     claims.any(|old| new.wants.claims().any(|new| new.address == old.address && !new.agrees_with(old)))
 }
 
 /// An earlier plan may have stopped between the old proxy and the new one.
 fn has_lost_its_proxy(group: &Group) -> bool {
     group.is_observed
-        && running(group).next().is_none()
+        && group.running().next().is_none()
         && group.has.programs.iter().any(|program| !program.listeners.is_empty() && program.claims.is_empty())
 }
 
 /// Whether a program that goes has a port or the config file that one that comes needs.
 fn has_program_in_the_way(group: &Group) -> bool {
-    let overlap = |old: &Listener, new: &Listener| old.covers(new.port) || new.covers(old.port);
     let takes_config =
         group.wants.files.iter().any(|new| new.purpose == Purpose::ProxyConfig && group.has.file(&new.path).is_some());
     let coming = || group.wants.programs.iter().filter(|new| !group.has.programs.contains(new));
-    running(group).any(|old| {
+    group.running().any(|old| {
         coming().filter(|new| !new.has_runner_of(old)).any(|new| {
             let are_proxies = old.claims.is_empty() && new.claims.is_empty() && successor(group, old).is_none();
-            old.listeners.iter().any(|old| new.listeners.iter().any(|new| overlap(old, new)))
+            old.listeners.iter().any(|old| new.listeners.iter().any(|new| old.overlaps(new)))
                 || (are_proxies && (takes_config || old.partial))
         })
     })
@@ -116,7 +111,7 @@ impl<'p> Planner<'p> {
         let clashes =
             |old: &Group| self.groups.iter().any(|new| !(is_kept(old) && comes_later(new)) && disagree(old, new));
         let lets_go = |group: &Group| {
-            running(group).any(|old| {
+            group.running().any(|old| {
                 old.claim_on(vip).is_some() && successor(group, old).is_some_and(|new| new.claim_on(vip).is_none())
             })
         };
@@ -129,11 +124,8 @@ impl<'p> Planner<'p> {
     fn front_is_in_the_way(&self) -> bool {
         let (Some(old), Some(new)) = (self.from.cluster.front(), &self.to.cluster.entrance) else { return false };
         let are_node_ports = old.kind == Entry::NodePort && new.kind == Entry::NodePort;
-        let shares_node_port = self
-            .from
-            .listeners
-            .iter()
-            .any(|old| self.to.listeners.iter().any(|new| old.covers(new.port) || new.covers(old.port)));
+        let shares_node_port =
+            self.from.listeners.iter().any(|old| self.to.listeners.iter().any(|new| old.overlaps(new)));
         let may_be_same_place = match (old.address, new.address) {
             (Some(old_address), Some(new_address)) => {
                 old_address == new_address && (new.kind == Entry::Vip || old.port == new.port)
@@ -152,7 +144,7 @@ impl<'p> Planner<'p> {
         let closes = |group: &Group| {
             let stops_serving =
                 |old: &Program| successor(group, old).is_some_and(|new| !new.partial && !serves(&new.listeners, port));
-            running(group).any(|old| serves(&old.listeners, port) && stops_serving(old))
+            group.running().any(|old| serves(&old.listeners, port) && stops_serving(old))
         };
         self.staying().any(closes)
             || (self.keeps_front() && serves(&self.from.listeners, port) && !serves(&self.to.listeners, port))
@@ -173,7 +165,7 @@ impl<'p> Planner<'p> {
             Runner::StaticPod { manifest, .. } => {
                 group.wants.file(manifest).is_some_and(|new| !group.has_file(manifest, &new.sha256))
             }
-            Runner::DaemonSet { .. } => self.workload_changes(),
+            Runner::DaemonSet { .. } => self.groups.iter().any(Group::lacks_workload),
             Runner::Service { .. } => false,
         };
         let has_spare = |group: &Group| {
@@ -189,21 +181,16 @@ impl<'p> Planner<'p> {
         let loses_vip = match holders[..] {
             [] => self.from.cluster.vip().is_some(),
             [only] => {
-                only.hosts.len() == 1 && running(only).any(|old| !old.claims.is_empty() && is_replaced(only, old))
+                only.hosts.len() == 1 && only.running().any(|old| !old.claims.is_empty() && is_replaced(only, old))
             }
             _ => false,
         };
         loses_vip
             || self.staying().any(|group| {
-                running(group).any(|old| {
+                group.running().any(|old| {
                     old.claims.is_empty() && is_replaced(group, old) && !(old.shares_ports && has_spare(group))
                 })
             })
-    }
-
-    fn workload_changes(&self) -> bool {
-        let mut wanted = self.groups.iter().flat_map(|group| group.wants.files.iter().map(move |file| (group, file)));
-        wanted.any(|(group, file)| file.purpose == Purpose::Workload && !group.has_file(&file.path, &file.sha256))
     }
 
     /// Whether a server that is reset or moved is dialled by others, or is the last that gets connections.

@@ -60,7 +60,7 @@ impl Removals {
         }
         // If a pod of that name stays, a container of that name goes on running.
         if let Some(name) =
-            container(program).filter(|&name| !staying.iter().any(|other| container(other) == Some(name)))
+            program.container().filter(|&name| !staying.iter().any(|other| other.container() == Some(name)))
         {
             let stopped = Action::Wait(Condition::ContainerStopped { container: name.into() });
             self.add(
@@ -87,14 +87,6 @@ impl Removals {
             let why = "A balancer that was killed leaves its address on the link.";
             self.add(Turn::Address, id, Action::RemoveAddress { address }, why, hosts);
         }
-    }
-}
-
-fn container(program: &Program) -> Option<&str> {
-    match &program.runner {
-        Runner::StaticPod { container, .. } => Some(container),
-        Runner::DaemonSet { .. } => Some(&program.name),
-        Runner::Service { .. } => None,
     }
 }
 
@@ -173,12 +165,10 @@ impl Planner<'_> {
                     }
                     Scope::Everything => true,
                     Scope::Unwanted => wants.file(&file.path).is_none(),
-                    _ => {
-                        is_stopped || (ends_daemon_set && matches!(file.purpose, Purpose::Workload | Purpose::Objects))
-                    }
+                    _ => is_stopped || (ends_daemon_set && file.purpose.holds_objects()),
                 };
                 if goes {
-                    let starts_pods = matches!(file.purpose, Purpose::StaticPod | Purpose::Workload | Purpose::Objects);
+                    let starts_pods = file.purpose == Purpose::StaticPod || file.purpose.holds_objects();
                     group.removed.extend(starts_pods.then(|| file.path.clone()));
                     let (turn, path) = (if starts_pods { Turn::Manifest } else { Turn::File }, file.path.clone());
                     removals.add(
@@ -221,10 +211,7 @@ impl Planner<'_> {
             self.from.objects.iter().filter(|owned| owned.target == Target::Cluster).map(|owned| owned.object.clone());
         let applied = |groups: &[HostGroup]| -> Vec<ObjectRef> {
             let files = groups.iter().flat_map(|group| &group.setup.files);
-            files
-                .filter(|file| matches!(file.purpose, Purpose::Workload | Purpose::Objects))
-                .map(|file| ObjectRef::addon(&file.path))
-                .collect()
+            files.filter(|file| file.purpose.holds_objects()).map(|file| ObjectRef::addon(&file.path)).collect()
         };
         let (mut addons, kept_addons) = (applied(&self.from.hosts), applied(&self.to.hosts));
         addons.sort();

@@ -25,7 +25,7 @@ impl Planner<'_> {
     /// Adds a phase. `add_steps` gives its waves.
     pub(super) fn phase(&mut self, phase: Phase, add_steps: impl FnOnce(&mut Self) -> Vec<HostSet>) {
         let start = self.plan.steps.len();
-        let before: Vec<_> = self.groups.iter().filter(|_| self.knows_state()).map(Expectation::of).collect();
+        let before = if self.knows_state() { self.groups.iter().map(Expectation::of).collect() } else { Vec::new() };
         let held = self.groups.iter().flat_map(|group| group.has.claims()).next().map(|claim| claim.address);
         let holders = self.hosts(|group| group.has.claims().next().is_some() || group.will_hold_vip());
         let waves = add_steps(self);
@@ -61,18 +61,11 @@ impl Planner<'_> {
 
     /// What is dialled starts before those that dial it. Old holders learn of new ones before those start.
     pub(super) fn waves_of_starting(&self) -> Vec<HostSet> {
-        let has_workload = |group: &Group| {
-            group
-                .wants
-                .files
-                .iter()
-                .any(|file| file.purpose == Purpose::Workload && !group.has_file(&file.path, &file.sha256))
-        };
         let servers = self.to.cluster.server_hosts();
         // Until the servers of k3s or RKE2 have the new names, nobody can test the balancer.
         let need_names = self.servers_test_last();
         vec![
-            self.hosts(has_workload),
+            self.hosts(Group::lacks_workload),
             if need_names { servers.clone() } else { HostSet::default() },
             self.hosts(|group| group.holds_vip() && group.will_hold_vip()),
             self.hosts(Group::will_hold_vip),

@@ -158,10 +158,7 @@ impl<'p> Planner<'p> {
     }
 
     fn lacks(&self, group: &Group, action: &Action) -> bool {
-        let running = || group.has.programs.iter().filter(|program| !program.is_doubtful);
-        let lacks_service = |name: &str| {
-            !running().any(|program| matches!(&program.runner, Runner::Service { service } if service == name))
-        };
+        let lacks_service = |name: &str| !group.running().any(|program| program.is_service(name));
         match action {
             Action::WriteFile { artifact, path, .. } | Action::StartSpareProxy { artifact, path, .. } => {
                 !self.goal.artifacts.iter().any(|file| file.id == *artifact && group.has_file(path, &file.sha256))
@@ -170,7 +167,7 @@ impl<'p> Planner<'p> {
                 !group.has.files.iter().any(|file| file.path.starts_with(path) && !file.sha256.is_empty())
             }
             Action::PullImage { image } => {
-                !running().any(|program| {
+                !group.running().any(|program| {
                     !group.is_unknown && matches!(&program.runner, Runner::StaticPod { image: own, .. } if own == image)
                 }) && group
                     .wants
@@ -181,9 +178,12 @@ impl<'p> Planner<'p> {
             // Files do not show whether a service runs.
             Action::StartService { service } => group.is_unknown || group.is_observed || lacks_service(service),
             Action::InstallPackages { .. } => {
-                group.is_unknown || group.wants.programs.iter().any(|new| !running().any(|old| old.has_runner_of(new)))
+                group.is_unknown
+                    || group.wants.programs.iter().any(|new| !group.running().any(|old| old.has_runner_of(new)))
             }
-            Action::Label { .. } => group.is_unknown || group.is_observed || !running().any(Program::is_daemon_set),
+            Action::Label { .. } => {
+                group.is_unknown || group.is_observed || !group.running().any(Program::is_daemon_set)
+            }
             // Its present holder would answer.
             Action::CheckAddressFree { address, .. } => !self
                 .groups

@@ -3,8 +3,8 @@
 use std::net::IpAddr;
 
 use super::Subject;
-use super::world::{Facts, Life, Machine, Sample, Shared, Url, bit};
-use crate::state::installed::{OwnedFile, Program, Runner};
+use super::world::{Facts, Life, Machine, Sample, Shared, Url};
+use crate::state::installed::{OwnedFile, Program};
 use crate::state::{Action, Condition, EXCLUDED_LABEL, Purpose, Step, When};
 use crate::values::split_url;
 
@@ -23,6 +23,8 @@ pub enum Reach {
 pub struct Script<'s, 'w> {
     pub facts: &'s Facts<'w>,
     pub sample: &'s Sample<'w>,
+    /// Every sample's machine, as the run found it.
+    pub cluster: &'s [Machine<'w>],
     pub machine: Machine<'w>,
     pub shared: Shared<'w>,
     /// The steps that have changed something.
@@ -64,8 +66,8 @@ impl<'w> Script<'_, 'w> {
                 let reach = self.stop(|program| program.manifest() == Some(path), Life::Stopping).max_with(was_there);
                 // kubelet runs one pod of a name, so a second manifest for it never had a pod of its own.
                 let running = self.machine.programs.iter().filter(|(_, life)| *life != Life::Stopping);
-                let names: Vec<_> = running.filter_map(|(program, _)| container_of(program)).collect();
-                self.bury(|program| container_of(program).is_some_and(|name| names.contains(&name)));
+                let names: Vec<_> = running.filter_map(|(program, _)| program.container()).collect();
+                self.bury(|program| program.container().is_some_and(|name| names.contains(&name)));
                 reach
             }
             Action::StartSpareProxy { artifact, path, .. } => {
@@ -83,7 +85,7 @@ impl<'w> Script<'_, 'w> {
                 Reach::Nobody.max_with(machine.has_spare)
             }
             Action::ReloadProxy { container, .. } => {
-                let is_it = |program: &Program| container_of(program) == Some(&container.name);
+                let is_it = |program: &Program| program.container() == Some(&container.name);
                 // A pod whose manifest is yet to be replaced reads the config of the old one.
                 let is_current = |program: &Program| {
                     program.manifest().is_some_and(|path| self.has_new_file(|file| file.path == path))
@@ -92,12 +94,12 @@ impl<'w> Script<'_, 'w> {
                 if runs { self.start(is_it, Life::Running) } else { Reach::Nobody }
             }
             Action::StartService { service }
-                if machine.programs.iter().any(|(program, _)| is_service(program, service) && !program.is_doubtful) =>
+                if machine.programs.iter().any(|(program, _)| program.is_service(service) && !program.is_doubtful) =>
             {
                 Reach::Nobody
             }
             Action::StartService { service } | Action::RestartService { service, reload: true, .. } => {
-                self.start(|program| is_service(program, service), Life::Running)
+                self.start(|program| program.is_service(service), Life::Running)
             }
             Action::RestartService { unless_serving: Some(_), .. } => {
                 let had_them = std::mem::replace(&mut machine.has_new_names, true);
@@ -108,12 +110,12 @@ impl<'w> Script<'_, 'w> {
                 Reach::OwnClients
             }
             Action::StopService { service } => {
-                let reach = self.stop(|program| is_service(program, service), Life::Stopping);
-                self.bury(|program| is_service(program, service));
+                let reach = self.stop(|program| program.is_service(service), Life::Stopping);
+                self.bury(|program| program.is_service(service));
                 reach
             }
             Action::Wait(Condition::ContainerStopped { container }) => {
-                self.bury(|program| container_of(program) == Some(container))
+                self.bury(|program| program.container() == Some(container))
             }
             Action::Wait(_) => self.settle(),
             Action::RemoveAddress { address } => {
@@ -128,10 +130,11 @@ impl<'w> Script<'_, 'w> {
             }
             Action::SetAgentServer { server, .. } => set(&mut machine.kubelet[0], server, Reach::OwnClients),
             Action::SetHostsEntry { name, address, candidates } => {
-                let answering = candidates
-                    .iter()
-                    .filter_map(|socket| split_url(socket).0.parse().ok())
-                    .find(|address| self.facts.servers_at.contains_key(address));
+                let answers = |address: &IpAddr| {
+                    let mut samples = self.facts.servers_at.get(address).into_iter().flatten();
+                    samples.any(|&at| self.cluster[at].server.is_some())
+                };
+                let answering = candidates.iter().filter_map(|socket| split_url(socket).0.parse().ok()).find(answers);
                 self.map(name, Some(answering.unwrap_or(*address)))
             }
             Action::RemoveHostsEntry { name } => self.map(name, None),
@@ -150,12 +153,6 @@ impl<'w> Script<'_, 'w> {
             Action::Delete { objects, .. } => {
                 let Subject { from, to, .. } = self.facts.subject;
                 let is_gone = |object| objects.contains(object);
-                shared.deleted |= from
-                    .objects
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, old)| is_gone(&old.object))
-                    .fold(0, |bits, (at, _)| bits | bit(at));
                 let has_pods = [from, to].map(|side| {
                     side.objects.iter().any(|owned| owned.object.kind == "DaemonSet" && !is_gone(&owned.object))
                 });
@@ -276,14 +273,6 @@ impl Reach {
     fn max_with(self, has_changed: bool) -> Self {
         if has_changed && self == Self::Nobody { Self::File } else { self }
     }
-}
-
-fn container_of(program: &Program) -> Option<&String> {
-    if let Runner::StaticPod { container, .. } = &program.runner { Some(container) } else { None }
-}
-
-fn is_service(program: &Program, name: &str) -> bool {
-    matches!(&program.runner, Runner::Service { service } if service == name)
 }
 
 fn set<'w>(dial: &mut Option<Url<'w>>, url: &'w str, reach: Reach) -> Reach {

@@ -1,6 +1,6 @@
 //! Compares the end of a plan with what a fresh install gives.
 
-use super::world::{Life, Machine, Sample, Url, bit};
+use super::world::{Life, Machine, Sample, Url};
 use super::{Fault, Invariant, Proof, Subject};
 use crate::state::installed::{Client, OwnedObject, Program};
 use crate::state::{Purpose, Target};
@@ -31,14 +31,7 @@ impl<'p> Proof<'p> {
             .filter(|_| !self.facts.subject.is_teardown && !self.facts.has_no_way_out())
         {
             None => Ok(()),
-            Some(gap) => {
-                let place = gap.at.map(|at| format!(" on {}", self.facts.samples[at].name)).unwrap_or_default();
-                Err(Fault::new(
-                    Invariant::Reach,
-                    "",
-                    format!("{}{place} dials {}, and {}", gap.client, gap.url, gap.loss),
-                ))
-            }
+            Some(gap) => Err(Fault::new(Invariant::Reach, "", gap.in_words(&self.facts))),
         }
     }
 
@@ -82,7 +75,7 @@ impl<'p> Proof<'p> {
         {
             return Some("the labels are not the new ones".into());
         }
-        if to.cluster.entrance.is_none() || !to.cluster.hosts().has(&sample.name) {
+        if to.cluster.entrance.is_none() || !to.cluster.has(&sample.name) {
             return None;
         }
 
@@ -117,21 +110,19 @@ impl<'p> Proof<'p> {
 
     fn shared_difference(&self) -> Option<String> {
         let (Subject { from, to, is_teardown, .. }, shared) = (self.facts.subject, &self.shared);
-        let is_left = |(at, old): &(usize, &OwnedObject)| {
+        let is_left = |old: &&OwnedObject| {
             let is_succeeded = |new: &OwnedObject| {
                 new.object == old.object || (old.target == Target::Provider && new.target == old.target)
             };
             let exists = (old.target != Target::Provider || old.url.is_some())
                 && !(is_teardown && old.target == Target::Cluster);
-            exists && !to.objects.iter().any(is_succeeded) && bit(*at) & !shared.deleted != 0
+            exists && !to.objects.iter().any(is_succeeded) && !self.is_deleted(old)
         };
-        if let Some((_, old)) = from.objects.iter().enumerate().find(is_left) {
+        if let Some(old) = from.objects.iter().find(is_left) {
             return Some(format!("the {} {} is left over", old.object.kind, old.object.name));
         }
-        let is_missing = |(at, new): &(usize, &OwnedObject)| {
-            new.target == Target::ManagementCluster && new.sha256.is_some() && bit(*at) & !shared.applied != 0
-        };
-        if let Some((_, new)) = to.objects.iter().enumerate().find(is_missing) {
+        let is_missing = |new: &&OwnedObject| new.target == Target::ManagementCluster && !self.is_applied(new);
+        if let Some(new) = to.objects.iter().find(is_missing) {
             return Some(format!("the {} {} is not the new one", new.object.kind, new.object.name));
         }
         let endpoint = to.cluster.url().map(Url::parse);

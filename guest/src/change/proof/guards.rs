@@ -4,7 +4,7 @@ use super::moment::Moment;
 use super::reach::{Caller, Place};
 use super::world::{Life, Machine, Shared, Side, Url};
 use super::{Fault, Invariant};
-use crate::state::installed::{Program, Runner, Setup};
+use crate::state::installed::{Program, Setup};
 use crate::state::{Action, Condition, ExpectedFile, Step, Target};
 
 impl<'w> Moment<'_, 'w> {
@@ -57,20 +57,15 @@ impl<'w> Moment<'_, 'w> {
             Action::Wait(Condition::ContainerRunning { container, .. }) => {
                 is_down(&|program| program.manifest().is_some(), &container.name)
             }
-            Action::Wait(Condition::ServiceRunning { service, .. }) => is_down(
-                &|program| matches!(&program.runner, Runner::Service { service: own } if own == service),
-                service,
-            ),
+            Action::Wait(Condition::ServiceRunning { service, .. }) => {
+                is_down(&|program| program.is_service(service), service)
+            }
             Action::Wait(Condition::Rollout { .. }) => {
                 (!shared.daemon_sets[1]).then(|| "the new DaemonSet was not applied".into())
             }
-            Action::Wait(Condition::ContainerStopped { container }) => {
-                let is_it = |program: &Program| match &program.runner {
-                    Runner::StaticPod { container: own, .. } => own == container,
-                    runner => matches!(runner, Runner::DaemonSet { .. }) && program.name == *container,
-                };
-                programs().any(|(program, _)| is_it(program)).then(|| format!("nothing has stopped {container}"))
-            }
+            Action::Wait(Condition::ContainerStopped { container }) => programs()
+                .any(|(program, _)| program.container() == Some(container))
+                .then(|| format!("nothing has stopped {container}")),
             Action::RemoveAddress { address } => programs()
                 .any(|(program, _)| program.claim_on(*address).is_some())
                 .then(|| format!("a program that runs would put {address} back"))

@@ -1,7 +1,7 @@
 //! What the runs that no script does amount to: a person's tasks, and the steps off the hosts.
 
 use super::reach::Caller;
-use super::world::{Life, Machine, Url, bit};
+use super::world::{Life, Machine, Url};
 use super::{Fault, Invariant, Proof, Subject};
 use crate::state::installed::{Client, Listener, OwnedObject};
 use crate::state::{Action, Purpose, Run, Step, Task, When};
@@ -98,48 +98,36 @@ impl<'p> Proof<'p> {
         self.duties.release(at);
     }
 
-    pub(super) fn play_off_hosts(&mut self, step: &Step) -> Result<(), Fault> {
-        let Subject { from, to, artifacts, .. } = self.facts.subject;
+    pub(super) fn play_off_hosts(&mut self, step: &'p Step) -> Result<(), Fault> {
+        let Subject { from, to, .. } = self.facts.subject;
+        self.done_to_objects.push(&step.action);
+        let is_complete = to.objects.iter().all(|new| self.is_applied(new));
         let shared = &mut self.shared;
         let is_shared = |old: &OwnedObject| to.objects.iter().any(|new| new.object == old.object);
         match &step.action {
-            Action::Apply { artifact } => {
-                let version = artifacts.iter().find(|file| file.id == *artifact).map(|file| &file.sha256);
-                shared.applied |= to
-                    .objects
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, new)| new.sha256.as_ref() == version)
-                    .fold(0, |bits, (at, _)| bits | bit(at));
-                if to.objects.iter().enumerate().all(|(at, new)| new.sha256.is_none() || shared.applied & bit(at) != 0)
+            Action::Apply { .. } if is_complete => {
+                let is_in_place = from.objects.iter().any(is_shared);
+                let is_taken = |new: &Listener| from.listeners.iter().any(|old| old.covers(new.port));
+                if shared.has_old_front
+                    && !is_in_place
+                    && from.cluster.kind() == to.cluster.kind()
+                    && to.listeners.iter().any(is_taken)
                 {
-                    let is_in_place = from.objects.iter().any(is_shared);
-                    let is_taken = |new: &Listener| from.listeners.iter().any(|old| old.covers(new.port));
-                    if shared.has_old_front
-                        && !is_in_place
-                        && from.cluster.kind() == to.cluster.kind()
-                        && to.listeners.iter().any(is_taken)
-                    {
-                        return Err(Fault::new(
-                            Invariant::Progress,
-                            &step.id,
-                            "the old balancer still has the node port".into(),
-                        ));
-                    }
-                    (shared.has_new_front, shared.has_old_front) = (true, shared.has_old_front && !is_in_place);
+                    return Err(Fault::new(
+                        Invariant::Progress,
+                        &step.id,
+                        "the old balancer still has the node port".into(),
+                    ));
                 }
+                (shared.has_new_front, shared.has_old_front) = (true, shared.has_old_front && !is_in_place);
             }
             Action::Delete { objects, .. } => {
-                for (at, old) in from.objects.iter().enumerate().filter(|(_, old)| objects.contains(&old.object)) {
-                    shared.deleted |= bit(at);
+                for old in from.objects.iter().filter(|old| objects.contains(&old.object)) {
                     shared.has_old_front &= from.objects.iter().any(is_shared) && !is_shared(old);
                 }
                 shared.has_new_front &= !to.objects.iter().any(|new| objects.contains(&new.object));
             }
-            Action::HttpRequest { method, url, .. } if method == "DELETE" => {
-                shared.deleted |= from.objects.iter().position(|old| old.url.as_ref() == Some(url)).map_or(0, bit);
-                shared.has_old_front = false;
-            }
+            Action::HttpRequest { method, .. } if method == "DELETE" => shared.has_old_front = false,
             Action::HttpRequest { .. } => {
                 (shared.has_new_front, shared.has_old_front) =
                     (true, shared.has_old_front && from.cluster.kind() != to.cluster.kind());

@@ -6,6 +6,7 @@ mod end;
 mod guards;
 mod manual;
 mod moment;
+mod objects;
 mod reach;
 mod scripts;
 mod world;
@@ -53,6 +54,8 @@ struct Proof<'p> {
     /// One or two for each set of like hosts.
     machines: Vec<Machine<'p>>,
     shared: Shared<'p>,
+    /// What has been applied, deleted or sent to a provider.
+    done_to_objects: Vec<&'p Action>,
     /// The clients that have reached the API, and so must go on doing it.
     duties: Duties,
     interruptions: Vec<Interruption>,
@@ -79,7 +82,8 @@ impl<'p> Proof<'p> {
     fn new(facts: Facts<'p>, is_bare: bool) -> Self {
         let machines: Vec<_> = facts.samples.iter().map(|sample| Machine::at_start(&facts, sample, is_bare)).collect();
         let (shared, duties) = (Shared::at_start(&facts), Duties::none(machines.len()));
-        let mut proof = Self { facts, machines, shared, duties, interruptions: Vec::new() };
+        let mut proof =
+            Self { facts, machines, shared, done_to_objects: Vec::new(), duties, interruptions: Vec::new() };
         proof.take_on_duties();
         proof
     }

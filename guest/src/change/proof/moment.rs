@@ -31,6 +31,13 @@ pub struct Gap<'w> {
     pub loss: Loss,
 }
 
+impl Gap<'_> {
+    pub fn in_words(&self, facts: &Facts) -> String {
+        let place = self.at.map(|at| format!(" on {}", facts.samples[at].name)).unwrap_or_default();
+        format!("{}{place} dials {}, and {}", self.client, self.url, self.loss)
+    }
+}
+
 impl Duties {
     pub fn none(samples: usize) -> Self {
         Self(vec![0; samples + 1])
@@ -239,7 +246,8 @@ impl<'p> Proof<'p> {
 
     /// A gap is a fault, unless no plan could have moved its client.
     pub(super) fn judge(&mut self, gaps: Vec<Gap>, step: &str) -> Result<(), Fault> {
-        for Gap { at, client, url, loss } in gaps {
+        for gap in gaps {
+            let Gap { at, client, url, loss } = gap;
             let sample = at.map(|at| &self.facts.samples[at]);
             let is_pod = matches!(client, Client::KubeProxy | Client::NetworkPlugin);
             let Subject { from, to, .. } = self.facts.subject;
@@ -267,8 +275,7 @@ impl<'p> Proof<'p> {
                 }
                 _ => {
                     let invariant = if loss == Loss::NoHolder { Invariant::OneHolder } else { Invariant::Reach };
-                    let place = sample.map(|sample| format!(" on {}", sample.name)).unwrap_or_default();
-                    return Err(Fault::new(invariant, step, format!("{client}{place} dials {url}, and {loss}")));
+                    return Err(Fault::new(invariant, step, gap.in_words(&self.facts)));
                 }
             };
             if self.duties.has(at, client) {

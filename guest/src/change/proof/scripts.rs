@@ -58,7 +58,9 @@ impl<'p> Proof<'p> {
         }
         findings.gaps.into_iter().try_for_each(|(step, gaps)| self.judge(gaps, step))?;
         let (start, mut has_changed) = (self.shared, false);
-        for Timeline { at, mut machines, shared, .. } in timelines {
+        for Timeline { at, mut machines, shared, events } in timelines {
+            let done = events.iter().filter(|event| !event.is_rollback).map(|event| &event.step.action);
+            self.done_to_objects.extend(done.filter(|action| matches!(action, Action::Delete { .. })));
             has_changed |= machines.len() > 1;
             self.machines[at] = machines.pop().unwrap_or_default();
             self.shared = shared.last().copied().filter(|end| *end != start).unwrap_or(self.shared);
@@ -83,8 +85,8 @@ impl<'p> Proof<'p> {
             .iter()
             .map(|&at| &facts.subject.steps[at])
             .filter(|step| step.phase == phase && step.runs_on_hosts());
-        let start =
-            Script { facts, sample, machine: self.machines[at].clone(), shared: self.shared, changed: Vec::new() };
+        let (cluster, machine) = (&self.machines[..], self.machines[at].clone());
+        let start = Script { facts, sample, cluster, machine, shared: self.shared, changed: Vec::new() };
         let mut timeline =
             Timeline { at, machines: vec![start.machine.clone()], shared: vec![start.shared], events: Vec::new() };
         let (mut script, mut current, mut last) = (start.clone(), 0, None);

@@ -2,14 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
-use std::sync::LazyLock;
 
 use super::Subject;
 use crate::state::installed::{Client, Dial, Program, Setup};
 use crate::state::{ApiServer, Installed, Purpose, RunKind, Task};
 use crate::values::{HostName, HostSet, Port, socket, split_url};
-
-static NOTHING: LazyLock<Setup> = LazyLock::new(Setup::default);
 
 /// What stays the same throughout.
 #[derive(Clone)]
@@ -91,10 +88,6 @@ pub struct Shared<'s> {
     pub has_new_front: bool,
     /// Whether the old and the new DaemonSet have pods.
     pub daemon_sets: [bool; 2],
-    /// Which of the old state's objects are gone, a bit for each of the first 128.
-    pub deleted: u128,
-    /// Which of the new state's have been applied.
-    pub applied: u128,
 }
 
 impl<'u> Url<'u> {
@@ -138,8 +131,8 @@ impl<'f> Facts<'f> {
             };
             let sample = Sample {
                 name: host.clone(),
-                old: from.on(host).unwrap_or(&NOTHING),
-                new: to.on(host).unwrap_or(&NOTHING),
+                old: from.setup_of(host),
+                new: to.setup_of(host),
                 old_server,
                 new_server,
                 is_leaving: !new.nodes.has(host) || (!keeps_role && own_runs.iter().any(is_cycled)),
@@ -258,8 +251,6 @@ impl<'s> Shared<'s> {
     pub fn at_start(facts: &Facts<'s>) -> Self {
         let Subject { from, to, .. } = facts.subject;
         let dial = |client| Url::of(from.dial(client));
-        let is_there =
-            |at: &usize| from.objects.iter().any(|old| old.sha256.is_some() && old.sha256 == to.objects[*at].sha256);
         Self {
             kube_proxy: dial(Client::KubeProxy),
             plugin: dial(Client::NetworkPlugin),
@@ -271,12 +262,6 @@ impl<'s> Shared<'s> {
             has_new_front: (from.cluster.entrance.is_none() && to.objects.is_empty())
                 || to.objects.iter().any(|new| new.url.is_some()),
             daemon_sets: [from.programs().any(Program::is_daemon_set), false],
-            deleted: 0,
-            applied: (0..to.objects.len()).filter(is_there).fold(0, |bits, at| bits | bit(at)),
         }
     }
-}
-
-pub fn bit(at: usize) -> u128 {
-    1_u128.checked_shl(at as u32).unwrap_or_default()
 }

@@ -1,5 +1,8 @@
 use crate::findings::examples::{Example, KUBEKEY};
 use crate::findings::{Finding, Rule, RuleSeverity};
+use crate::state::Interruption;
+use crate::state::installed::Client;
+use crate::values::HostSet;
 
 pub static RULE: Rule = Rule {
     code: "stranded-clients",
@@ -19,4 +22,10 @@ pub fn finding() -> Finding {
         message,
         "Give an active control-plane host its `address`. If the cluster is being taken down, add `--teardown`.",
     )
+}
+
+pub fn interruption(hosts: HostSet, step: &str) -> Interruption {
+    let clients = vec![Client::Kubelet, Client::KubeProxy, Client::NetworkPlugin, Client::Admin];
+    let why = "The balancer goes, and no server has an address that they could dial instead.";
+    Interruption { clients, hosts, step: step.into(), why: why.into() }
 }

@@ -10,7 +10,7 @@ use crate::balancers::{self, certificates};
 use crate::model::{Cluster, Entry, Host, State, names_of};
 use crate::plan::{Route, dials};
 use crate::state::installed::{Client, Dial, Election, HostsEntry};
-use crate::state::{ApiServer, Artifact, Fact, Installed, Members, Purpose, Statement};
+use crate::state::{ApiServer, Artifact, Fact, Installed, Members, Statement};
 use crate::values::HostSet;
 
 /// The old side of a `diff`.
@@ -122,7 +122,7 @@ fn assume_like_peers(installed: &Installed, hosts: &HostSet, statement: &mut Sta
         let Some(peer) = peers.max_by_key(|group| group.setup.programs.len()) else { continue };
         let mut setup = peer.setup.clone();
         setup.programs.retain(|program| !program.is_daemon_set());
-        setup.files.retain(|file| !matches!(file.purpose, Purpose::Workload | Purpose::Objects));
+        setup.files.retain(|file| !file.purpose.holds_objects());
         setup.files.iter_mut().for_each(|file| file.sha256.clear());
         // Each host of a unicast election has other peers.
         setup.programs.iter_mut().flat_map(|program| &mut program.claims).for_each(|claim| {

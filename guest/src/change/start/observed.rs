@@ -147,13 +147,13 @@ impl Observation<'_> {
 
         let mut installed = Statement::from(Installed { hosts: Vec::new(), ..base.clone() });
         installed.cluster = seen.cluster.clone();
-        let (mut is_as_stated, nothing) = (installed.cluster == base.cluster, Setup::default());
+        let mut is_as_stated = installed.cluster == base.cluster;
         let sets = base.hosts.iter().chain(&seen.hosts).map(|group| &group.hosts).chain([&shown, &joined]);
         let parts = HostSet::partition(sets).into_iter().map(|(hosts, _)| hosts);
         for hosts in parts
             .flat_map(|hosts| if shown.has(&hosts[0]) { hosts.iter().map(HostSet::one).collect() } else { vec![hosts] })
         {
-            let [stated, found] = [&base, seen].map(|side| side.on(&hosts[0]).unwrap_or(&nothing));
+            let [stated, found] = [&base, seen].map(|side| side.setup_of(&hosts[0]));
             let was_reset = base.cluster.nodes.has(&hosts[0]) && !installed.cluster.nodes.has(&hosts[0]);
             let mut setup = merge(stated, found, self.files.get(&hosts[0]), was_reset || joined.has(&hosts[0]));
             if installed.cluster.server(&hosts[0]).is_none() {
@@ -174,11 +174,8 @@ impl Observation<'_> {
         if is_first_install {
             state.cluster.entrance = entrance(&state, to);
             let mut installed = Statement::from(state.clone());
-            assume_like_peers(
-                &state,
-                &state.unknown_hosts.without(&shown).filter(|host| to.cluster.hosts().has(host)),
-                &mut installed,
-            );
+            let unseen = state.unknown_hosts.without(&shown).intersection(&to.cluster.hosts());
+            assume_like_peers(&state, &unseen, &mut installed);
             let address = Route::balanced(&state.cluster).and_then(|route| route.address);
             if let Some((name, address)) = state.cluster.domain().map(str::to_lowercase).zip(address) {
                 installed.add(&to.cluster.nodes.without(&shown), Fact::Name(HostsEntry { name, address }));

@@ -5,7 +5,8 @@ use serde_json::{Value as Json, json};
 use super::{diff, render};
 use crate::change::proof::{Fault, Invariant, Subject, prove};
 use crate::change::start::with_usual_clients;
-use crate::state::{Action, Artifact, Installed, Phase, Run, RunKind, Step, Task};
+use crate::state::installed::OwnedObject;
+use crate::state::{Action, Artifact, Installed, ObjectRef, Phase, Run, RunKind, Step, Target, Task};
 use crate::values::{HostSet, Scalar};
 
 #[derive(Clone)]
@@ -264,4 +265,18 @@ fn no_step_that_changes_something_can_be_dropped() {
         }
     }
     assert!(tried > 100, "{tried}");
+}
+
+#[test]
+fn the_last_of_many_objects_is_not_forgotten() {
+    let mut case = Case::new(&haproxy(USUAL), &haproxy("1c 2c 3c 4w"));
+    let objects: Vec<_> = (0..200).map(|at| ObjectRef::new("v1", "Secret", Some("site"), &format!("s{at}"))).collect();
+    case.from.objects =
+        objects.iter().map(|object| OwnedObject::new(Target::ManagementCluster, object.clone())).collect();
+    let action = Action::Delete { objects: objects[..199].to_vec(), kubeconfig: None };
+    case.steps
+        .push(Step::new("prune", Phase::Finish, &HostSet::default(), action, "").target(Target::ManagementCluster));
+    let kind = RunKind::Step { step: "prune".into(), target: Target::ManagementCluster };
+    case.runs.push(Run::new(kind, HostSet::default()));
+    assert_eq!(case.prove().unwrap_err().what, "the Secret s199 is left over");
 }

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(artifacts: &[Artifact], findings: &mut Findings) {
-    for artifact in artifacts.iter().filter(|artifact| artifact.secret && artifact.holds_objects()) {
+    for artifact in artifacts.iter().filter(|artifact| artifact.secret && artifact.purpose.holds_objects()) {
         let objects = syntax::parse(&artifact.content, Span::NONE, &mut Budget::default()).unwrap_or_default();
         if objects.iter().all(|object| !object.get("kind").is("Secret")) {
             let message = format!("`{}` holds a password, and is not a Secret", artifact.id);
