@@ -4,15 +4,20 @@ package fairlead_test
 
 import (
 	"bytes"
+	"encoding/binary"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
 
 	fairlead "github.com/fairlead-lb/fairlead/go"
+	"github.com/fairlead-lb/fairlead/go/internal/sandbox"
 )
 
 func useCache(t *testing.T, dir string) {
@@ -30,6 +35,24 @@ func warmCache(t *testing.T) (dir, entry string) {
 		t.Fatalf("want one entry on %s, got %q", runtime.GOARCH, files)
 	}
 	return dir, files[0]
+}
+
+// makeReadOnly lasts until the end of the test. The folder must be from TempDir.
+func makeReadOnly(t *testing.T, dir string) {
+	t.Helper()
+	setModes := func(mode fs.FileMode) {
+		check(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+			return errors.Join(err, os.Chmod(path, mode))
+		}))
+	}
+	setModes(0o555)
+	t.Cleanup(func() { setModes(0o700) })
+	if os.Geteuid() == 0 {
+		// No mode stops root, so the cache is used as nobody.
+		check(t, os.Chmod(filepath.Dir(dir), 0o755))
+		check(t, syscall.Seteuid(65534))
+		t.Cleanup(func() { check(t, syscall.Seteuid(0)) })
+	}
 }
 
 func TestWithCacheDir_reusesEntry(t *testing.T) {
@@ -65,19 +88,8 @@ func TestWithCacheDir_unwritable(t *testing.T) {
 	dir, entry := warmCache(t)
 	t.Run("a file in the folder's place", func(t *testing.T) { useCache(t, entry) })
 	t.Run("read-only", func(t *testing.T) {
-		folder := filepath.Dir(entry)
 		check(t, os.Remove(entry))
-		check(t, os.Chmod(folder, 0o500))
-		defer os.Chmod(folder, 0o700)
-		if os.Geteuid() == 0 {
-			// No mode stops root, so the cache is used as nobody.
-			for parent := filepath.Dir(folder); parent != filepath.Dir(filepath.Dir(dir)); parent = filepath.Dir(parent) {
-				check(t, os.Chmod(parent, 0o755))
-			}
-			check(t, os.Chmod(folder, 0o555))
-			check(t, syscall.Seteuid(65534))
-			defer syscall.Seteuid(0)
-		}
+		makeReadOnly(t, dir)
 		useCache(t, dir)
 		if _, err := os.Stat(entry); !os.IsNotExist(err) {
 			t.Errorf("the folder was not read-only: %v", err)
@@ -123,6 +135,81 @@ func TestWithQuickStart_compilesOnTheSecondRun(t *testing.T) {
 		wantWorking(t, newFake(t, fairlead.WithCacheDir(dir), fairlead.WithQuickStart()))
 		if entries, _ := filepath.Glob(filepath.Join(dir, "*", "*", "*")); len(entries) != want {
 			t.Errorf("after run %d the cache holds %q", run+1, entries)
+		}
+	}
+}
+
+// startsCompiled tells whether a quick start runs machine code from its first call.
+func startsCompiled(t *testing.T, dir string, module []byte) bool {
+	t.Helper()
+	caller, err := sandbox.QuickStart(t.Context(), sandbox.Config{Module: module, CacheDir: dir, MemoryLimit: 1 << 20, MaxInstances: 1})
+	check(t, err)
+	defer caller.Close()
+	if response, err := caller.Call(t.Context(), []byte("{}")); err != nil || string(response) != fakeVersion {
+		t.Errorf("a good call gave %q, %v", response, err)
+	}
+	_, compiled := caller.(*sandbox.Pool)
+	return compiled
+}
+
+func TestWithQuickStart_readOnlyCache(t *testing.T) {
+	for _, c := range []struct {
+		name     string
+		change   func(entry string) error
+		compiled bool
+	}{
+		{"with the entry", func(string) error { return nil }, true},
+		{"empty", func(entry string) error { return os.RemoveAll(filepath.Dir(filepath.Dir(entry))) }, false},
+		{"with only its folders", os.Remove, false},
+		{"with a damaged entry", func(entry string) error { return os.Truncate(entry, 20) }, false},
+		{"with another processor's entry", func(entry string) error { return os.Rename(entry, entry+"0") }, false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			dir, entry := warmCache(t)
+			check(t, c.change(entry))
+			makeReadOnly(t, dir)
+			if compiled := startsCompiled(t, dir, fakeModule(fakeVersion)); compiled != c.compiled {
+				t.Errorf("compiled: %t", compiled)
+			}
+		})
+	}
+}
+
+func TestWithQuickStart_mendsADamagedEntry(t *testing.T) {
+	dir, entry := warmCache(t)
+	check(t, os.Truncate(entry, 20))
+	compiled := startsCompiled(t, dir, fakeModule(fakeVersion))
+	if now, _ := os.ReadFile(entry); !compiled || len(now) <= 20 {
+		t.Errorf("compiled: %t; the entry has %d bytes", compiled, len(now))
+	}
+}
+
+// A limit on the size of files stands in for a disk that has room for the module, but not for its machine code. It
+// binds root too.
+func TestWithQuickStart_fullCache(t *testing.T) {
+	const size = 2 << 20
+	padding := slices.Concat([]byte{0}, binary.AppendUvarint(nil, size+2), []byte{1, 'x'}, make([]byte, size))
+	dir, module := t.TempDir(), append(fakeModule(fakeVersion), padding...)
+	var usual syscall.Rlimit
+	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
+	setLimit := func(limit syscall.Rlimit) { check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit)) }
+	defer setLimit(usual)
+	full := syscall.Rlimit{Cur: 2 * size, Max: usual.Max}
+	for run, c := range []struct {
+		limit    syscall.Rlimit
+		compiled bool
+		files    int
+	}{{full, false, 0}, {full, false, 0}, {usual, true, 1}, {full, true, 1}} {
+		setLimit(c.limit)
+		compiled, files := startsCompiled(t, dir, module), 0
+		check(t, filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				files++
+			}
+			return err
+		}))
+		if compiled != c.compiled || files != c.files {
+			t.Errorf("run %d: compiled: %t; the cache holds %d files", run+1, compiled, files)
 		}
 	}
 }

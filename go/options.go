@@ -69,7 +69,8 @@ func WithInterpreter() Option {
 
 // WithQuickStart suits a command, which makes a few calls and ends. While the folder of [WithCacheDir] does not exist,
 // the engine interprets, and compiles only for a call that turns out to be long. It makes that folder, so the next
-// process compiles into it, and later ones load from it.
+// process compiles into it, and later ones load from it. If the folder lacks the compiled module and cannot take it,
+// being read-only or full, every process does as the first.
 func WithQuickStart() Option {
 	return func(c *config) { c.quickStart = true }
 }

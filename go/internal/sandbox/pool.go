@@ -48,12 +48,16 @@ func New(ctx context.Context, config Config) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newPool(program, config), nil
+}
+
+func newPool(program *program, config Config) *Pool {
 	pool := &Pool{program: program, idle: make(chan *worker, config.MaxInstances), closed: make(chan struct{})}
 	pool.image = sync.OnceValue(func() []byte { return newWorker(program, config.MemoryLimit).warmedImage() })
 	for range config.MaxInstances {
 		pool.idle <- newWorker(program, config.MemoryLimit)
 	}
-	return pool, nil
+	return pool
 }
 
 // Call waits while all instances are busy, and returns as soon as ctx is done.

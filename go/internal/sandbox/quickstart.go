@@ -19,9 +19,18 @@ type Caller interface {
 
 // QuickStart compiles only where that will pay. The first run on a machine is often the last, as in a CI job, so it
 // interprets, and makes the cache's folder. The second run compiles into that folder, and later ones load from it.
+// Where the code could not be saved, every run is like the first.
 func QuickStart(ctx context.Context, config Config) (Caller, error) {
 	if info, err := os.Stat(config.CacheDir); err == nil && info.IsDir() {
-		return New(ctx, config)
+		if config.Interpret || ctx.Err() != nil {
+			return New(ctx, config)
+		}
+		if program := loadCached(config.CacheDir, config.Module); program != nil {
+			return newPool(program, config), nil
+		}
+		if canCache(config.CacheDir, config.Module) {
+			return New(ctx, config)
+		}
 	}
 	// With no cache, a program is slower and works all the same.
 	_ = os.MkdirAll(config.CacheDir, 0o700)
