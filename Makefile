@@ -11,7 +11,7 @@ SHELL := /usr/bin/env sh
 # For `go test`: only root may make namespaces.
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,-exec 'sudo env PATH="$(PATH)"')
 
-include guest/part.mk $(wildcard host-test/part.mk go/part.mk kubectl/part.mk web/part.mk examples/*/part.mk tests/part.mk tests/*/part.mk)
+include guest/part.mk $(wildcard host-test/part.mk go/part.mk executors/part.mk kubectl/part.mk web/part.mk examples/*/part.mk tests/part.mk tests/*/part.mk)
 
 setup-%:
 	@scripts/setup $*

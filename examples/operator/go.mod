@@ -68,6 +68,7 @@ require (
 )
 
 replace (
+	github.com/fairlead-lb/fairlead/executors => ../../executors
 	github.com/fairlead-lb/fairlead/go => ../../go
 	github.com/fairlead-lb/fairlead/tests => ../../tests
 )
