@@ -1,6 +1,6 @@
 //! The request of `call`.
 
-use crate::document::{Decode, Document, Text, expect, record};
+use crate::document::{Decode, Document, Ssh, Text, expect, record};
 use crate::findings::Findings;
 use crate::findings::input::{invalid_value, missing_field, unknown_field};
 use crate::syntax::path::Path;
@@ -14,6 +14,8 @@ choice! {
         Import = "import",
         Remove = "remove",
         Diff = "diff",
+        Survey = "survey",
+        Plan = "plan",
         Script = "script",
         Explain = "explain",
         Schema = "schema",
@@ -41,12 +43,25 @@ record! {
         "host" host: String,
         "code" code: String,
         "strict" strict: bool,
+        "remove" remove: bool,
         "teardown" teardown: bool,
+        "ssh" ssh: Ssh,
+        "sshByName" ssh_by_name: bool,
         "format" format: Format,
         "color" color: bool,
         "bundle" bundle: bool,
         "topology" topology: bool,
         "probeTargets" probe_targets: bool,
+    }
+}
+
+impl Options {
+    /// Whether the field at this path says how to log in, and the request says so too.
+    pub fn overrules_login(&self, path: &str) -> bool {
+        let Some((ssh, (_, field))) = self.ssh.as_ref().zip(path.rsplit_once("].ssh.")) else { return false };
+        let stated =
+            [("user", ssh.user.is_some()), ("port", ssh.port.is_some()), ("identityFile", ssh.identity_file.is_some())];
+        stated.contains(&(field, true))
     }
 }
 
@@ -80,6 +95,8 @@ pub struct Input<'a> {
     pub files: Vec<File<'a>>,
     pub inline: Node<'a>,
     pub set: Vec<&'a Entry<'a>>,
+    /// Whether to read how an installer logs in. Only `survey` does, so no other operation fails on that, or prints it.
+    pub with_logins: bool,
 }
 
 pub struct File<'a> {
@@ -158,6 +175,6 @@ impl<'a> Side<'a> {
         let mut set: Vec<_> = shared.iter().flat_map(|side| side.set.entries()).chain(self.set.entries()).collect();
         // A JSON object has no order, and a new type clears the balancer's other fields.
         set.sort_by_key(|entry| (entry.key != "cluster.balancer.type", entry.key.len(), &entry.key));
-        Input { files: files.collect(), inline, set }
+        Input { files: files.collect(), inline, set, with_logins: false }
     }
 }

@@ -55,7 +55,11 @@ response_part! {
         document: Json,
         /// From `script`.
         script: String,
-        /// From `diff`: whether anything differs.
+        survey: Survey,
+        /// From `plan`.
+        scripts: Vec<HostScript>,
+        /// From `diff`: whether anything differs. From `plan`: whether that is certain. If not, the scripts' `--check` and
+        /// the steps off the hosts tell.
         changed: bool,
         changes: Vec<Change>,
         restarts: Vec<Restart>,
@@ -110,6 +114,41 @@ response_part! {
         [optional]
         url: String,
         address: IpAddr,
+    }
+}
+
+response_part! {
+    /// What a runner must find out before it asks for a `plan`.
+    pub struct Survey {
+        logins: Vec<Login>,
+        /// Whether the provider's listing belongs in `observed`.
+        needs_listing: bool,
+        /// Keeps other runners away, if it is run on each server. Its arguments are an owner and a number of seconds.
+        lease_script: String,
+        [optional]
+        /// Prints a host's files and facts. Absent if no host has any part of the balancer.
+        script: String,
+    }
+}
+
+response_part! {
+    /// How to reach a host. No value starts with a dash.
+    pub struct Login {
+        host: HostName,
+        address: String,
+        is_server: bool,
+        [optional]
+        user: String,
+        port: Port,
+        identity_file: String,
+    }
+}
+
+response_part! {
+    /// The script of hosts that have the same steps.
+    pub struct HostScript {
+        hosts: HostSet,
+        content: String,
     }
 }
 

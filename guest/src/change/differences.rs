@@ -4,7 +4,12 @@ use std::collections::BTreeMap;
 
 use super::start::Old;
 use super::unified::hunks;
+use crate::model::Cluster;
+use crate::observe::facts::is_given_back;
+use crate::observe::pod::{Pod, objects};
+use crate::observe::{place_of, texts};
 use crate::response::{Change, ChangeKind, Restart};
+use crate::secrets::passwords;
 use crate::state::{Action, Artifact, Condition, Purpose, Step, When};
 use crate::values::{HostName, HostSet};
 
@@ -35,6 +40,43 @@ pub fn changes(old: &[Artifact], new: &[Artifact]) -> Vec<Change> {
     let mut changes: Vec<_> = alike.into_iter().filter_map(change).collect();
     changes.sort_by(|left, right| left.hosts.cmp(&right.hosts));
     changes
+}
+
+/// Those of the hosts' files that the steps replace or remove.
+pub fn present_files(cluster: &Cluster, steps: &[Step], is_removal: bool) -> Vec<Artifact> {
+    let mut alike: BTreeMap<(&str, &str), Vec<HostName>> = BTreeMap::new();
+    for (host, files) in cluster.document.observed_files().into_iter().flatten() {
+        let files = texts(files);
+        let paths = steps.iter().filter(|step| step.hosts.has(host)).filter_map(|step| step.action.whole_file());
+        for (path, text) in paths.filter_map(|path| files.get_key_value(path)) {
+            if !(is_removal && is_given_back(&files)) {
+                alike.entry((path, text)).or_default().push(host.clone());
+            }
+        }
+    }
+    let artifact = |((path, text), hosts): ((&str, &str), Vec<HostName>)| {
+        let purpose = place_of(path).unwrap_or(Purpose::Support);
+        let pods = if purpose == Purpose::StaticPod { objects(text) } else { Vec::new() };
+        let container = pods.iter().flat_map(|pod| Pod::all_in(pod, path)).map(|pod| pod.container).next();
+        let file = Artifact::file(path, purpose, &hosts.into_iter().collect(), path, text.into());
+        // Nothing marks a password in a file of somebody else's, so the very word for one is enough.
+        let is_secret = passwords::any_in(text) || ["bgp_peer", "kind: Secret"].iter().any(|word| text.contains(word));
+        Artifact { container, ..file.secret_if(is_secret) }
+    };
+    alike.into_iter().map(artifact).collect()
+}
+
+/// As [`changes`], for only those files and hosts that the steps touch.
+pub fn planned_changes(old: &[Artifact], new: &[Artifact], steps: &[Step]) -> Vec<Change> {
+    let touched = |artifact: &Artifact| {
+        let steps = steps.iter().filter(|step| step.action.whole_file() == artifact.path.as_deref());
+        let hosts =
+            artifact.hosts.intersection(&HostSet::union_of(&steps.map(|step| step.hosts.clone()).collect::<Vec<_>>()));
+        let is_file = artifact.path.is_some() && artifact.purpose != Purpose::BootstrapPod;
+        (is_file && !hosts.is_empty()).then(|| Artifact { hosts, ..artifact.clone() })
+    };
+    let [old, new] = [old, new].map(|side| side.iter().filter_map(touched).collect::<Vec<_>>());
+    changes(&old, &new)
 }
 
 fn change(old: Option<&Artifact>, new: Option<&Artifact>, hosts: HostSet) -> Option<Change> {

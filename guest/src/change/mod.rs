@@ -10,15 +10,15 @@ mod tests;
 mod unified;
 mod versions;
 
-pub use differences::{changes, restarts};
+pub use differences::{changes, planned_changes, present_files, restarts};
 pub use planner::Goal;
 pub use versions::{allow_own, allow_shown};
 
-use crate::findings::Findings;
+use crate::findings::{Finding, Findings};
 use crate::model::{Cluster, State, names_of};
 use crate::rendering::Rendering;
 use crate::response::Response;
-use crate::state::{Installed, Interruption, Members, Run, Step};
+use crate::state::{ApiServer, Installed, Interruption, Members, Run, Step};
 use crate::values::HostSet;
 use rules::unsafe_change;
 
@@ -32,13 +32,17 @@ pub struct ProvedPlan {
 
 /// The one way to a plan. Nothing, and a finding, if there is no safe one.
 pub fn plan(from: &Installed, goal: &Goal, findings: &mut Findings) -> Option<ProvedPlan> {
-    let planned =
-        planner::plan(from, goal).map_err(|refusal| findings.add(unsafe_change::of_refusal(&refusal))).ok()?;
-    let planner::Planned { steps, runs, outsiders } = planned;
-    let (to, artifacts, is_teardown) = (goal.installed, goal.artifacts, goal.is_teardown);
-    let proved = proof::prove(proof::Subject { from, to, artifacts, steps: &steps, runs: &runs, is_teardown });
-    let interruptions = proved.map_err(|fault| findings.add(unsafe_change::of_fault(&fault, from, to))).ok()?;
-    Some(ProvedPlan { steps, runs, interruptions, outsiders })
+    let attempt = |batches_workers| {
+        let planned =
+            planner::plan(from, goal, batches_workers).map_err(|refusal| unsafe_change::of_refusal(&refusal))?;
+        let planner::Planned { steps, runs, outsiders } = planned;
+        let (to, artifacts, is_teardown) = (goal.installed, goal.artifacts, goal.is_teardown);
+        let proved = proof::prove(proof::Subject { from, to, artifacts, steps: &steps, runs: &runs, is_teardown });
+        let interruptions = proved.map_err(|fault| unsafe_change::of_fault(&fault, from, to))?;
+        Ok::<_, Box<Finding>>(ProvedPlan { steps, runs, interruptions, outsiders })
+    };
+    let batched = goal.is_for_runner.then(|| attempt(true).ok()).flatten();
+    batched.map_or_else(|| attempt(false), Ok).map_err(|finding| findings.add(*finding)).ok()
 }
 
 impl<'g> Goal<'g> {
@@ -57,6 +61,20 @@ impl<'g> Goal<'g> {
         }
     }
 
+    /// A survey tells which hosts exist, and which of them can speak for the cluster.
+    pub fn for_runner(self, from: &'g Installed) -> Self {
+        let goal = Self { is_for_runner: true, ..self };
+        let (old, new) = (&from.cluster, &goal.installed.cluster);
+        let has_joined = |server: &&ApiServer| old.server(&server.host).is_some_and(|old| old.is_same_as(server));
+        let rank =
+            |server: &&ApiServer| (!has_joined(server), server.draining, Some(&server.host) != goal.first_server);
+        let first_server = new.servers.iter().min_by_key(rank).map(|server| &server.host);
+        match from.survey {
+            Some(_) => Self { first_server, is_first_server_known: true, has_user_data: false, ..goal },
+            None => Self { first_server, ..goal },
+        }
+    }
+
     /// A state that is reached by taking things away.
     pub fn removal(installed: &'g Installed, is_teardown: bool) -> Self {
         Self {
@@ -68,6 +86,7 @@ impl<'g> Goal<'g> {
             is_first_server_known: false,
             absent: HostSet::default(),
             has_user_data: false,
+            is_for_runner: false,
             is_teardown,
         }
     }

@@ -12,6 +12,8 @@ pub struct Facts {
     /// This file exists once the node has joined.
     pub kubelet_kubeconfig: &'static str,
     pub admin_kubeconfig: &'static str,
+    /// The API server's own.
+    pub server_certificate: &'static str,
     /// The systemd unit that runs a control-plane node.
     pub server_service: &'static str,
     /// The units that may run a worker, the usual one first.
@@ -88,6 +90,7 @@ distributions! {
         static_pod_dir: "/etc/kubernetes/manifests",
         kubelet_kubeconfig: "/etc/kubernetes/kubelet.conf",
         admin_kubeconfig: "/etc/kubernetes/admin.conf",
+        server_certificate: "/etc/kubernetes/pki/apiserver.crt",
         server_service: "kubelet",
         worker_services: &["kubelet"],
         answers_anonymously: true,
@@ -103,6 +106,7 @@ distributions! {
         static_pod_dir: "/var/lib/rancher/k3s/agent/pod-manifests",
         kubelet_kubeconfig: "/var/lib/rancher/k3s/agent/kubelet.kubeconfig",
         admin_kubeconfig: "/etc/rancher/k3s/k3s.yaml",
+        server_certificate: "/var/lib/rancher/k3s/server/tls/serving-kube-apiserver.crt",
         server_service: "k3s",
         // KubeKey calls the unit `k3s` on agents too.
         worker_services: &["k3s-agent", "k3s"],
@@ -125,6 +129,7 @@ distributions! {
         static_pod_dir: "/var/lib/rancher/rke2/agent/pod-manifests",
         kubelet_kubeconfig: "/var/lib/rancher/rke2/agent/kubelet.kubeconfig",
         admin_kubeconfig: "/etc/rancher/rke2/rke2.yaml",
+        server_certificate: "/var/lib/rancher/rke2/server/tls/serving-kube-apiserver.crt",
         server_service: "rke2-server",
         worker_services: &["rke2-agent"],
         answers_anonymously: false,

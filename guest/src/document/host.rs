@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
 
-use super::{Disk, RawTree, record};
+use super::{Disk, RawTree, Ssh, record};
 use crate::values::{DnsLabel, HostAddress, HostName, Identifier, choice};
 
 record! {
@@ -31,6 +31,7 @@ record! {
         /// The namespace of its BareMetalHost, for the `hosted` balancer. Default: the balancer's.
         "namespace" namespace: DnsLabel,
         "disk" disk: Disk,
+        "ssh" ssh: Ssh,
     }
 }
 

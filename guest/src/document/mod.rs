@@ -5,13 +5,14 @@ mod cluster;
 mod decode;
 mod distribution;
 mod host;
+mod login;
 mod observed;
 mod policy;
 mod proxy;
 
 use std::collections::BTreeMap;
 
-use crate::values::HostName;
+use crate::values::{HostName, HostSet};
 
 pub use cloud_init::{CloudInit, Disk, Platform};
 pub use cluster::{Cluster, KubeProxy, LATEST_REVISION};
@@ -19,6 +20,7 @@ pub(crate) use decode::record;
 pub use decode::{Decode, MaybeSecret, RawTree, Text, decode_field, expect, invalid, normalize_field, without_secrets};
 pub use distribution::{Agent, Distribution, FallbackProbe, Supervisor};
 pub use host::{Host, Role, State};
+pub use login::Ssh;
 pub use observed::{Observed, Probe};
 pub use policy::{CustomRule, Level, Policy, RuleSubject};
 pub use proxy::{HealthCheck, Timeouts};
@@ -44,5 +46,35 @@ impl<'a> Document<'a> {
     /// The hosts' present files, if the input shows any.
     pub fn observed_files(&self) -> Option<&BTreeMap<HostName, BTreeMap<String, Text<'a>>>> {
         self.observed.as_ref()?.files.as_ref()
+    }
+
+    pub fn is_surveyed(&self) -> bool {
+        self.surveyed_hosts().next().is_some()
+    }
+
+    /// Each with its facts.
+    pub fn surveyed_hosts(&self) -> impl Iterator<Item = (&HostName, &BTreeMap<String, Text<'a>>)> {
+        self.observed.iter().flat_map(|observed| &observed.facts).flatten()
+    }
+
+    pub fn facts_of(&self, host: &HostName) -> Option<&BTreeMap<String, Text<'a>>> {
+        self.observed.as_ref()?.facts.as_ref()?.get(host)
+    }
+
+    pub fn skipped_hosts(&self) -> HostSet {
+        self.observed.iter().flat_map(|observed| &observed.skipped).flatten().cloned().collect()
+    }
+
+    /// The server that is to start the cluster, if a survey shows that none has.
+    pub fn founder(&self) -> Option<HostName> {
+        let files = self.observed_files().filter(|_| self.is_surveyed())?;
+        let has_joined = |host: &Host| {
+            let files = host.name.as_ref().and_then(|name| files.get(name));
+            files.is_none_or(|files| Distribution::ALL.iter().any(|row| files.contains_key(row.kubelet_kubeconfig)))
+        };
+        let hosts = self.hosts.iter().flatten();
+        let servers = hosts.filter(|host| host.roles.iter().flatten().any(|role| *role == Role::ControlPlane));
+        let active = servers.clone().filter(|host| host.state.is_none_or(|state| state == State::Active));
+        active.filter_map(|host| host.name.clone()).min().filter(|_| !servers.clone().any(has_joined))
     }
 }

@@ -12,6 +12,10 @@ record! {
         "nodes" nodes: RawTree<'a>,
         /// Host name to absolute path to the file's present text.
         "files" files: BTreeMap<HostName, BTreeMap<String, Text<'a>>>,
+        /// Host name to what the script of a `survey` told beside its files. Such a host's `files` are all that it has.
+        "facts" facts: BTreeMap<HostName, BTreeMap<String, Text<'a>>>,
+        /// The hosts that a `survey` and a `plan` go on without.
+        "skipped" skipped: Vec<HostName>,
         /// What came of connecting to the endpoint and the backends.
         "probes" probes: Vec<Probe>,
     }

@@ -7,9 +7,12 @@ use glob::{MatchOptions, Pattern};
 use crate::document::Text;
 use crate::limits;
 use crate::syntax::configs::{Config, Directive};
+use crate::values::HostName;
 
 /// Absolute path to text.
 pub type Files<'a> = BTreeMap<&'a str, &'a str>;
+
+pub type HostFiles<'a> = BTreeMap<HostName, Files<'a>>;
 
 /// The files as one program sees them.
 pub struct View<'v, 'a> {

@@ -7,7 +7,7 @@ use super::pod::{self, Pod};
 use super::{haproxy, keepalived, kube_vip, nginx, objects};
 use crate::document::Distribution;
 use crate::state::installed::{OwnedFile, Program, Runner};
-use crate::state::{Fact, Purpose, RENDERED_BY, Statement, sha256};
+use crate::state::{Fact, Purpose, Statement, is_marked, sha256};
 use crate::values::HostSet;
 
 pub const HAPROXY_CONFIG: &str = "/etc/haproxy/haproxy.cfg";
@@ -38,7 +38,7 @@ pub fn read(files: &Files, hosts: &HostSet, servers: &HostSet, installed: &mut S
         }
     }
     // A plan that stopped may have left a file without its program.
-    for (&path, _) in files.iter().filter(|(_, text)| text.lines().take(2).any(|line| line == RENDERED_BY)) {
+    for (&path, _) in files.iter().filter(|(_, text)| is_marked(text)) {
         host.purposes.entry(path).or_insert(Purpose::Support);
     }
     for (path, purpose) in host.purposes {

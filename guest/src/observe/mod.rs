@@ -1,6 +1,7 @@
 //! Reads what is installed from the hosts' files, or from the artifacts of a saved response.
 
 mod clients;
+pub mod facts;
 mod files;
 mod haproxy;
 mod host;
@@ -15,8 +16,8 @@ mod stated;
 #[cfg(test)]
 mod tests;
 
-pub use files::{Files, texts};
-pub use host::{HAPROXY_CONFIG, KEEPALIVED_CONFIG, main_file};
+pub use files::{Files, HostFiles, texts};
+pub use host::{HAPROXY_CONFIG, KEEPALIVED_CONFIG, main_file, place_of};
 pub use saved::Saved;
 
 use std::collections::BTreeMap;

@@ -25,7 +25,10 @@ pub fn with_tree<T>(
     work: impl FnOnce(&Cluster, &mut Findings) -> T,
 ) -> T {
     let mut document = Document::decode(tree, Path::Root, findings).unwrap_or_default();
-    let fields = document.cluster.get_or_insert_default().balancer;
+    let founder = document.founder();
+    let stated = document.cluster.get_or_insert_default();
+    stated.init_host = stated.init_host.take().or(founder);
+    let fields = stated.balancer;
     let balancer = fields.and_then(|fields| Settings::decode(fields.0, BALANCER, findings));
     let mut cluster = resolve(&document, balancer.as_ref().map(Settings::stated), sources, findings);
     cluster.registered_servers = registered_servers(&cluster);
@@ -60,6 +63,7 @@ pub fn check(cluster: &Cluster, options: &Options, findings: &mut Findings) -> b
 }
 
 fn settle(cluster: &Cluster, options: &Options, findings: &mut Findings) {
+    findings.retain(|finding| !options.overrules_login(&finding.path));
     policy::severity::apply(cluster, findings);
     if options.strict == Some(true) {
         findings.retain(|finding| {

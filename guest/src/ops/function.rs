@@ -32,7 +32,7 @@ pub fn run(input: Input, options: &Options) -> Response {
     ];
 
     let mut inner_sources = Sources::default();
-    let outcome = render::run(Input { files, inline: input.inline, set: input.set }, &options, &mut inner_sources);
+    let outcome = render::run(Input { files, ..input }, &options, &mut inner_sources);
     let mut response = report::respond(outcome, &inner_sources, &options);
     let stderr = response.output.take().unwrap_or_default().stderr;
     response.output = Some(Output { stdout: krm::resource_list(&source, &list, &response), stderr });

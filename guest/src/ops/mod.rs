@@ -5,8 +5,11 @@ mod cluster;
 mod diff;
 mod function;
 mod import;
+mod plan;
 mod remove;
 mod render;
+mod sides;
+mod survey;
 mod topology;
 
 use crate::findings::input::{invalid_syntax, limit_exceeded};
@@ -58,6 +61,11 @@ fn run(mut request: Request) -> Response {
         Op::Import => import::run(request.main.input(None), options, &mut sources),
         Op::Remove => remove::run(request.main.input(None), options, &mut sources),
         Op::Diff => diff::run(&request.main, &mut request.old, &mut request.new, options, &mut sources),
+        op @ (Op::Survey | Op::Plan) => {
+            let old = (!request.old.is_empty()).then(|| request.old.input(None));
+            let run = if op == Op::Survey { survey::run } else { plan::run };
+            run(old, request.main.input(None), options, &mut sources)
+        }
         Op::Function => return function::run(request.main.input(None), options),
         Op::Explain => about::explain(options.code.as_deref()),
         Op::Schema => about::schema(),

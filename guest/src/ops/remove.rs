@@ -9,7 +9,7 @@ use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, Entry, Host, names_of};
 use crate::rendering::render;
 use crate::report::{Outcome, Work};
-use crate::request::{Input, Options};
+use crate::request::{Input, Op, Options};
 use crate::response::Response;
 use crate::rules::vip::missing_vip;
 use crate::state::{Installed, Members, Statement};
@@ -51,16 +51,8 @@ fn is_used(path: &str) -> bool {
 pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
     let mut findings = Findings::default();
     let result = with_cluster(input, options, sources, &mut findings, |_, cluster, findings| {
-        let is_whole = !findings.has_errors();
-        findings.retain(|finding| {
-            finding.severity == Severity::Error && is_used(finding.invalidates.as_ref().unwrap_or(&finding.path))
-        });
-        require_balancer(cluster, findings);
+        let is_whole = check_for_removal(cluster, options, findings);
         let departing = chosen_host(cluster, options, findings);
-        balancers::installer(cluster).check_removal(cluster, options.host.is_none(), findings);
-        if options.host.is_none() {
-            missing_vip::check(cluster, findings);
-        }
         let work = (!findings.has_errors()).then(|| plan(cluster, departing, options, is_whole, findings)).flatten();
         (Response::default(), work)
     });
@@ -68,8 +60,21 @@ pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -
     Outcome { findings, response, work }
 }
 
-/// `is_whole` tells whether even the fields that a removal does not use could be read.
-fn plan(
+/// Tells whether even the fields that a removal does not use could be read.
+pub fn check_for_removal(cluster: &Cluster, options: &Options, findings: &mut Findings) -> bool {
+    let is_whole = !findings.has_errors();
+    findings.retain(|finding| {
+        finding.severity == Severity::Error && is_used(finding.invalidates.as_ref().unwrap_or(&finding.path))
+    });
+    require_balancer(cluster, findings);
+    balancers::installer(cluster).check_removal(cluster, options.host.is_none(), findings);
+    if options.host.is_none() {
+        missing_vip::check(cluster, findings);
+    }
+    is_whole
+}
+
+pub fn plan(
     cluster: &Cluster,
     departing: Option<&Host>,
     options: &Options,
@@ -80,8 +85,10 @@ fn plan(
     let everywhere = departing.is_none() || is_teardown;
     let hosts = departing.map_or_else(|| names_of(&cluster.hosts), |host| names_of(cluster.placement().chain([host])));
     let mut from = start::footprint(cluster, &hosts);
+    from.leave_out(&cluster.document.skipped_hosts());
     let nothing = Installed { cluster: Members { entrance: None, ..from.cluster.clone() }, ..Installed::default() };
-    if let Some(observation) = start::observe(cluster, &from, &nothing, findings).filter(|_| departing.is_none()) {
+    if let Some(observation) = departing.is_none().then(|| start::observe(cluster, &from, &nothing, findings)).flatten()
+    {
         from = observation.over(from, &nothing);
     }
     let to = match departing {
@@ -115,7 +122,8 @@ fn plan(
             findings,
         );
     }
-    let mut plan = change::plan(&from, &Goal::removal(&to, is_teardown), findings)?;
+    let goal = Goal { is_for_runner: options.op == Some(Op::Plan), ..Goal::removal(&to, is_teardown) };
+    let mut plan = change::plan(&from, &goal, findings)?;
     // The user may have lowered that error, and the proof of a teardown follows no client.
     if let Some(first) = plan.steps.first().filter(|_| strands_clients) {
         let nodes = departing.map_or_else(|| from.cluster.nodes.clone(), |host| names_of([host]));
@@ -132,10 +140,6 @@ fn plan(
 fn without(from: &mut Installed, hosts: &HostSet) -> Installed {
     from.clients.iter_mut().for_each(|dial| dial.is_assumed = false);
     let mut to = from.clone();
-    to.hosts.iter_mut().for_each(|group| group.hosts = group.hosts.without(hosts));
-    to.hosts.retain(|group| !group.hosts.is_empty());
-    let cluster = &mut to.cluster;
-    (cluster.nodes, cluster.other_hosts) = (cluster.nodes.without(hosts), cluster.other_hosts.without(hosts));
-    cluster.servers.retain(|server| !hosts.has(&server.host));
+    to.leave_out(hosts);
     Statement::from(to).finish()
 }

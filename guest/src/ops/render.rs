@@ -57,7 +57,7 @@ pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -
 pub fn plan(mut from: Installed, cluster: &Cluster, wanted: &Rendering, findings: &mut Findings) -> Option<ProvedPlan> {
     let to = &wanted.installed;
     if let Some(observation) = start::observe(cluster, &from, to, findings) {
-        let unexpected = observation.apart_from(&from, to);
+        let unexpected = start::foreign(&observation.installed, &observation.files, &from, to);
         lost_on_takeover::check(cluster, &observation.files, &unexpected, wanted, findings);
         from = observation.over(from, to);
     }

@@ -7,14 +7,17 @@ use crate::state::installed::{Client, Dial, HostsEntry};
 use crate::state::{ApiServer, Entrance, Fact, Members, Statement};
 use crate::values::{HostSet, Port, url, usability};
 
-pub fn members(cluster: &Cluster) -> Members {
-    let server = |host: &Host| ApiServer {
+pub fn server(cluster: &Cluster, host: &Host) -> ApiServer {
+    ApiServer {
         host: host.name.clone(),
         address: usable_address(host),
         bind_address: host.bind_address(),
         port: cluster.api_port,
-        draining: host.state == State::Draining,
-    };
+        draining: host.state != State::Active,
+    }
+}
+
+pub fn members(cluster: &Cluster) -> Members {
     let kind = cluster.balancer.entry();
     let entrance = Entrance {
         kind,
@@ -27,7 +30,7 @@ pub fn members(cluster: &Cluster) -> Members {
         distribution: cluster.distribution,
         nodes: cluster.node_names().clone(),
         other_hosts: names_of(cluster.present().filter(|host| !host.is_node())),
-        servers: cluster.control_planes().map(server).collect(),
+        servers: cluster.control_planes().map(|host| server(cluster, host)).collect(),
         entrance: Some(entrance),
         certificate_names: cluster.required_cert_names(),
     }

@@ -21,11 +21,13 @@ pub struct Inputs<'a> {
     repeated_keys: Vec<Finding>,
     refusals: Vec<Finding>,
     pub budget: Budget,
+    /// Whether hosts get their `ssh`.
+    pub with_logins: bool,
     pub deferred: DeferredFindings,
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(sources: impl Iterator<Item = Source<'a>>) -> Self {
+    pub fn new(sources: impl Iterator<Item = Source<'a>>, with_logins: bool) -> Self {
         let mut budget = Budget::default();
         let parse = |source: Source<'a>| File {
             source,
@@ -33,7 +35,14 @@ impl<'a> Inputs<'a> {
             recognised: false,
         };
         let files = sources.map(parse).collect();
-        Self { files, repeated_keys: Vec::new(), refusals: Vec::new(), budget, deferred: DeferredFindings::default() }
+        Self {
+            files,
+            repeated_keys: Vec::new(),
+            refusals: Vec::new(),
+            budget,
+            with_logins,
+            deferred: DeferredFindings::default(),
+        }
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &Source<'a>> {

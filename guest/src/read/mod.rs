@@ -40,7 +40,7 @@ pub fn read<'a>(input: Input<'a>, sources: &mut Sources<'a>, findings: &mut Find
             None => descriptions.push(source),
         }
     }
-    let mut inputs = Inputs::new(descriptions.into_iter());
+    let mut inputs = Inputs::new(descriptions.into_iter(), input.with_logins);
     let mut layers = formats::read_all(&mut inputs, findings);
     inputs.note_repeated_keys(&input.inline);
     let deferred = inputs.finish(&formats::names(), findings)?;

@@ -14,13 +14,17 @@ pub fn resource_list(source: &Source, list: &Node, response: &Response) -> Strin
     let generated: Vec<_> = response.artifacts.iter().map(|artifact| objects(artifact, config)).collect();
     let mut generated: Vec<_> = generated.iter().flat_map(|text| text.split("\n---\n")).map(Generated::new).collect();
 
+    // In flow style an item has no dash, and each would be searched for as far back as the list's start.
+    let is_block = !list.get("items").items().is_empty() && as_written(source, list, 0).is_some();
     let mut listed = String::new();
     for (at, item) in list.get("items").items().iter().enumerate() {
         match generated.iter_mut().find(|new| new.replaces(item)) {
             Some(new) => new.keep_metadata_of(item),
             None => {
-                listed +=
-                    &as_written(source, list, at).unwrap_or_else(|| as_item(&yaml_text::document(&item.to_json())))
+                listed += &is_block
+                    .then(|| as_written(source, list, at))
+                    .flatten()
+                    .unwrap_or_else(|| as_item(&yaml_text::document(&item.to_json())))
             }
         }
     }

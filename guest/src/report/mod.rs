@@ -98,7 +98,10 @@ fn check_options(options: &Options, findings: &mut Findings) {
         Some(Format::Manifests | Format::Capi) => op == Op::Render,
         _ => true,
     };
-    if options.teardown == Some(true) && op != Op::Remove {
+    if options.remove == Some(true) && !matches!(op, Op::Survey | Op::Plan) {
+        findings.add(invalid_value::RULE.finding("remove", format!("`{op}` has no `remove`"), "Use it with `plan`."));
+    }
+    if options.teardown == Some(true) && op != Op::Remove && options.remove != Some(true) {
         findings.add(invalid_value::RULE.finding(
             "teardown",
             format!("`{op}` has no `teardown`"),

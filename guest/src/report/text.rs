@@ -4,7 +4,7 @@ use super::excerpt::printable;
 use crate::request::{Op, Options};
 use crate::response::{Response, RulePage};
 use crate::state::installed::Client;
-use crate::state::{Artifact, Interruption, Step, Target};
+use crate::state::{Artifact, Interruption, Run, RunKind, Step, Target};
 use crate::words::{count, names, some_of};
 use crate::yaml_text;
 
@@ -22,7 +22,10 @@ pub fn result(response: &Response, options: &Options) -> String {
         (_, Response { rules: Some(rules), .. }) => explanation(rules),
         (Some(Op::Check), _) => "No errors.\n".into(),
         (Some(Op::Render), _) => rendering(response),
-        (Some(Op::Diff), _) => difference(response),
+        // As with `kubectl diff`, there is nothing to print if nothing differs.
+        (Some(Op::Survey), _) | (Some(Op::Diff), Response { changed: Some(false), .. }) => String::new(),
+        (Some(Op::Diff), _) => difference(response) + &plan(response),
+        (Some(Op::Plan), _) => difference(response) + &runs(response),
         _ => plan(response),
     }
 }
@@ -47,11 +50,7 @@ fn rendering(response: &Response) -> String {
     text
 }
 
-/// Nothing if nothing differs, as with `kubectl diff`.
 fn difference(response: &Response) -> String {
-    if response.changed != Some(true) {
-        return String::new();
-    }
     let mut text = String::new();
     for group in response.changes.as_deref().unwrap_or_default().chunk_by(|left, right| left.hosts == right.hosts) {
         let place = if group[0].hosts.is_empty() {
@@ -69,7 +68,34 @@ fn difference(response: &Response) -> String {
             if restart.hosts.is_empty() { String::new() } else { format!(" on {}", names(restart.hosts.iter())) };
         text += &format!("  {}{place}\n", restart.what);
     }
-    text + "\n" + &plan(response)
+    text + "\n"
+}
+
+/// The job as a runner does it.
+fn runs(response: &Response) -> String {
+    let line = |(number, run): (u32, &Run)| {
+        let hosts = if run.hosts.is_empty() { String::new() } else { format!(" on {}", names(run.hosts.iter())) };
+        let what = match &run.kind {
+            RunKind::Script { phase, .. } => {
+                let pace = match (run.hosts.len(), run.max_parallel) {
+                    (1, _) => "",
+                    _ if run.passes_over_holder() => ", one at a time, but not on the VIP's holder",
+                    (_, Some(_)) => ", one at a time",
+                    (_, None) => ", in batches",
+                };
+                format!("{}{hosts}{pace}", phase.name())
+            }
+            RunKind::Step { step: id, .. } => {
+                let step = response.plan.iter().find(|step| step.id == *id);
+                step.map_or_else(|| id.clone(), |step| format!("{id}, at {}. {}", place(step), printable(&step.why)))
+            }
+            RunKind::Manual { task, is_advice: true, .. } => format!("yours, when it suits you: {task}{hosts}"),
+            RunKind::Manual { task, .. } => format!("yours: {task}{hosts}"),
+        };
+        format!("{number:4}. {what}\n")
+    };
+    let lines: String = (1..).zip(response.runs.iter().flatten()).map(line).collect();
+    interruptions(response.interruptions.as_deref().unwrap_or_default()) + "Plan:\n" + &lines
 }
 
 fn artifact(artifact: &Artifact) -> String {

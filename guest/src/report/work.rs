@@ -1,8 +1,11 @@
 //! A proved plan with its artifacts, from which the scripts are made.
 
+use std::collections::BTreeMap;
+
 use crate::change::{ProvedPlan, allow_shown};
 use crate::model::Cluster;
 use crate::plan::Plan;
+use crate::response::HostScript;
 use crate::script::{Unnamed, script};
 use crate::state::{Artifact, Installed, Interruption, Run, RunKind, Step};
 use crate::values::{HostName, HostSet, Scalar};
@@ -28,9 +31,22 @@ impl Work {
     }
 
     /// What decides a host's script: the indexes of its steps, and whether it is only being cleaned up.
-    pub fn script_key(&self, host: &HostName) -> (Vec<usize>, bool) {
+    fn script_key(&self, host: &HostName) -> (Vec<usize>, bool) {
         let is_its = |at: &usize| self.steps[*at].runs_on_hosts() && self.steps[*at].hosts.has(host);
         ((0..self.steps.len()).filter(is_its).collect(), self.outsiders.has(host))
+    }
+
+    /// Hosts with the same steps share a script, so each is rendered once.
+    pub fn scripts(&self) -> Vec<HostScript> {
+        let lists: Vec<_> =
+            self.steps.iter().filter(|step| step.runs_on_hosts()).map(|step| step.hosts.clone()).collect();
+        let mut alike: BTreeMap<_, Vec<HostName>> = BTreeMap::new();
+        HostSet::union_of(&lists)
+            .iter()
+            .for_each(|host| alike.entry(self.script_key(host)).or_default().push(host.clone()));
+        let script =
+            |hosts: Vec<HostName>| HostScript { content: self.script(&hosts[0]), hosts: hosts.into_iter().collect() };
+        alike.into_values().map(script).collect()
     }
 
     pub fn script(&self, host: &str) -> String {

@@ -1,6 +1,7 @@
 //! One host's steps as a self-contained POSIX shell script.
 
 mod call;
+pub mod errands;
 mod quote;
 mod runtime;
 
@@ -153,6 +154,7 @@ impl Writer<'_> {
             matches!(step.action, Action::StopService { .. }).then(|| "if-claimed".to_owned()),
             (call.reach == Reach::Live).then(|| "live".to_owned()),
             (call.reach == Reach::Probe).then(|| "probe".to_owned()),
+            is_guard(step).then(|| "guard".to_owned()),
             self.last_verifier(step).map(|_| "undoable".to_owned()),
             (!marks.is_empty()).then(|| format!("marks={marks}")),
             step.retries.map(|tries| format!("tries={tries}")),
@@ -191,6 +193,13 @@ fn follows(step: &Step, cause: &Step) -> bool {
 
 fn restores(step: &Step, undone: &Step) -> bool {
     matches!(&step.on_failure, OnFailure::Restore { restore_steps } if restore_steps.contains(&undone.id))
+}
+
+/// Whether it tests the host alone, so that it can be tried before any other host has changed.
+fn is_guard(step: &Step) -> bool {
+    let asks_others =
+        matches!(step.action, Action::Wait(_) | Action::CheckAddressFree { .. } | Action::CheckObjectsFree { .. });
+    step.action.is_precondition() && step.when.is_known_at_start() && !asks_others
 }
 
 fn is_restart(step: &Step) -> bool {

@@ -124,6 +124,11 @@ impl Artifact {
     }
 }
 
+/// Whether a file says that it is fairlead's. Some have other words than [`RENDERED_BY`] after the first sentence.
+pub fn is_marked(text: &str) -> bool {
+    text.lines().take(2).any(|line| line.starts_with("# Rendered by fairlead. "))
+}
+
 pub fn sha256(text: &str) -> String {
     hex::encode(Sha256::digest(text))
 }

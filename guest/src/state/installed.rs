@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 
-use super::{Members, ObjectRef, Purpose, Target};
+use super::{Members, ObjectRef, Purpose, Survey, Target};
 use crate::values::{HostName, HostSet, Port, choice};
 
 /// Declares a part of [`Installed`].
@@ -32,6 +32,9 @@ pub struct Installed {
     /// Hosts whose files were read. Those do not show whether a service runs.
     #[serde(skip)]
     pub observed_hosts: HostSet,
+    /// Set if a survey showed this state.
+    #[serde(skip)]
+    pub survey: Option<Survey>,
     /// The objects that it owns in a cluster or at a provider.
     pub objects: Vec<OwnedObject>,
     /// Its ports that are not on the hosts: a management cluster's node ports, or a provider's.
@@ -69,6 +72,15 @@ impl Installed {
         self.cluster.nodes.narrow_to(host);
         self.cluster.other_hosts.narrow_to(host);
         self.only_host = Some(host.into());
+    }
+
+    pub fn leave_out(&mut self, hosts: &HostSet) {
+        self.hosts.iter_mut().for_each(|group| group.hosts = group.hosts.without(hosts));
+        self.hosts.retain(|group| !group.hosts.is_empty());
+        let cluster = &mut self.cluster;
+        (cluster.nodes, cluster.other_hosts) = (cluster.nodes.without(hosts), cluster.other_hosts.without(hosts));
+        cluster.servers.retain(|server| !hosts.has(&server.host));
+        self.unknown_hosts = self.unknown_hosts.without(hosts);
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &Program> + Clone {
@@ -410,6 +422,16 @@ impl Setup {
 }
 
 impl OwnedFile {
+    pub fn belongs_to(&self, program: &Program) -> bool {
+        match self.purpose {
+            Purpose::StaticPod => program.manifest() == Some(&self.path),
+            Purpose::Workload | Purpose::Objects => program.is_daemon_set(),
+            Purpose::ElectionConfig | Purpose::CheckScript => !program.claims.is_empty(),
+            Purpose::ProxyConfig => program.claims.is_empty(),
+            _ => false,
+        }
+    }
+
     pub fn of_any_version(path: impl Into<String>, purpose: Purpose) -> Self {
         Self { path: path.into(), purpose, sha256: String::new() }
     }

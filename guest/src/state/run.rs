@@ -43,6 +43,9 @@ pub enum RunKind {
         server: Option<String>,
         /// What to do and what to mind, for people.
         why: String,
+        /// From `plan`: whether a runner may go on before it is done.
+        #[serde(default, rename = "advice", skip_serializing_if = "std::ops::Not::not")]
+        is_advice: bool,
     },
 }
 

@@ -83,7 +83,17 @@ impl Statement {
         sort_and_dedup(&mut self.clients);
         normalize(&mut self.listeners);
         let Self { cluster, objects, unknown_hosts, observed_hosts, listeners, clients, .. } = self;
-        Installed { cluster, hosts, unknown_hosts, observed_hosts, objects, listeners, clients, only_host: None }
+        Installed {
+            cluster,
+            hosts,
+            unknown_hosts,
+            observed_hosts,
+            objects,
+            listeners,
+            clients,
+            survey: None,
+            only_host: None,
+        }
     }
 }
 

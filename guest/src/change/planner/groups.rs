@@ -34,6 +34,8 @@ pub struct Group<'g> {
     pub removed: Vec<String>,
     /// Whether its files were read, which do not show what runs.
     pub is_observed: bool,
+    /// Whether a killed script has left a restart or a test undone there. Its steps run again, and find that out.
+    pub is_unsettled: bool,
     /// Whether its node has the label that keeps the DaemonSet off.
     pub is_excluded: bool,
 }
@@ -64,6 +66,7 @@ pub fn of<'g>(from: &'g Installed, to: &'g Installed) -> Vec<Group<'g>> {
         [&old.nodes, &old.other_hosts, &new.nodes, &new.other_hosts, &from.unknown_hosts, &from.observed_hosts];
     let setups = from.hosts.iter().chain(&to.hosts).map(|group| &group.hosts);
     let has_daemon_set = from.programs().any(|program| program.is_daemon_set() && !program.is_doubtful);
+    let unsettled = from.survey.as_ref().map(|survey| &survey.unsettled);
     let group = |(hosts, _): (HostSet, _)| {
         let host = &hosts[0];
         let [was_node, was_other, will_be_node, will_be_other, is_unknown, is_observed] =
@@ -97,7 +100,10 @@ pub fn of<'g>(from: &'g Installed, to: &'g Installed) -> Vec<Group<'g>> {
             admin: dial(Client::Admin).filter(|_| old_server.is_some()),
             is_kubelet_certain: has.dial(Client::Kubelet).is_some_and(|dial| !dial.is_assumed),
             // A proxy may have the port that the new API server needs.
-            leaves_early: fate.is_cycled() || (fate == Fate::Joins && new_server.is_some() && !has.programs.is_empty()),
+            leaves_early: fate.is_cycled()
+                || (fate == Fate::Joins
+                    && new_server.is_some()
+                    && has.programs.iter().any(|program| !to.setup_of(host).programs.contains(program))),
             wants: to.setup_of(host),
             is_joined: was_node,
             is_old: was_node || was_other,
@@ -105,6 +111,7 @@ pub fn of<'g>(from: &'g Installed, to: &'g Installed) -> Vec<Group<'g>> {
             was_moved: false,
             removed: Vec::new(),
             is_observed,
+            is_unsettled: unsettled.is_some_and(|hosts| hosts.has(host)),
             is_excluded: has_daemon_set
                 && !is_observed
                 && old_server.is_some()
@@ -118,8 +125,10 @@ pub fn of<'g>(from: &'g Installed, to: &'g Installed) -> Vec<Group<'g>> {
             hosts,
         }
     };
-    let mut groups: Vec<_> =
-        HostSet::partition(members.into_iter().chain(setups).chain(&servers)).into_iter().map(group).collect();
+    let mut groups: Vec<_> = HostSet::partition(members.into_iter().chain(setups).chain(&servers).chain(unsettled))
+        .into_iter()
+        .map(group)
+        .collect();
     groups.sort_by(|left, right| left.hosts[0].cmp(&right.hosts[0]));
     groups
 }

@@ -6,7 +6,7 @@ use crate::values::{HostName, HostSet};
 use crate::words::some_of;
 
 fn manual(task: Task, hosts: HostSet, command: Option<String>, why: impl Into<String>) -> Run {
-    Run::new(RunKind::Manual { task, command, server: None, why: why.into() }, hosts)
+    Run::new(RunKind::Manual { task, command, server: None, why: why.into(), is_advice: false }, hosts)
 }
 
 pub fn boot(hosts: HostSet) -> Option<Run> {
@@ -115,6 +115,7 @@ pub fn join(cluster: &Members, hosts: &HostSet, inviters: HostSet, url: Option<S
             command: Some(command),
             server: url.clone().filter(|_| !cluster.is_kubeadm()),
             why: why.into(),
+            is_advice: false,
         };
         Run { when: When::not_joined(cluster.distribution), ..Run::new(kind, hosts) }
     };
@@ -162,12 +163,7 @@ pub fn reset(cluster: &Members, nodes: HostSet, helper: &HostName) -> Vec<Run> {
     let command = cluster.distribution.reset_command;
     let why =
         "Take the host out of the cluster. This ends its pods and wipes its etcd member, so drain the node first.";
-    let names: Vec<_> = nodes.iter().map(|name| name.to_lowercase()).collect();
-    let delete = format!(
-        "kubectl --kubeconfig {} delete node --ignore-not-found {}",
-        cluster.distribution.admin_kubeconfig,
-        names.join(" ")
-    );
+    let delete = delete_nodes(cluster, &nodes);
     let reset = Run {
         when: When::joined(cluster.distribution),
         ..manual(Task::Reset, nodes, Some(command.into()), why).one_at_a_time()
@@ -178,4 +174,31 @@ pub fn reset(cluster: &Members, nodes: HostSet, helper: &HostName) -> Vec<Run> {
     } else {
         vec![delete("Drain the node first. Only this takes a server out of etcd, and it needs the quorum."), reset]
     }
+}
+
+/// For hosts that are dead or wiped, and so cannot take themselves out.
+pub fn forget(cluster: &Members, nodes: &HostSet, helper: &HostName) -> Option<Run> {
+    const ETCD: &str = r#"etcdctl() {
+  kubectl --kubeconfig /etc/kubernetes/admin.conf -n kube-system exec etcd-HELPER -- etcdctl \
+    --cacert $pki/ca.crt --cert $pki/server.crt --key $pki/server.key "$@"
+}
+pki=/etc/kubernetes/pki/etcd members=
+{ [ ! -e /etc/kubernetes/manifests/etcd.yaml ] || members=$(etcdctl member list); } &&
+for name in NAMES; do
+  id=$(echo "$members" | awk -F ', ' -v name="$name" '$3 == name { print $1 }')
+  [ -z "$id" ] || etcdctl member remove "$id"
+done &&
+"#;
+    let etcd = ETCD.replace("HELPER", &helper.to_lowercase()).replace("NAMES", &nodes.join(" ").to_lowercase());
+    let command = if cluster.is_kubeadm() { etcd } else { String::new() } + &delete_nodes(cluster, nodes);
+    let why = format!(
+        "The cluster still lists {}. No server can join while etcd has a dead member.",
+        some_of(nodes.iter(), usize::MAX)
+    );
+    (!nodes.is_empty()).then(|| manual(Task::DeleteNodes, HostSet::one(helper), Some(command), why))
+}
+
+fn delete_nodes(cluster: &Members, nodes: &HostSet) -> String {
+    let kubeconfig = cluster.distribution.admin_kubeconfig;
+    format!("kubectl --kubeconfig {kubeconfig} delete node --ignore-not-found {}", nodes.join(" ").to_lowercase())
 }

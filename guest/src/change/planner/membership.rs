@@ -93,6 +93,8 @@ impl<'p> Planner<'p> {
         }
         let fallback = || self.groups.iter().filter(|group| !group.fate.is_cycled()).find_map(|group| group.old_server);
         let Some(inviter) = anchor.or_else(fallback).or(self.from.cluster.servers.first()) else { return Ok(()) };
+        let lingering = self.from.survey.as_ref().map(|survey| &survey.lingering);
+        self.add_runs(lingering.and_then(|hosts| manual_runs::forget(&self.to.cluster, hosts, &inviter.host)));
         self.change_some(inviter, is_detour, |group| !group.hosts.has(&inviter.host));
         if self.groups.iter().any(|group| group.hosts.has(&inviter.host) && group.fate.is_cycled()) {
             let heir = self.lasting_server(Some(&inviter.host)).ok_or(Refusal::OnlyServerMoves)?;

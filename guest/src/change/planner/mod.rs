@@ -42,6 +42,8 @@ pub struct Goal<'g> {
     /// The hosts to take out of the cluster.
     pub absent: HostSet,
     pub has_user_data: bool,
+    /// Whether a program follows the runs. It takes servers and holders one at a time, and workers in batches.
+    pub is_for_runner: bool,
     /// Whether the cluster is going away, so that no client matters and no API can be asked.
     pub is_teardown: bool,
 }
@@ -81,7 +83,7 @@ struct Planner<'p> {
     unions: RefCell<BTreeMap<Vec<bool>, HostSet>>,
 }
 
-pub fn plan(from: &Installed, goal: &Goal) -> Result<Planned, Refusal> {
+pub fn plan(from: &Installed, goal: &Goal, batches_workers: bool) -> Result<Planned, Refusal> {
     let to = goal.installed;
     if from.cluster.distribution != to.cluster.distribution {
         return Err(Refusal::OtherDistribution);
@@ -104,7 +106,7 @@ pub fn plan(from: &Installed, goal: &Goal) -> Result<Planned, Refusal> {
     } else {
         planner.remove()?
     }
-    Ok(planner.into_planned())
+    Ok(planner.into_planned(batches_workers))
 }
 
 impl<'p> Planner<'p> {

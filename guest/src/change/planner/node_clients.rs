@@ -113,7 +113,8 @@ impl<'p> Planner<'p> {
                 admin: admin.map(|(_, wanted)| wanted.url.clone()),
                 remaps: domain.is_some_and(|domain| {
                     let wanted = group.wants.address_of(domain);
-                    let is_unsure = group.is_unknown && !group.is_observed && wanted.is_some();
+                    let is_unsure =
+                        ((group.is_unknown && !group.is_observed) || group.is_unsettled) && wanted.is_some();
                     let mut entries = group.has.names.iter().filter(|entry| entry.name.eq_ignore_ascii_case(domain));
                     is_unsure
                         || group.has.address_of(domain) != wanted

@@ -1,7 +1,7 @@
 //! Finds what keeps the new balancer from starting beside the old one.
 
 use super::Planner;
-use super::groups::Group;
+use super::groups::{Fate, Group};
 use super::removal::Scope;
 use crate::model::Entry;
 use crate::state::installed::{Claim, Listener, Program, Runner};
@@ -193,7 +193,7 @@ impl<'p> Planner<'p> {
             })
     }
 
-    /// Whether a server that is reset or moved is dialled by others, or is the last that gets connections.
+    /// Whether a server that is reset, moved or dead is dialled by others, or is the last that gets connections.
     fn needed_server_leaves(&self) -> bool {
         let leaving: Vec<_> =
             self.groups.iter().filter(|group| group.fate.is_cycled()).filter_map(|group| group.old_server).collect();
@@ -203,8 +203,11 @@ impl<'p> Planner<'p> {
             .filter(|group| !group.fate.is_cycled())
             .flat_map(|group| group.kubelet.iter().chain(&group.admin));
         let mut dialled = of_others.chain(&self.shared).filter_map(|dial| split_url(&dial.url).0.parse().ok());
-        !leaving.is_empty()
-            && (dialled.any(|address| leaving.iter().any(|server| server.has_address(address)))
-                || !self.staying().any(|group| group.old_server.is_some_and(|server| !server.draining)))
+        let is_silent = |address| self.from.survey.as_ref().is_some_and(|survey| survey.silent.contains(&address));
+        let has_newcomer = self.groups.iter().any(|group| group.will_be_node && group.fate != Fate::Stays);
+        dialled.any(|address| {
+            (has_newcomer && is_silent(address)) || leaving.iter().any(|server| server.has_address(address))
+        }) || (!leaving.is_empty()
+            && !self.staying().any(|group| group.old_server.is_some_and(|server| !server.draining)))
     }
 }

@@ -6,7 +6,7 @@ use super::Planner;
 use super::groups::{Fate, Group};
 use super::obstacles::successor;
 use crate::model::Entry;
-use crate::state::installed::{HostGroup, OwnedFile, Program, Runner};
+use crate::state::installed::{HostGroup, Program, Runner};
 use crate::state::{Action, Condition, ObjectRef, Phase, Purpose, Step, Target, When};
 use crate::values::{HostSet, split_url};
 
@@ -90,16 +90,6 @@ impl Removals {
     }
 }
 
-fn belongs_to(file: &OwnedFile, program: &Program) -> bool {
-    match file.purpose {
-        Purpose::StaticPod => program.manifest() == Some(&file.path),
-        Purpose::Workload | Purpose::Objects => program.is_daemon_set(),
-        Purpose::ElectionConfig | Purpose::CheckScript => !program.claims.is_empty(),
-        Purpose::ProxyConfig => program.claims.is_empty(),
-        _ => false,
-    }
-}
-
 impl Planner<'_> {
     pub(super) fn take_off(&mut self, phase: Phase, prefix: &str, scope_of: impl Fn(&Group) -> Option<Scope>) {
         let scopes: Vec<_> = self.groups.iter().map(scope_of).collect();
@@ -155,8 +145,8 @@ impl Planner<'_> {
             }
             let wants = group.wants;
             group.has.files.retain(|file| {
-                let is_stopped = stopping.iter().any(|program| belongs_to(file, program))
-                    && !staying.iter().any(|program| belongs_to(file, program));
+                let is_stopped = stopping.iter().any(|program| file.belongs_to(program))
+                    && !staying.iter().any(|program| file.belongs_to(program));
                 let goes = match scope {
                     // k3s and RKE2 read theirs at each start, and clients may still dial its names.
                     _ if file.purpose == Purpose::CertificateNames && !cluster.is_kubeadm() => {

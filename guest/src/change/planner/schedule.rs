@@ -7,8 +7,8 @@ use super::groups::{Fate, Group};
 use super::removal::REMOVAL_GROUP;
 use super::{Planned, Planner};
 use crate::plan::{EARLY_VIP_GROUP, VIP_GROUP};
-use crate::state::{ApiServer, Phase, Purpose, Run, RunKind, Step};
-use crate::values::HostSet;
+use crate::state::{ApiServer, Installed, Phase, Purpose, Run, RunKind, Step};
+use crate::values::{HostName, HostSet};
 
 pub enum Part {
     /// A phase of the scripts. Each wave ends before the next starts, and the hosts that are in none go last. The VIP
@@ -75,25 +75,42 @@ impl Planner<'_> {
         ]
     }
 
-    pub(super) fn into_planned(self) -> Planned {
+    pub(super) fn into_planned(self, batches_workers: bool) -> Planned {
         let has_to_prepare = |group: &Group| {
             self.plan.steps.iter().any(|step| step.phase == Phase::Prepare && step.hosts.has(&group.hosts[0]))
         };
         let outsiders = self.hosts(|group| {
             group.fate == Fate::Departs || !(group.will_be_node || (self.is_first_install() && has_to_prepare(group)))
         });
+        let workers = self.goal.is_for_runner.then(|| {
+            let is_special = |side: &Installed, host: &HostName| {
+                side.cluster.server(host).is_some() || side.setup_of(host).claims().next().is_some()
+            };
+            self.hosts(|group| {
+                batches_workers && ![self.from, self.to].iter().any(|side| is_special(side, &group.hosts[0]))
+            })
+        });
         let (steps, mut runs) = (self.plan.into_steps(), Vec::new());
         for part in self.parts {
             match part {
                 Part::Run(run) => runs.push(run),
-                Part::Scripts { phase, waves, vip } => runs.extend(script_runs(&steps, phase, &waves, vip.as_ref())),
+                Part::Scripts { phase, waves, vip } => {
+                    runs.extend(script_runs(&steps, phase, &waves, vip.as_ref(), workers.as_ref()))
+                }
             }
         }
         Planned { steps, runs, outsiders }
     }
 }
 
-fn script_runs(steps: &[Step], phase: Phase, waves: &[HostSet], vip: Option<&(IpAddr, HostSet)>) -> Vec<Run> {
+/// With `workers`, those go in any order and all other hosts one at a time.
+fn script_runs(
+    steps: &[Step],
+    phase: Phase,
+    waves: &[HostSet],
+    vip: Option<&(IpAddr, HostSet)>,
+    workers: Option<&HostSet>,
+) -> Vec<Run> {
     let steps: Vec<_> = steps.iter().filter(|step| step.phase == phase && step.runs_on_hosts()).collect();
     let hosts_of = |is_meant: &dyn Fn(&Step) -> bool| {
         HostSet::union_of(
@@ -108,11 +125,14 @@ fn script_runs(steps: &[Step], phase: Phase, waves: &[HostSet], vip: Option<&(Ip
     let mut runs = Vec::new();
     for wave in waves.iter().map(Some).chain([None]) {
         let hosts = wave.map_or_else(|| left.clone(), |wave| left.intersection(wave));
+        left = left.without(&hosts);
+        let batch = workers.map(|workers| hosts.intersection(workers)).unwrap_or_default();
+        let hosts = hosts.without(&batch);
+        runs.extend((!batch.is_empty()).then(|| Run::script(phase, batch)));
         if hosts.is_empty() {
             continue;
         }
-        left = left.without(&hosts);
-        let is_careful = hosts.overlaps(&careful);
+        let is_careful = workers.is_some() || hosts.overlaps(&careful);
         let vip = vip
             .filter(|_| hosts.intersection(&moving).len() > 1)
             .map(|(vip, holders)| (*vip, holders.intersection(&hosts)));

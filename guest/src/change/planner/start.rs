@@ -161,7 +161,12 @@ impl<'p> Planner<'p> {
         let lacks_service = |name: &str| !group.running().any(|program| program.is_service(name));
         match action {
             Action::WriteFile { artifact, path, .. } | Action::StartSpareProxy { artifact, path, .. } => {
-                !self.goal.artifacts.iter().any(|file| file.id == *artifact && group.has_file(path, &file.sha256))
+                group.is_unsettled
+                    || !self
+                        .goal
+                        .artifacts
+                        .iter()
+                        .any(|file| file.id == *artifact && group.has_file(path, &file.sha256))
             }
             Action::MakeDir { path, .. } => {
                 !group.has.files.iter().any(|file| file.path.starts_with(path) && !file.sha256.is_empty())

@@ -147,7 +147,8 @@ impl<'f> Facts<'f> {
         }
         samples.sort_by(|left, right| left.name.cmp(&right.name));
 
-        let mut servers_at: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let silent = from.survey.iter().flat_map(|survey| &survey.silent);
+        let mut servers_at: BTreeMap<_, Vec<_>> = silent.map(|&address| (address, Vec::new())).collect();
         for (at, sample) in samples.iter().enumerate() {
             for address in sample
                 .old_server

@@ -2,5 +2,5 @@
 
 crate::rules::rules! {
     checks: [],
-    reported: [endpoint_changed, lost_on_takeover, stranded_clients, unsafe_change],
+    reported: [endpoint_changed, lost_on_takeover, skipped_host, stranded_clients, unsafe_change],
 }

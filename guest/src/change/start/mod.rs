@@ -1,10 +1,15 @@
 //! The state that a plan starts from: of a document, of a saved response, or of the hosts' files.
 
+mod entrance;
+mod foreign;
 mod observed;
 mod saved;
+mod surveyed;
 
+pub use foreign::foreign;
 pub use observed::observe;
 pub use saved::saved;
+pub use surveyed::{Surveyed, surveyed};
 
 use crate::balancers::{self, certificates};
 use crate::model::{Cluster, Entry, Host, State, names_of};

@@ -6,11 +6,11 @@ use std::net::{IpAddr, Ipv4Addr};
 use super::{assume_like_peers, with_usual_clients};
 use crate::findings::Findings;
 use crate::model::{Cluster, Entry};
-use crate::observe::{self, Files, Surroundings};
+use crate::observe::{self, Files, HostFiles, Surroundings, facts};
 use crate::plan::Route;
 use crate::rules::hosts::undefined_host;
 use crate::state::installed::{Client, Dial, HostsEntry, Listener, Program, Runner, Setup};
-use crate::state::{Entrance, Fact, Installed, Members, Purpose, Statement, sha256};
+use crate::state::{Entrance, Fact, Installed, Members, Statement, sha256};
 use crate::values::{HostName, HostSet, Port, url};
 
 /// The static pods that installers use for a balancer.
@@ -45,6 +45,20 @@ pub fn observe<'a>(
     let known = observed.iter().filter(|(name, _)| is_known(name));
     let mut files: BTreeMap<_, _> = known.map(|(host, files)| (host.clone(), observe::texts(files))).collect();
     let members = members(&files, &base.cluster, &to.cluster);
+    let domains: Vec<_> = base.cluster.domain().into_iter().chain(to.cluster.domain()).collect();
+    let installed = Installed { cluster: members.clone(), ..balancers_among(&mut files, &members, &domains, base, to) };
+    Some(Observation { files, installed })
+}
+
+/// Reads the hosts' files, and drops those of programs that are not for the API.
+pub fn balancers_among(
+    files: &mut HostFiles,
+    members: &Members,
+    domains: &[&str],
+    base: &Installed,
+    to: &Installed,
+) -> Installed {
+    let hosts = base.cluster.hosts().union(&to.cluster.hosts());
     // No file shows the label that keeps a DaemonSet off a draining server.
     let mut servers = members.server_hosts();
     if base.programs().any(|program| program.is_daemon_set() && !program.is_doubtful) {
@@ -53,9 +67,8 @@ pub fn observe<'a>(
                 || base.on(host).is_some_and(|setup| setup.programs.iter().any(Program::is_daemon_set))
         });
     }
-    let domains: Vec<_> = base.cluster.domain().into_iter().chain(to.cluster.domain()).collect();
     loop {
-        let installed = observe::hosts(&files, &Surroundings { hosts: &hosts, servers: &servers, domains: &domains });
+        let installed = observe::hosts(files, &Surroundings { hosts: &hosts, servers: &servers, domains });
         let mut has_dropped = false;
         for group in &installed.hosts {
             let strangers = group
@@ -63,15 +76,14 @@ pub fn observe<'a>(
                 .programs
                 .iter()
                 .filter(|program| !is_for_api(program, &group.setup, &group.hosts[0], base, to));
-            for (path, host) in strangers
-                .filter_map(observe::main_file)
-                .flat_map(|path| group.hosts.iter().map(move |host| (path, host)))
-            {
+            let is_foreign = |path: &&str| !files.get(&group.hosts[0]).is_some_and(|files| facts::is_own(files, path));
+            let paths: Vec<_> = strangers.filter_map(observe::main_file).filter(is_foreign).collect();
+            for (path, host) in paths.into_iter().flat_map(|path| group.hosts.iter().map(move |host| (path, host))) {
                 has_dropped |= files.get_mut(host).and_then(|files| files.remove(path)).is_some();
             }
         }
         if !has_dropped {
-            return Some(Observation { files, installed: Installed { cluster: members, ..installed } });
+            return installed;
         }
     }
 }
@@ -110,32 +122,6 @@ fn is_for_api(program: &Program, setup: &Setup, host: &HostName, base: &Installe
 }
 
 impl Observation<'_> {
-    /// What was found, without the programs that either side describes: to drop one of the old side's is the user's choice.
-    pub fn apart_from(&self, base: &Installed, to: &Installed) -> Installed {
-        let mut found = self.installed.clone();
-        for group in &mut found.hosts {
-            let stated = || [base, to].into_iter().filter_map(|side| side.on(&group.hosts[0]));
-            let is_stated = |file: &_| stated().any(|setup| setup.files.contains(file));
-            let files = &group.setup.files;
-            let has_stated_files = |program: &Program| {
-                program.manifest().is_none_or(|path| files.iter().any(|file| file.path == path && is_stated(file)))
-            };
-            let has_stated_workload = files.iter().filter(|file| file.purpose == Purpose::Workload).all(is_stated);
-            let has_stated_claims =
-                |program: &Program| base.programs().chain(to.programs()).any(|other| other.claims == program.claims);
-            let is_known = |program: &Program| {
-                (stated().any(|setup| setup.programs.contains(program))
-                    || (program.is_daemon_set() && has_stated_claims(program)))
-                    && has_stated_files(program)
-                    && has_stated_workload
-            };
-            let programs: Vec<_> = group.setup.programs.iter().filter(|program| !is_known(program)).cloned().collect();
-            let files = files.iter().filter(|file| !is_stated(file)).cloned().collect();
-            (group.setup.programs, group.setup.files) = (programs, files);
-        }
-        found
-    }
-
     pub fn over(&self, base: Installed, to: &Installed) -> Installed {
         let (seen, shown): (&Installed, HostSet) = (&self.installed, self.files.keys().cloned().collect());
         let is_first_install = base.cluster.entrance.is_none();
@@ -172,7 +158,7 @@ impl Observation<'_> {
         installed.observed_hosts = shown.clone();
         let mut state = installed.finish();
         if is_first_install {
-            state.cluster.entrance = entrance(&state, to);
+            state.cluster.entrance = entrance_on_hosts(&state, to);
             let mut installed = Statement::from(state.clone());
             let unseen = state.unknown_hosts.without(&shown).intersection(&to.cluster.hosts());
             assume_like_peers(&state, &unseen, &mut installed);
@@ -221,8 +207,9 @@ fn members(files: &BTreeMap<HostName, Files>, stated: &Members, new: &Members) -
 }
 
 /// Whether an earlier plan has got so far that the new balancer is there, and the old one cannot be.
-fn has_made_way(found: &Installed, to: &Installed) -> bool {
-    let is_only_new = entrance(found, to).is_some_and(|entrance| Some(&entrance) == to.cluster.entrance.as_ref());
+pub fn has_made_way(found: &Installed, to: &Installed) -> bool {
+    let is_only_new =
+        entrance_on_hosts(found, to).is_some_and(|entrance| Some(&entrance) == to.cluster.entrance.as_ref());
     let may_have_front =
         found.cluster.front().is_some_and(|front| front.address.is_none() || front.address != to.cluster.vip());
     let is_same = |old: &Entrance| {
@@ -264,7 +251,7 @@ fn merge(stated: &Setup, found: &Setup, files: Option<&Files>, is_shown_whole: b
 }
 
 /// Where the balancer that was found takes connections. If there are two, it is the one that is not wanted.
-fn entrance(found: &Installed, to: &Installed) -> Option<Entrance> {
+pub fn entrance_on_hosts(found: &Installed, to: &Installed) -> Option<Entrance> {
     let wanted = to.cluster.entrance.as_ref()?;
     let api_port = found.cluster.servers.first()?.port;
     let mut entrances: Vec<(Entry, Option<IpAddr>, Port)> = Vec::new();

@@ -12,11 +12,17 @@ use crate::values::HostName;
 
 const ADMIN: &str = "/etc/kubernetes/admin.conf";
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Hosts {
     distribution: Distribution,
     pub files: BTreeMap<HostName, BTreeMap<String, String>>,
     cluster_info: String,
+    kube_proxy: Option<String>,
+    certificate_names: BTreeSet<String>,
+    nodes: BTreeSet<HostName>,
+    /// The services that have been stopped, and the names that have been mapped, by host.
+    stopped: BTreeSet<(HostName, String)>,
+    mapped: BTreeSet<(HostName, String)>,
     /// Whether an API server has got another address or port, which no file of the balancer shows.
     pub has_moved_server: bool,
 }
@@ -26,19 +32,29 @@ fn kubeconfig(server: &str) -> String {
 }
 
 impl Hosts {
-    /// A running cluster, once the plan of its `render` is done.
-    pub fn installed(response: &Response) -> Self {
+    /// The machines of a rendering, before any has joined.
+    pub fn bare(response: &Response) -> Self {
         let installed = response.installed.as_ref().unwrap();
         let url = [Client::ClusterInfo, Client::Joining]
             .iter()
             .find_map(|&client| installed.dial(client))
             .map(|dial| dial.url.clone());
-        let mut hosts = Self {
+        Self {
             distribution: installed.cluster.distribution,
             files: BTreeMap::new(),
             has_moved_server: false,
             cluster_info: url.unwrap_or_default(),
-        };
+            kube_proxy: installed.dial(Client::ClusterInfo).map(|dial| dial.url.clone()),
+            certificate_names: installed.cluster.certificate_names.iter().cloned().collect(),
+            nodes: BTreeSet::new(),
+            stopped: BTreeSet::new(),
+            mapped: BTreeSet::new(),
+        }
+    }
+
+    /// A running cluster, once the plan of its `render` is done.
+    pub fn installed(response: &Response) -> Self {
+        let (installed, mut hosts) = (response.installed.as_ref().unwrap(), Self::bare(response));
         for host in installed.cluster.nodes.iter() {
             hosts.join(host, installed.cluster.server(host).is_some(), &hosts.cluster_info.clone());
         }
@@ -68,11 +84,20 @@ impl Hosts {
                     done += 1;
                     match (step, &run.kind) {
                         (Some(step), _) if self.holds(host, &step.when) => self.carry_out(host, step, response),
-                        (None, RunKind::Manual { task: Task::Join, server, .. }) if self.holds(host, &run.when) => {
+                        (None, RunKind::Manual { task: Task::Init | Task::Join, server, .. })
+                            if self.holds(host, &run.when) =>
+                        {
                             let url = server.clone().unwrap_or_else(|| self.cluster_info.clone());
                             self.join(host, cluster.unwrap().server(host).is_some(), &url);
                         }
                         (None, RunKind::Manual { task: Task::MoveServer, .. }) => self.has_moved_server = true,
+                        (None, RunKind::Manual { task: Task::ReissueCertificates, .. }) => {
+                            self.certificate_names.extend(cluster.unwrap().certificate_names.iter().cloned());
+                        }
+                        (None, RunKind::Manual { task: Task::DeleteNodes, command: Some(command), .. }) => {
+                            let names = command.rsplit("--ignore-not-found").next().unwrap();
+                            self.nodes.retain(|node| !names.split(' ').any(|name| name == &**node));
+                        }
                         (None, RunKind::Manual { task: Task::Reset, .. }) => {
                             self.on(host)
                                 .retain(|path, _| !path.starts_with("/etc/kubernetes/") && !path.contains("/rancher/"));
@@ -89,8 +114,43 @@ impl Hosts {
         json!({"files": self.files})
     }
 
+    /// The files and the facts that the survey's script would report.
+    pub fn survey<'n>(&self, hosts: impl Iterator<Item = &'n str>) -> [Json; 2] {
+        let [mut all_files, mut all_facts] = [json!({}), json!({})];
+        for host in hosts {
+            let lines = |set: &BTreeSet<(HostName, String)>| -> String {
+                set.iter().filter(|(own, _)| &**own == host).map(|(_, word)| format!("{word}\n")).collect()
+            };
+            let mut files = self.files.get(host).cloned().unwrap_or_default();
+            files.entry("/etc/hosts".into()).or_default();
+            files.insert("/var/lib/fairlead/names".into(), lines(&self.mapped));
+            let mut facts = json!({"stopped": lines(&self.stopped)});
+            if files.contains_key(self.distribution.admin_kubeconfig) {
+                let names = self.certificate_names.iter().map(|name| format!("DNS:{name},"));
+                facts["certificate"] = format!("DNS:kubernetes,{}", names.collect::<String>()).into();
+                facts["nodes"] = self.nodes.iter().map(|node| format!("node/{node}\n")).collect::<String>().into();
+                if let Some(url) = &self.kube_proxy {
+                    (facts["kube-proxy"], facts["cluster-info"]) =
+                        (kubeconfig(url).into(), kubeconfig(&self.cluster_info).into());
+                    files.insert("/etc/kubernetes/manifests/kube-apiserver.yaml".into(), String::new());
+                }
+            }
+            (all_files[host], all_facts[host]) = (json!(files), facts);
+        }
+        [all_files, all_facts]
+    }
+
+    /// A file that is not as a fresh install leaves it.
+    pub fn difference_from(&self, fresh: &Response) -> Option<String> {
+        let wanted = Self::installed(fresh);
+        let [own, wanted] = [self, &wanted].map(|hosts| hosts.of_members(fresh));
+        own.symmetric_difference(&wanted)
+            .map(|(_, path, _)| (*path).clone())
+            .find(|path| !path.ends_with("zz-fairlead.yaml"))
+    }
+
     /// The balancer's own files, `/etc/hosts` and the clients' settings of the hosts that are in a response's cluster.
-    pub fn of_members(&self, response: &Response) -> BTreeSet<(&HostName, &String, &String)> {
+    fn of_members(&self, response: &Response) -> BTreeSet<(&HostName, &String, &String)> {
         let members = response.installed.as_ref().unwrap().cluster.hosts();
         let files = self.files.iter().filter(|(host, _)| members.has(host));
         let files = files.flat_map(|(host, files)| files.iter().map(move |(path, text)| (host, path, text)));
@@ -111,6 +171,7 @@ impl Hosts {
 
     fn join(&mut self, host: &HostName, is_server: bool, url: &str) {
         let distribution = self.distribution;
+        self.nodes.insert(host.clone());
         let files = self.on(host);
         files.insert(
             distribution.kubelet_kubeconfig.into(),
@@ -135,7 +196,13 @@ impl Hosts {
                 + &line;
         };
         match &step.action {
-            Action::SetHostsEntry { name, address, .. } => map(name, format!("{address} {name}\n")),
+            Action::SetHostsEntry { name, address, .. } => {
+                map(name, format!("{address} {name}\n"));
+                self.mapped.insert((host.clone(), name.clone()));
+            }
+            Action::StopService { service } => drop(self.stopped.insert((host.clone(), service.clone()))),
+            Action::StartService { service } => drop(self.stopped.remove(&(host.clone(), service.clone()))),
+            Action::SetKubeProxyServer { server, .. } => self.kube_proxy = Some(server.clone()),
             Action::RemoveHostsEntry { name } => map(name, String::new()),
             Action::WriteFile { artifact, path, .. } => {
                 let file = response.artifacts.iter().find(|file| file.id == *artifact).unwrap();

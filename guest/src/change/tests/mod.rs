@@ -1,6 +1,8 @@
 mod hosts;
 mod mutations;
 mod pairs;
+mod surveys;
+mod tally;
 
 use serde_json::{Value as Json, json};
 

@@ -46,3 +46,8 @@ pub fn cert_sans<'a>(extra: &Node<'a>, endpoint: [&Node<'a>; 2]) -> Node<'a> {
     let names = extra.one_or_more().iter().chain(added).filter(|name| !name.is_blank() && seen.insert(name.str()));
     Node::list(names.cloned(), extra.span)
 }
+
+/// A host's `ssh`. No other setting of a connection is read: some of them name commands.
+pub fn login<'a>(values: [Node<'a>; 4], span: Span) -> Node<'a> {
+    section(["address", "user", "port", "identityFile"].into_iter().zip(values), span)
+}

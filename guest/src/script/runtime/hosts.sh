@@ -4,6 +4,8 @@
 
 # set_hosts_entry NAME [ADDRESS]: without an address, takes the name out.
 set_hosts_entry() {
+	# Once nobody dials a name, only this tells that it is not the host's own.
+	if [ -n "${2-}" ] && [ -z "$check" ] && ! grep -qsxF "$1" "$state/names"; then echo "$1" >>"$state/names"; fi
 	locate /etc/hosts
 	# With manage_etc_hosts, cloud-init rebuilds the file at each boot, from the template that its header names.
 	for template in $(grep -os '/etc/cloud/templates/hosts\.[a-z]*\.tmpl' "$file" | sort -u) /etc/hosts; do

@@ -24,13 +24,13 @@ main() {
 	umask 077
 	# A dropped SSH connection must not part a change from its verification.
 	trap '' HUP PIPE
-	export LC_ALL=C PATH="$PATH:/usr/local/bin:/opt/bin:/usr/sbin:/sbin"
-	joined_file=$1 id='' phase='' check='' skip='' due='' status=0 root='' recover=: restoring=''
-	vip='' taken='' own='' claimed='' refused=''
+	joined_file=$1 id='' phase='' check='' skip='' due='' status=0 recover=: restoring=''
+	vip='' guards_only='' taken='' own='' claimed='' refused=''
 	shift
 	for word; do
 		case $word:$phase in
 		--check:*) check=1 ;;
+		--preflight:*) check=1 guards_only=1 ;;
 		--skip=*) skip="$skip ${word#*=}" ;;
 		--take-over=*) taken="$taken ${word#*=}" ;;
 		--unless-holding=?*) vip=${word#*=} ;;
@@ -38,18 +38,11 @@ main() {
 		*) fail "usage: sh SCRIPT [--check] [--skip=STEP] [--take-over=PATH] [--unless-holding=VIP] [PHASE]" ;;
 		esac
 	done
-	if [ -n "${FAIRLEAD_ROOT+set}" ]; then
-		[ -d "$FAIRLEAD_ROOT" ] || fail "FAIRLEAD_ROOT is not a folder: '$FAIRLEAD_ROOT'"
-		root=$(CDPATH='' cd -- "$FAIRLEAD_ROOT" && pwd -P) || exit 2
-	elif [ "$(id -u)" != 0 ]; then
-		fail "run this as root"
-	fi
+	find_root
 	if [ -n "$vip" ] && [ -z "$root" ]; then
 		held=$(ip -o address show to "$vip") || fail "cannot tell whether this host holds $vip"
 		[ -z "$held" ] || { say "this host holds $vip, so it goes last" && exit 0; }
 	fi
-	locate /var/lib/fairlead
-	state=$file
 	[ -n "$check" ] || lock
 	if [ -z "$phase" ]; then
 		phase=prepare
@@ -63,6 +56,20 @@ main() {
 	if have "phase_$phase"; then "phase_$phase"; fi
 	[ "$status" = 1 ] || say "$phase is complete"
 	exit "$status"
+}
+
+# Sets $root, which is empty on the real machine, and $state.
+find_root() {
+	export LC_ALL=C PATH="$PATH:/usr/local/bin:/opt/bin:/usr/sbin:/sbin"
+	root=''
+	if [ -n "${FAIRLEAD_ROOT+set}" ]; then
+		[ -d "$FAIRLEAD_ROOT" ] || fail "FAIRLEAD_ROOT is not a folder: '$FAIRLEAD_ROOT'"
+		root=$(CDPATH='' cd -- "$FAIRLEAD_ROOT" && pwd -P) || exit 2
+	elif [ "$(id -u)" != 0 ]; then
+		fail "run this as root"
+	fi
+	locate /var/lib/fairlead
+	state=$file
 }
 
 # The kernel drops this lock when its holder dies, so a killed run blocks nobody.
@@ -113,13 +120,14 @@ exists() {
 #   if-claimed   run only on a host that has a file of fairlead's
 #   live         it needs the running machine, so FAIRLEAD_ROOT leaves it out
 #   probe        it is live and changes nothing, so --check leaves it out too
+#   guard        it tests this host alone, so --preflight runs it, and no other step
 #   undoable     a failure puts back the files that it changes, until they are `verified`
 #   marks=IDS    the steps that a change makes due
 #   tries=N, limit=SECONDS
 # After the last failed try, it calls the function that the phase has named in $recover, and ends the run.
 # shellcheck disable=SC2034 # the actions read the options
 step() {
-	id=$1 marks='' undoable='' tries=1 limit=300 omit='' pending=''
+	id=$1 marks='' undoable='' tries=1 limit=300 omit='' pending='' guard=''
 	shift
 	if is_among "$id" "$due"; then pending=1; fi
 	[ ! -e "$state/pending/$id" ] || pending=1
@@ -129,7 +137,8 @@ step() {
 		if-due) [ -n "$pending" ] || omit=1 ;;
 		if-claimed) [ -n "$claimed" ] || omit=1 ;;
 		live) omit=$omit$root ;;
-		probe) omit=$omit$root$check ;;
+		probe) if [ -n "$guards_only" ]; then omit=$omit$root; else omit=$omit$root$check; fi ;;
+		guard) guard=1 ;;
 		undoable) undoable=1 ;;
 		marks=*) marks=${word#*=} ;;
 		tries=*) tries=${word#*=} ;;
@@ -138,6 +147,7 @@ step() {
 		esac
 		shift
 	done
+	[ -z "$guards_only" ] || [ -n "$guard" ] || return 0
 	if [ -n "$check" ] && [ -n "$pending" ]; then
 		say "$id: is due"
 		status=1
@@ -168,7 +178,9 @@ step() {
 		say "$id: failed" >&2
 		[ -z "$restoring" ] || return 0
 		restoring=1
-		[ -n "$check" ] || "$recover"
+		[ -z "$check" ] || exit 2
+		[ "$recover" = : ] || [ -z "$(find "$state/undo" -type f 2>/dev/null)" ] || say "rolling back"
+		"$recover"
 		exit 2
 	done
 	[ -n "$check" ] || [ ! -e "$state/pending/$id" ] || rm "$state/pending/$id" || exit 2

@@ -13,7 +13,9 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    if cluster.settings::<KubeVip>().is_some() && cluster.is_kubeadm() && cluster.stated.init_host.is_none() {
+    // A survey tells whether the cluster runs.
+    let is_unclear = cluster.stated.init_host.is_none() && !cluster.document.is_surveyed();
+    if cluster.settings::<KubeVip>().is_some() && cluster.is_kubeadm() && is_unclear {
         let message = "with no `initHost`, the cluster is taken to exist, and no host gets kube-vip's bootstrap form";
         findings.add(RULE.finding(
             "cluster.initHost",

@@ -6,7 +6,7 @@ use crate::document::Role;
 use crate::findings::input::{invalid_value, limit_exceeded};
 use crate::findings::{Finding, Findings};
 use crate::limits;
-use crate::read::formats::fields::{comma_list, field, role_list};
+use crate::read::formats::fields::{comma_list, field, login, role_list};
 use crate::read::rules::ambiguous_address;
 use crate::rules::hosts::undefined_host;
 use crate::syntax::Node;
@@ -20,7 +20,7 @@ pub struct Hosts<'a> {
 
 type Roles<'n> = HashMap<&'n str, Vec<Role>>;
 
-pub fn read<'a>(spec: &Node<'a>, lists_backends: bool, findings: &mut Findings) -> Hosts<'a> {
+pub fn read<'a>(spec: &Node<'a>, lists_backends: bool, with_logins: bool, findings: &mut Findings) -> Hosts<'a> {
     let hosts = field(spec, "hosts");
     let mut roles: Roles =
         hosts.items().iter().filter_map(|host| Some((field(host, "name").str()?, Vec::new()))).collect();
@@ -33,12 +33,12 @@ pub fn read<'a>(spec: &Node<'a>, lists_backends: bool, findings: &mut Findings) 
         let fields = |host| ["name", "address", "internalAddress"].map(|key| field(host, key));
         ambiguous_address::check_pairs(&control_planes().map(fields).collect::<Vec<_>>(), findings);
     }
-    let converted = hosts.items().iter().map(|host| convert(host, roles_of(host)));
+    let converted = hosts.items().iter().map(|host| convert(host, roles_of(host), with_logins));
     let list = if hosts.is_list() { Node::list(converted, hosts.span) } else { hosts.clone() };
     Hosts { list, control_planes: control_planes().count() }
 }
 
-fn convert<'a>(host: &Node<'a>, roles: &[Role]) -> Node<'a> {
+fn convert<'a>(host: &Node<'a>, roles: &[Role], with_login: bool) -> Node<'a> {
     if !host.is_map() {
         return host.clone();
     }
@@ -49,12 +49,14 @@ fn convert<'a>(host: &Node<'a>, roles: &[Role]) -> Node<'a> {
         Ok(both) => both,
         Err(_) => [stated.clone(), Node::default()],
     };
+    let ssh = || login(["address", "user", "port", "privateKeyPath"].map(|key| field(host, key).clone()), host.span);
     let fields = [
         ("name", field(host, "name").clone()),
         ("roles", role_list(roles.iter().copied())),
         ("address", address),
         ("address6", address6),
         ("labels", field(host, "labels").clone()),
+        ("ssh", if with_login { ssh() } else { Node::default() }),
     ];
     Node::map(fields, host.span)
 }

@@ -21,10 +21,10 @@ pub const FORMAT: Format = Format { name: "KubeKey", kinds: &[CLUSTER], lists_ho
 
 fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let clusters = inputs.take_documents(|_, node| CLUSTER.matches(node) || node.at("spec.roleGroups").is_map());
-    clusters.iter().map(|(_, cluster)| document(cluster, findings)).collect()
+    clusters.iter().map(|(_, cluster)| document(cluster, inputs.with_logins, findings)).collect()
 }
 
-fn document<'a>(cluster: &Node<'a>, findings: &mut Findings) -> Node<'a> {
+fn document<'a>(cluster: &Node<'a>, with_logins: bool, findings: &mut Findings) -> Node<'a> {
     if !CLUSTER.is_kind_of(cluster) {
         let message = "this looks like part of a KubeKey file, but it has no `kind: Cluster`, so KubeKey would skip it";
         let hint = "Start it with `apiVersion: kubekey.kubesphere.io/v1alpha2` and `kind: Cluster`.";
@@ -34,7 +34,7 @@ fn document<'a>(cluster: &Node<'a>, findings: &mut Findings) -> Node<'a> {
     let (kubernetes, endpoint) = (field(spec, "kubernetes"), field(spec, "controlPlaneEndpoint"));
     let balancer = balancer(cluster, findings);
     let is_external = balancer.get("type").is("external");
-    let hosts = hosts::read(spec, !is_external, findings);
+    let hosts = hosts::read(spec, !is_external, with_logins, findings);
 
     let domain = stated_or(field(endpoint, "domain"), "lb.kubesphere.local");
     // KubeKey takes the loopback address to mean none.

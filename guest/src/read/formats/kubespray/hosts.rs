@@ -10,7 +10,7 @@ use super::{BIND_ADDRESS, CONTROL_PLANE, ETCD, REFLECTORS, WORKERS};
 use crate::document::Role;
 use crate::findings::{Finding, Findings};
 use crate::read::deferred::is_unresolved;
-use crate::read::formats::fields::role_list;
+use crate::read::formats::fields::{login, role_list};
 use crate::read::inventory::{ALL, Inventory, Scope};
 use crate::read::rules::{ambiguous_address, unassigned_host};
 use crate::rules::hosts::undefined_host;
@@ -84,6 +84,31 @@ pub fn read<'a>(
     }
     note_outsiders(inventory, outsiders.iter().map(|(scope, _)| *scope), findings);
     hosts
+}
+
+pub fn add_logins<'a>(
+    hosts: &mut [Node<'a>],
+    inventory: &Inventory<'a>,
+    scopes: &[Scope<'_, 'a>],
+    variables: &mut Variables<'_, 'a>,
+) {
+    const VARIABLES: [[&str; 2]; 4] = [
+        ["ansible_host", "ansible_ssh_host"],
+        ["ansible_user", "ansible_ssh_user"],
+        ["ansible_port", "ansible_ssh_port"],
+        ["ansible_ssh_private_key_file", "ansible_private_key_file"],
+    ];
+    for host in hosts.iter_mut().filter(|host| !host.get("roles").items().is_empty()) {
+        let Some(scope) = host.get("name").str().and_then(|name| scopes.get(inventory.find_host(name)?)) else {
+            continue;
+        };
+        let mut values = VARIABLES.map(|names| {
+            names.iter().map(|name| variables.of_host(scope, name)).find(|value| !value.is_blank()).unwrap_or_default()
+        });
+        // Ansible connects to the name, which may be an alias of the user's SSH config.
+        values[0] = values[0].or(host.get("name")).clone();
+        host.fill("ssh", login(values, scope.host.span));
+    }
 }
 
 fn host<'a>(scope: &Scope, roles: Vec<Role>, [address, address6]: [Node<'a>; 2]) -> Node<'a> {

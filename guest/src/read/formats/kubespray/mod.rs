@@ -39,7 +39,10 @@ fn document<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Result<Opti
     let stacks = [variables.flag("ipv4_stack").unwrap_or(true), ipv6_stack.unwrap_or(false)];
 
     let frontend = balancer::read(&mut variables, &files, findings);
-    let hosts = hosts::read(&files.inventory, &scopes, &mut variables, stacks, &frontend, findings);
+    let mut hosts = hosts::read(&files.inventory, &scopes, &mut variables, stacks, &frontend, findings);
+    if inputs.with_logins {
+        hosts::add_logins(&mut hosts, &files.inventory, &scopes, &mut variables);
+    }
     let mut subnets = |name: &str, defaults: [&'a str; 2]| {
         let families = [name.to_owned(), format!("{name}_ipv6")].into_iter().zip(defaults).zip(stacks);
         let used = families.filter(|(_, is_used)| *is_used);

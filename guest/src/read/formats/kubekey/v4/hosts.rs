@@ -7,7 +7,7 @@ use crate::document::Role;
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
 use crate::read::deferred::DeferredFindings;
-use crate::read::formats::fields::role_list;
+use crate::read::formats::fields::{login, role_list};
 use crate::read::inventory::{ALL, Inventory, Origin, Refusal, Scope};
 use crate::read::rules::{ambiguous_address, unassigned_host};
 use crate::rules::hosts::undefined_host;
@@ -27,6 +27,7 @@ pub struct Hosts<'a> {
 
 pub fn read<'n, 'a: 'n>(
     specs: impl Iterator<Item = &'n Node<'a>> + Clone,
+    with_logins: bool,
     deferred: &mut DeferredFindings,
     findings: &mut Findings,
 ) -> Result<Hosts<'a>, Refusal> {
@@ -63,7 +64,12 @@ pub fn read<'n, 'a: 'n>(
 
     let (mut hosts, scopes) = (Hosts::default(), inventory.scopes()?);
     for scope in &scopes {
-        let host = host(scope, deferred);
+        let mut host = host(scope, deferred);
+        if let Some(connector) = scope.get("connector").filter(|_| with_logins) {
+            let values =
+                ["host", "user", "port", "private_key"].map(|key| plain(key, connector.get(key).clone(), deferred));
+            host.fill("ssh", login(values, connector.span));
+        }
         hosts.control_planes += usize::from(scope.is_in(ROLES[0].1));
         if hosts.registry.is_blank() && scope.is_in("image_registry") {
             hosts.registry = host.get("address").clone();

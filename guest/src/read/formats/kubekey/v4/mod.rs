@@ -31,7 +31,7 @@ fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let states_balancer = !configs.is_empty() || variables.at("kubernetes.control_plane_endpoint").is_map();
 
     let specs = inventories.iter().map(|(_, inventory)| inventory.get("spec"));
-    let hosts = match hosts::read(specs, &mut inputs.deferred, findings) {
+    let hosts = match hosts::read(specs, inputs.with_logins, &mut inputs.deferred, findings) {
         Ok(hosts) => hosts,
         Err(refusal) => {
             inputs.refuse(*refusal);
