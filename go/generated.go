@@ -413,6 +413,7 @@ type Host struct {
 	// The namespace of its BareMetalHost, for the `hosted` balancer. Default: the balancer's.
 	Namespace string `json:"namespace,omitzero"`
 	Disk      *Disk  `json:"disk,omitzero"`
+	SSH       *SSH   `json:"ssh,omitzero"`
 }
 
 // Role: What a host does.
@@ -455,6 +456,16 @@ type Disk struct {
 	CephGiB *int `json:"cephGiB,omitzero"`
 }
 
+// SSH: How `apply` logs in. What is left out here is left to the user's own SSH config.
+type SSH struct {
+	// Default: the host's `address`, else its name.
+	Address string `json:"address,omitzero"`
+	User    string `json:"user,omitzero"`
+	Port    int    `json:"port,omitzero"`
+	// The path of the private key, on the machine that runs `apply`.
+	IdentityFile string `json:"identityFile,omitzero"`
+}
+
 // Observed: What the host program saw. `import` keeps only `digitalocean`.
 type Observed struct {
 	// DigitalOcean's response to listing load balancers, or a list of its pages.
@@ -463,6 +474,10 @@ type Observed struct {
 	Nodes any `json:"nodes,omitzero"`
 	// Host name to absolute path to the file's present text.
 	Files map[string]map[string]string `json:"files,omitzero"`
+	// Host name to what the script of a `survey` told beside its files. Such a host's `files` are all that it has.
+	Facts map[string]map[string]string `json:"facts,omitzero"`
+	// The hosts that a `survey` and a `plan` go on without.
+	Skipped []string `json:"skipped,omitzero"`
 	// What came of connecting to the endpoint and the backends.
 	Probes []Probe `json:"probes,omitzero"`
 }
@@ -556,8 +571,12 @@ type Response struct {
 	// From `import`.
 	Document any `json:"document,omitzero"`
 	// From `script`.
-	Script string `json:"script,omitzero"`
-	// From `diff`: whether anything differs.
+	Script string  `json:"script,omitzero"`
+	Survey *Survey `json:"survey,omitzero"`
+	// From `plan`.
+	Scripts []HostScript `json:"scripts,omitzero"`
+	// From `diff`: whether anything differs. From `plan`: whether that is certain. If not, the scripts' `--check` and
+	// the steps off the hosts tell.
 	Changed  bool      `json:"changed,omitzero"`
 	Changes  []Change  `json:"changes,omitzero"`
 	Restarts []Restart `json:"restarts,omitzero"`
@@ -1024,8 +1043,10 @@ type Run struct {
 	// For manual. Where a node of k3s or RKE2 is to register.
 	Server string `json:"server,omitzero"`
 	// For manual. What to do and what to mind, for people.
-	Why  string `json:"why,omitzero"`
-	When When   `json:"when"`
+	Why string `json:"why,omitzero"`
+	// For manual. From `plan`: whether a runner may go on before it is done.
+	Advice bool `json:"advice,omitzero"`
+	When   When `json:"when"`
 	// For not-joined, joined.
 	JoinedFile string `json:"joinedFile,omitzero"`
 	// For changed.
@@ -1333,6 +1354,36 @@ type Endpoint struct {
 	CertSANs []string `json:"certSANs"`
 	URL      string   `json:"url,omitzero"`
 	Address  string   `json:"address,omitzero"`
+}
+
+// Survey: What a runner must find out before it asks for a `plan`.
+type Survey struct {
+	Logins []Login `json:"logins"`
+	// The names in a host's `/etc/hosts` that matter, beside those that its other files mention.
+	Domains []string `json:"domains"`
+	// Whether the provider's listing belongs in `observed`.
+	NeedsListing bool `json:"needsListing"`
+	// Keeps other runners away, if it is run on each server. Its arguments are an owner and a number of seconds.
+	LeaseScript string `json:"leaseScript"`
+	// Prints a host's files and facts. Absent if no host has any part of the balancer.
+	Script string `json:"script,omitzero"`
+}
+
+// Login: How to reach a host. No value starts with a dash.
+type Login struct {
+	Host         string `json:"host"`
+	Address      string `json:"address"`
+	IsServer     bool   `json:"isServer"`
+	User         string `json:"user,omitzero"`
+	Port         int    `json:"port,omitzero"`
+	IdentityFile string `json:"identityFile,omitzero"`
+}
+
+// HostScript: The script of hosts that have the same steps.
+type HostScript struct {
+	// Host names in order.
+	Hosts   []string `json:"hosts"`
+	Content string   `json:"content"`
 }
 
 // Change: How one artifact differs, on the hosts where it differs alike.
@@ -1683,6 +1734,8 @@ const (
 	// not. Services' addresses also count in a `diff` and a `remove`. Another image, setting or list of backends is a
 	// warning.
 	CodeLostOnTakeover Code = "lost-on-takeover"
+	// A host that `apply` goes on without.
+	CodeSkippedHost Code = "skipped-host"
 	// A removal that cannot repoint the nodes first, because no control-plane host with a usable address stays.
 	CodeStrandedClients Code = "stranded-clients"
 	// A change for which there is no plan that is proved to keep the API up.

@@ -49,6 +49,32 @@ func (e *Engine) Diff(ctx context.Context, from, to Input, options ...CallOption
 	return e.do(ctx, Request{Op: "diff", Old: &from, New: &to}, options)
 }
 
+// Script gives one host's steps of [Engine.Render] as a shell script, in the response's Script.
+func (e *Engine) Script(ctx context.Context, input Input, host string, options ...CallOption) (*Response, error) {
+	return e.do(ctx, Request{Op: "script", Input: input, Host: &host}, options)
+}
+
+// Import gives any input as a fairlead document, with a placeholder for each password. The response has the diagnostics.
+// The document is nil if the input cannot be read, or has a fault that no [Document] can hold.
+func (e *Engine) Import(ctx context.Context, input Input, options ...CallOption) (*Document, *Response, error) {
+	response, err := e.do(ctx, Request{Op: "import", Input: input}, options)
+	if err != nil || response.Document == nil {
+		return nil, response, err
+	}
+	var document Document
+	encoded, err := json.Marshal(response.Document)
+	if err == nil {
+		err = json.Unmarshal(encoded, &document)
+	}
+	switch {
+	case err == nil:
+		return &document, response, nil
+	case response.OK:
+		return nil, response, fmt.Errorf("%w: reading its document: %w", ErrIncompatible, err)
+	}
+	return nil, response, nil
+}
+
 func (e *Engine) do(ctx context.Context, r Request, options []CallOption) (*Response, error) {
 	for _, option := range options {
 		option(&r)
@@ -70,7 +96,7 @@ func (e *Engine) Do(ctx context.Context, r Request) (*Response, error) {
 		return nil, err
 	}
 	var response Response
-	if r.Op == "render" || r.Op == "diff" || r.Op == "remove" {
+	if r.Op == "render" || r.Op == "diff" || r.Op == "remove" || r.Op == "plan" {
 		err = decodePlan(raw, &response)
 	} else {
 		err = json.Unmarshal(raw, &response)

@@ -4,7 +4,7 @@
 # GO_FLAGS to the go command.
 GO_ENGINE := dist/fairlead.core.wasm dist/overlay.json
 GO_FLAGS := -overlay $(CURDIR)/dist/overlay.json
-GO_SOURCES := go/go.mod go/go.sum $(filter-out %_test.go,$(wildcard go/*.go go/internal/sandbox/*.go go/internal/hostlists/*.go))
+GO_SOURCES := go/go.mod go/go.sum $(filter-out %_test.go,$(wildcard go/*.go go/runner/*.go go/runner/ssh/*.go go/internal/sandbox/*.go go/internal/hostlists/*.go))
 
 # Lints the Go module in the folder $(1).
 go-lint = cd $(1) && { ! gofmt -l . | grep .; } && go vet ./... && staticcheck ./...
@@ -31,7 +31,7 @@ check-module:
 # Each example compiles the module, which takes the race detector too long.
 test: test-go
 test-go: $(GO_ENGINE)
-	go test -C go $(GO_FLAGS) -race -run ^Test .
+	go test -C go $(GO_FLAGS) -race -run ^Test . ./runner/...
 	go test -C go $(GO_FLAGS) -run ^Example .
 
 bench: soak

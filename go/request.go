@@ -5,7 +5,7 @@ type Request struct {
 	// Op is the operation, such as "render" or "explain".
 	Op string `json:"op"`
 	Input
-	// Old and New are the two sides of a diff. The request's own Set applies to both.
+	// Old and New are the two sides of a diff, and the request's own Set applies to both. A survey and a plan may have Old.
 	Old *Input `json:"old,omitempty"`
 	New *Input `json:"new,omitempty"`
 	// Host keeps only one host's part, or names the host that departs.
@@ -14,6 +14,11 @@ type Request struct {
 	Code string `json:"code,omitempty"`
 	// Strict makes every warning an error.
 	Strict bool `json:"strict,omitempty"`
+	// Remove tells a survey or a plan that the balancer is to go.
+	Remove bool `json:"remove,omitempty"`
+	// SSH replaces the user, the port and the key in a survey's logins. SSHByName makes each address the host's name.
+	SSH       *SSH `json:"ssh,omitempty"`
+	SSHByName bool `json:"sshByName,omitempty"`
 	// Teardown tells a removal that the cluster is going away.
 	Teardown bool `json:"teardown,omitempty"`
 	// Format asks for the response's Output in this format, such as "text" or "sarif".

@@ -21,6 +21,9 @@ func decodePlan(raw []byte, response *Response) error {
 	for i := range response.Runs {
 		lists.Restore(&response.Runs[i].Hosts)
 	}
+	for i := range response.Scripts {
+		lists.Restore(&response.Scripts[i].Hosts)
+	}
 	for i := range response.Changes {
 		lists.Restore(&response.Changes[i].Hosts)
 	}
