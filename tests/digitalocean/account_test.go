@@ -1,6 +1,7 @@
 package digitalocean_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -9,37 +10,53 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/digitalocean/godo"
 )
 
-const assignedAddress = "203.0.113.9"
+const (
+	assignedAddress = "203.0.113.9"
+	token           = "not-a-real-token"
+)
+
+// The stand-in's clock starts far from this machine's, and moves only when a client sleeps.
+var epoch = time.Date(2001, 2, 3, 4, 5, 0, 0, time.UTC)
 
 // account stands in for the load balancer API, with the habits that trip clients up: it pages its lists, is slow to
 // give an address, refuses changes while it works, and resets whatever a PUT leaves out.
 //
 // The places are in specification/resources/load_balancers of digitalocean/openapi: the four routes in
 // loadBalancers_{list,create,update,delete}.yml, the reset in the description of the update, and the fields and the
-// states in models/{load_balancer_base,forwarding_rule,health_check}.yml.
+// states in models/{load_balancer_base,forwarding_rule,health_check}.yml. The rate limits are in
+// specification/description.yml. A busy balancer's refusal is not specified: it is as in that repository's issue 1173.
 type account struct {
+	url       string
 	mutex     sync.Mutex
+	elapsed   time.Duration
 	balancers []*balancer
 	created   int
 	// The method of each request for a change, refused ones included.
 	changes []string
+	// By method, what goes wrong with the next requests. A nil lets one pass.
+	mishaps map[string][]mishap
+	// How long the listing leaves a new balancer out.
+	lag time.Duration
 }
 
 type balancer struct {
 	godo.LoadBalancer
 	// What it shows after each further 10 seconds.
 	coming []state
+	// When the listing starts to show it.
+	listedAt time.Duration
 }
 
 type state struct{ status, address string }
 
 // newAccount starts one with more balancers than fit the largest page, all named much like ours.
-func newAccount(t *testing.T) (*account, *godo.Client) {
-	a := &account{}
+func newAccount(t *testing.T) *account {
+	a := &account{mishaps: map[string][]mishap{}}
 	for number := range 205 {
 		suffix := "-" + strconv.Itoa(number)
 		a.add(godo.LoadBalancerRequest{Name: name + suffix, Tag: tag + suffix, Region: "ams3"})
@@ -57,7 +74,8 @@ func newAccount(t *testing.T) (*account, *godo.Client) {
 			if r.Method != http.MethodGet {
 				a.changes = append(a.changes, r.Method)
 			}
-			status, body := answer(r)
+			w.Header().Set("Date", epoch.Add(a.elapsed).Format(http.TimeFormat))
+			status, body := a.serve(w.Header(), r, answer)
 			w.WriteHeader(status)
 			if body != nil {
 				_ = json.NewEncoder(w).Encode(body)
@@ -66,11 +84,21 @@ func newAccount(t *testing.T) (*account, *godo.Client) {
 	}
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
-	client, err := godo.New(server.Client(), godo.SetBaseURL(server.URL))
-	if err != nil {
-		t.Fatal(err)
+	a.url = server.URL
+	return a
+}
+
+func (a *account) serve(header http.Header, r *http.Request, answer func(*http.Request) (int, any)) (int, any) {
+	if r.Header.Get("Authorization") != "Bearer "+token {
+		return refusal(http.StatusUnauthorized, "unauthorized", "unknown token")
 	}
-	return a, client
+	if queue := a.mishaps[r.Method]; len(queue) > 0 {
+		a.mishaps[r.Method] = queue[1:]
+		if queue[0] != nil {
+			return queue[0](exchange{r, header, func() { answer(r) }})
+		}
+	}
+	return answer(r)
 }
 
 func (a *account) add(request godo.LoadBalancerRequest) *balancer {
@@ -100,14 +128,18 @@ func stored(request godo.LoadBalancerRequest) godo.LoadBalancer {
 	}
 }
 
-func (a *account) elapse(seconds int) {
+func (a *account) sleep(ctx context.Context, pause time.Duration) error {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
+	const tick = 10 * time.Second
+	ticks := int((a.elapsed+pause)/tick - a.elapsed/tick)
+	a.elapsed += pause
 	for _, b := range a.balancers {
-		for range min(seconds/10, len(b.coming)) {
+		for range min(ticks, len(b.coming)) {
 			b.Status, b.IP, b.coming = b.coming[0].status, b.coming[0].address, b.coming[1:]
 		}
 	}
+	return ctx.Err()
 }
 
 func refusal(status int, id, message string) (int, any) {
@@ -124,20 +156,23 @@ func (a *account) list(r *http.Request) (int, any) {
 	link := func(page int) string {
 		return fmt.Sprintf("http://%s%s?page=%d&per_page=%d", r.Host, r.URL.Path, page, size)
 	}
-	links, total := &godo.Pages{}, len(a.balancers)
+	listed := slices.DeleteFunc(slices.Clone(a.balancers), func(b *balancer) bool { return b.listedAt > a.elapsed })
+	links, total := &godo.Pages{}, len(listed)
 	if page > 1 {
 		links.Prev = link(page - 1)
 	}
 	if page*size < total {
 		links.Next = link(page + 1)
 	}
-	shown := a.balancers[min((page-1)*size, total):min(page*size, total)]
+	shown := listed[min((page-1)*size, total):min(page*size, total)]
 	return http.StatusOK, map[string]any{"load_balancers": shown, "links": godo.Links{Pages: links}, "meta": godo.Meta{Total: total}}
 }
 
 // read decodes a request, and says what the API would have against it.
 func read(r *http.Request) (request godo.LoadBalancerRequest, fault string) {
-	switch err := json.NewDecoder(r.Body).Decode(&request); {
+	decoder := json.NewDecoder(r.Body)
+	decoder.DisallowUnknownFields()
+	switch err := decoder.Decode(&request); {
 	case err != nil:
 		fault = err.Error()
 	case request.Region == "" || len(request.ForwardingRules) == 0:
@@ -152,16 +187,14 @@ func read(r *http.Request) (request godo.LoadBalancerRequest, fault string) {
 	return request, fault
 }
 
+// create takes a name twice. The specification does not promise otherwise, so no client may count on a refusal.
 func (a *account) create(r *http.Request) (int, any) {
 	request, fault := read(r)
-	if slices.ContainsFunc(a.balancers, func(b *balancer) bool { return b.Name == request.Name }) {
-		fault = "the name is taken"
-	}
 	if fault != "" {
 		return refusal(http.StatusUnprocessableEntity, "unprocessable_entity", fault)
 	}
 	added := a.add(request)
-	added.Status, added.IP = "new", ""
+	added.Status, added.IP, added.listedAt = "new", "", a.elapsed+a.lag
 	added.coming = []state{{"new", ""}, {"new", assignedAddress}, {"active", ""}, {"active", assignedAddress}}
 	return http.StatusAccepted, map[string]any{"load_balancer": added}
 }
@@ -179,7 +212,7 @@ func (a *account) update(r *http.Request) (int, any) {
 	case fault != "":
 		return refusal(http.StatusUnprocessableEntity, "unprocessable_entity", fault)
 	case len(a.balancers[at].coming) > 0:
-		return refusal(http.StatusForbidden, "forbidden", "earlier work is still going on")
+		return busy(exchange{})
 	}
 	old := a.balancers[at]
 	updated := &balancer{LoadBalancer: stored(request), coming: []state{{"new", old.IP}, {"active", old.IP}}}
