@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 
+	"github.com/fairlead-lb/fairlead/executors/kube"
 	fairlead "github.com/fairlead-lb/fairlead/go"
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
@@ -93,7 +94,11 @@ func serve(ctx context.Context, config *rest.Config, engine *fairlead.Engine, s 
 	if err != nil {
 		return fmt.Errorf("connect to the cluster: %w", err)
 	}
-	r := &reconciler{client: manager.GetClient(), events: manager.GetEventRecorder("fairlead"), engine: engine, site: site}
+	cluster, err := kube.New(config)
+	if err != nil {
+		return err
+	}
+	r := &reconciler{client: manager.GetClient(), cluster: cluster, events: manager.GetEventRecorder("fairlead"), engine: engine, site: site}
 	if err := errors.Join(watch(ctx, manager, r), manager.AddHealthzCheck("ping", healthz.Ping)); err != nil {
 		return fmt.Errorf("set up the controller: %w", err)
 	}

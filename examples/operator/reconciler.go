@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/fairlead-lb/fairlead/executors/kube"
 	fairlead "github.com/fairlead-lb/fairlead/go"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
@@ -17,10 +18,11 @@ import (
 const finalizer = "fairlead.dev/release-hosts"
 
 type reconciler struct {
-	client client.Client
-	events events.EventRecorder
-	engine *fairlead.Engine
-	site   []fairlead.Source
+	client  client.Client
+	cluster *kube.Executor
+	events  events.EventRecorder
+	engine  *fairlead.Engine
+	site    []fairlead.Source
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
@@ -74,7 +76,7 @@ func (r *reconciler) install(ctx context.Context, balancer *HostedBalancer) ([]f
 	if diagnostics = append(diagnostics, response.Diagnostics...); hasErrors(diagnostics) {
 		return diagnostics, nil
 	}
-	if err := (executor{r.client, balancer, found}).carryOut(ctx, response); err != nil {
+	if err := r.follow(ctx, balancer, found, response); err != nil {
 		return diagnostics, err
 	}
 	status := &balancer.Status
@@ -96,8 +98,10 @@ func (r *reconciler) remove(ctx context.Context, balancer *HostedBalancer) ([]fa
 	if err != nil {
 		return nil, fmt.Errorf("plan the removal: %w", err)
 	}
-	// With an error among the diagnostics, the plan is empty.
-	return response.Diagnostics, executor{r.client, balancer, held}.carryOut(ctx, response)
+	if hasErrors(response.Diagnostics) {
+		return response.Diagnostics, nil
+	}
+	return response.Diagnostics, r.follow(ctx, balancer, held, response)
 }
 
 func (r *reconciler) changeFinalizer(ctx context.Context, balancer *HostedBalancer, change func(client.Object, string) bool) error {

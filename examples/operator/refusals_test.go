@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fairlead-lb/fairlead/executors/kube"
 	fairlead "github.com/fairlead-lb/fairlead/go"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -156,17 +157,30 @@ func TestManyFaults(t *testing.T) {
 	n.await("MissingStaticAssignment", "and 5 more")
 }
 
+func newReconciler(t *testing.T) *reconciler {
+	cluster, err := kube.New(adminConfig)
+	check(t, err)
+	return &reconciler{client: admin, cluster: cluster, engine: engine}
+}
+
 // Each plan starts with a good step, which must not run.
-func TestExecutor_refusesPlan(t *testing.T) {
+func TestFollow_refusesPlan(t *testing.T) {
 	n, other := newTenant(t), newTenant(t)
 	n.create()
-	e := executor{admin, get(n, n.stub()), hosts{}}
+	r, balancer := newReconciler(t), get(n, n.stub())
 	configMap := func(namespace string) string {
 		return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: made, namespace: %s}\n", namespace)
 	}
 	artifacts := []fairlead.Artifact{{ID: "own", Content: configMap(n.namespace)}, {ID: "both", Content: configMap(n.namespace) + "---\n" + configMap(other.namespace)}}
+	follow := func(steps ...fairlead.Step) error {
+		plan := &fairlead.Response{OK: true, Artifacts: artifacts, Plan: steps}
+		for _, step := range steps {
+			plan.Runs = append(plan.Runs, fairlead.Run{Kind: fairlead.RunKindStep, Step: step.ID, Target: step.Target, When: fairlead.WhenAlways})
+		}
+		return r.follow(t.Context(), balancer, hosts{}, plan)
+	}
 	good := fairlead.Step{
-		Action: fairlead.ActionApply, Artifact: "own",
+		ID: "good", Action: fairlead.ActionApply, Artifact: "own",
 		Target: fairlead.TargetManagementCluster, When: fairlead.WhenAlways, OnFailure: fairlead.OnFailureStop,
 	}
 	for phrase, change := range map[string]func(*fairlead.Step){
@@ -175,27 +189,28 @@ func TestExecutor_refusesPlan(t *testing.T) {
 		`when "changed"`:        func(step *fairlead.Step) { step.When = fairlead.WhenChanged },
 		"no artifact":           func(step *fairlead.Step) { step.Artifact = "lost" },
 		"outside the namespace": func(step *fairlead.Step) { step.Artifact = "both" },
-		"not one of this balancer's hosts": func(step *fairlead.Step) {
+		"not one of the objects that may be labelled": func(step *fairlead.Step) {
 			step.Action, step.Artifact = fairlead.ActionLabel, ""
 			step.Objects = []fairlead.ObjectRef{{APIVersion: "metal3.io/v1alpha1", Kind: "BareMetalHost", Namespace: n.namespace, Name: "cp-1"}}
 		},
 	} {
 		bad := good
+		bad.ID = "bad"
 		change(&bad)
-		err := e.carryOut(t.Context(), &fairlead.Response{Artifacts: artifacts, Plan: []fairlead.Step{good, bad}})
+		err := follow(good, bad)
 		if known := (failure{}); !errors.As(err, &known) || known.code != codeUnsupportedPlan || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("want a refusal with %q, have %v", phrase, err)
 		}
 	}
 	n.wantObjects()
-	check(t, e.carryOut(t.Context(), &fairlead.Response{Artifacts: artifacts, Plan: []fairlead.Step{good}}))
+	check(t, follow(good))
 	n.wantObjects("ConfigMap/made")
 }
 
-func TestExecutor_losesRaceForHost(t *testing.T) {
+func TestFollow_losesRaceForHost(t *testing.T) {
 	n := newTenant(t)
 	n.create()
-	r, balancer := &reconciler{client: admin, engine: engine}, get(n, n.stub())
+	r, balancer := newReconciler(t), get(n, n.stub())
 	wanted, err := choices(balancer.Spec)
 	check(t, err)
 	found, err := r.findHosts(t.Context(), balancer, wanted)
@@ -206,7 +221,7 @@ func TestExecutor_losesRaceForHost(t *testing.T) {
 	check(t, err)
 
 	n.patch(n.host("cp-1"), `{"metadata": {"labels": {"sip.airshipit.org/cluster-name": "quicker"}}}`)
-	if err := (executor{admin, balancer, found}).carryOut(t.Context(), response); !apierrors.IsConflict(err) {
+	if err := r.follow(t.Context(), balancer, found, response); !apierrors.IsConflict(err) {
 		t.Errorf("want a conflict, have %v", err)
 	}
 	check(t, compare("claims", n.claims(), []string{"cp-1=/quicker/"}))

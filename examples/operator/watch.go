@@ -24,6 +24,9 @@ import (
 
 const secretIndex = "networkDataSecret"
 
+// madeByFairlead matches the objects that the engine renders.
+var madeByFairlead = labels.SelectorFromSet(labels.Set{"app.kubernetes.io/managed-by": "fairlead"})
+
 var ownedKinds = []client.Object{
 	&corev1.ConfigMap{}, &corev1.Service{}, &appsv1.DaemonSet{}, &appsv1.Deployment{}, &policyv1.PodDisruptionBudget{},
 }
