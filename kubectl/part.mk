@@ -1,6 +1,6 @@
 .PHONY: release test-kubectl lint-kubectl
 
-PLUGIN_SOURCES := kubectl/go.mod kubectl/go.sum kubectl/main.go $(filter-out %_test.go,$(wildcard kubectl/internal/*/*.go))
+PLUGIN_SOURCES := kubectl/go.mod kubectl/go.sum kubectl/main.go $(filter-out %_test.go,$(wildcard kubectl/internal/*/*.go executors/go.* executors/*/*.go))
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
 build: dist/kubectl-fairlead

@@ -17,8 +17,8 @@ var commands = map[string][]string{
 }
 
 // startProxy runs the proxy that the host is named after, on its rendered config. It gives the pod's manifest.
-func startProxy(t *testing.T, host *network.Host, bundle plugin.Bundle) string {
-	writeFiles(host, bundle)
+func startProxy(t *testing.T, host *network.Host, rendering plugin.Response) string {
+	writeFiles(host, rendering)
 	host.WriteFile("/etc/hosts", "127.0.0.1 localhost "+domain+"\n", 0o644)
 	startDaemon(t, host, commands[host.Name]...)
 	return host.MustRun("sh", "-c", "cat /etc/kubernetes/manifests/*")
@@ -30,8 +30,8 @@ type holder struct {
 	haproxy, keepalived *process.Process
 }
 
-func startHolder(t *testing.T, host *network.Host, bundle plugin.Bundle) *holder {
-	writeFiles(host, bundle)
+func startHolder(t *testing.T, host *network.Host, rendering plugin.Response) *holder {
+	writeFiles(host, rendering)
 	h := &holder{Host: host}
 	h.startHaproxy(t)
 	h.startKeepalived(t)
@@ -46,8 +46,8 @@ func (h *holder) startKeepalived(t *testing.T) {
 	h.keepalived = startDaemon(t, h.Host, "keepalived", "--dont-fork", "--log-console", "--no-syslog")
 }
 
-func writeFiles(host *network.Host, bundle plugin.Bundle) {
-	for _, file := range bundle.Artifacts {
+func writeFiles(host *network.Host, rendering plugin.Response) {
+	for _, file := range rendering.Artifacts {
 		if mode, err := strconv.ParseUint(file.Mode, 8, 32); err == nil && slices.Contains(file.Hosts, host.Name) {
 			host.WriteFile(file.Path, file.Content, os.FileMode(mode))
 		}

@@ -48,7 +48,7 @@ func newFrontedCluster(t *testing.T, s subnet) *frontedCluster {
 	controlPlane := []plugin.Host{s.host("cp-1", 11, "control-plane"), s.host("cp-2", 12, "control-plane"), s.host("cp-3", 13, "control-plane")}
 	balancers := []plugin.Host{s.host("lb-1", 31, "balancer"), s.host("lb-2", 32, "balancer"), s.host("lb-3", 33, "balancer")}
 	workers := []plugin.Host{s.host("haproxy", 21, "worker"), s.host("nginx", 22, "worker")}
-	var proxies []plugin.Bundle
+	var proxies []plugin.Response
 	for _, worker := range workers {
 		proxies = append(proxies, plugin.Render(t, plugin.Document{Cluster: localProxy(worker.Name), Hosts: append(controlPlane, worker)}))
 	}

@@ -16,8 +16,8 @@ use crate::syntax::Sources;
 use crate::values::{HostName, HostSet};
 
 pub fn run<'a>(old: Option<Input<'a>>, new: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
-    let [old, new] = [old, Some(new)].map(|input| input.map(|input| Input { with_logins: true, ..input }));
-    let (new, mut findings) = (new.expect("it was there"), Findings::default());
+    let with_logins = |input| Input { with_logins: true, ..input };
+    let (old, new, mut findings) = (old.map(with_logins), with_logins(new), Findings::default());
     let survey = if options.remove == Some(true) {
         with_cluster(new, options, sources, &mut findings, |_, cluster, findings| {
             check_for_removal(cluster, options, findings);

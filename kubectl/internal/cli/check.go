@@ -22,6 +22,7 @@ type liveFlags struct {
 }
 
 func (f *liveFlags) add(cmd *cobra.Command, moreFormats ...string) {
+	cmd.Annotations = map[string]string{usesKubeconfig: "--live"}
 	f.inputs.addFlags(cmd)
 	f.outputs.addFlags(cmd, moreFormats...)
 	cmd.Flags().BoolVar(&f.live, "live", false, "read the cluster's Nodes: compare the input's hosts with them, or with no hosts use them")

@@ -18,12 +18,16 @@ type inputs struct {
 }
 
 func (in *inputs) addFlags(cmd *cobra.Command) {
+	in.addDocumentFlags(cmd)
+	addFolder(cmd, &in.observed, "observed", "read the hosts' present files from `DIR`, which has a folder for each host")
+}
+
+func (in *inputs) addDocumentFlags(cmd *cobra.Command) {
 	in.set = assignments{}
 	cmd.Flags().Var(in.set, "set", "set a field of the document, as `PATH=VALUE`; may be repeated")
 	must(cmd.RegisterFlagCompletionFunc("set", cobra.NoFileCompletions))
 	addWord(cmd, &in.policy, "policy", "apply the severities and rules in `FILE`, over the input's own")
 	addFolder(cmd, &in.templates, "templates", "replace or extend the built-in templates with those in `DIR`")
-	addFolder(cmd, &in.observed, "observed", "read the hosts' present files from `DIR`, which has a folder for each host")
 	cmd.Flags().BoolVar(&in.strict, "strict", false, "treat warnings as errors")
 }
 

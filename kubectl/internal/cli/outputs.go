@@ -24,6 +24,10 @@ type outputs struct {
 
 func (out *outputs) addFlags(cmd *cobra.Command, moreFormats ...string) {
 	out.format.add(cmd, "output", "o", "the `FORMAT` to print", append([]string{"text", "json", "yaml"}, moreFormats...)...)
+	out.addColorFlag(cmd)
+}
+
+func (out *outputs) addColorFlag(cmd *cobra.Command) {
 	out.color.add(cmd, "color", "", "`WHEN` to colour text", "auto", "always", "never")
 }
 
@@ -94,9 +98,12 @@ func (out *outputs) wantsColor() bool {
 	if out.color.value != "auto" {
 		return out.color.value == "always"
 	}
-	// Of Windows' consoles, only Windows Terminal shows ANSI colours unasked.
-	capable := os.Getenv("TERM") != "dumb" && (runtime.GOOS != "windows" || os.Getenv("WT_SESSION") != "")
-	return capable && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout) && isTerminal(os.Stderr)
+	return showsEscapes() && os.Getenv("NO_COLOR") == "" && isTerminal(os.Stdout) && isTerminal(os.Stderr)
+}
+
+// Of Windows' consoles, only Windows Terminal follows ANSI escapes unasked.
+func showsEscapes() bool {
+	return os.Getenv("TERM") != "dumb" && (runtime.GOOS != "windows" || os.Getenv("WT_SESSION") != "")
 }
 
 func isTerminal(file *os.File) bool {

@@ -15,6 +15,9 @@ import (
 	_ "k8s.io/client-go/plugin/pkg/client/auth"
 )
 
+// usesKubeconfig is the annotation of a command that takes the kubeconfig flags. It says what for.
+const usesKubeconfig = "kubeconfig"
+
 // exitStatus ends a command that has already said why.
 type exitStatus int
 
@@ -22,6 +25,9 @@ const (
 	exitFindings  exitStatus = 1
 	exitDifferent exitStatus = 1
 	exitTrouble   exitStatus = 2
+	exitPaused    exitStatus = 3
+	// As a shell reports Ctrl-C.
+	exitInterrupted exitStatus = 130
 )
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
@@ -69,6 +75,9 @@ Exit status: 0 fine, 1 an error in the input, 2 wrong usage or an unreadable fil
 		Example: `  # Find the mistakes in an inventory
   kubectl fairlead check inventory/prod
 
+  # Put the balancer on the hosts
+  kubectl fairlead apply cluster.yaml
+
   # Write each host's files and script
   kubectl fairlead render cluster.yaml --out balancer
 
@@ -85,12 +94,12 @@ Exit status: 0 fine, 1 an error in the input, 2 wrong usage or an unreadable fil
 	kubeconfig.Namespace, kubeconfig.CacheDir = nil, nil
 	kubeconfig.AddFlags(root.PersistentFlags())
 	root.SetUsageTemplate(strings.NewReplacer(
-		"{{if .HasAvailableInheritedFlags}}", `{{if .Flags.Lookup "live"}}`,
-		"Global Flags:", "Flags for --live:",
+		"{{if .HasAvailableInheritedFlags}}", `{{if .Annotations.`+usesKubeconfig+`}}`,
+		"Global Flags:", "Flags for {{.Annotations."+usesKubeconfig+"}}:",
 	).Replace(root.UsageTemplate()))
 
 	root.AddCommand(
-		newRender(), newCheck(kubeconfig), newImport(kubeconfig), newScript(), newDiff(), newRemove(),
+		newApply(kubeconfig), newRender(), newCheck(kubeconfig), newImport(kubeconfig), newScript(), newDiff(), newRemove(),
 		newExplain(), newSchema(), newVersion(), newCall(), newFn(),
 	)
 	return root

@@ -100,8 +100,15 @@ func (r *Reader) Templates(dir string) (map[string]string, error) {
 
 // HostFiles reads dir/HOST/PATH as the file /PATH of that host.
 func (r *Reader) HostFiles(dir string) (map[string]map[string]string, error) {
-	hosts := map[string]map[string]string{}
-	err := r.eachTextFile(dir, func(name, text string) error {
+	folders, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	hosts, isHost := map[string]map[string]string{}, map[string]bool{}
+	for _, folder := range folders {
+		isHost[folder.Name()] = true
+	}
+	err = r.eachTextFile(dir, func(name, text string) error {
 		host, path, inHostFolder := strings.Cut(name, "/")
 		if !inHostFolder {
 			r.left += int64(len(text))
@@ -109,6 +116,11 @@ func (r *Reader) HostFiles(dir string) (map[string]map[string]string, error) {
 		}
 		if hosts[host] == nil {
 			hosts[host] = map[string]string{}
+		}
+		if "/"+path == fairlead.HostsFile {
+			r.left += int64(len(text))
+			text = fairlead.TrimHostsFile(text, isHost)
+			r.left -= int64(len(text))
 		}
 		hosts[host]["/"+path] = text
 		return nil

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	fairlead "github.com/fairlead-lb/fairlead/go"
+	"github.com/fairlead-lb/fairlead/kubectl/internal/dirlock"
 )
 
 // Summary says what [Write] did.
@@ -69,7 +70,7 @@ func Write(ctx context.Context, dir string, files []fairlead.OutputFile) (summar
 // lock waits until no other run writes to dir.
 func lock(ctx context.Context, dir string) (io.Closer, error) {
 	for {
-		if held, err := tryLock(dir); held != nil || err != nil {
+		if held, err := dirlock.Try(dir); held != nil || err != nil {
 			return held, err
 		}
 		select {

@@ -46,8 +46,8 @@ func TestNewVIP(t *testing.T) {
 func TestUpgrade(t *testing.T) {
 	input := append(slices.Clone(withKeepalived), "--set=cluster.balancer.routerId=7")
 	s := newCluster(t, input...)
-	saved := s.ReinstallAsReleased(input...)
-	s.asAnnounced("upgrade", func() error { return s.ChangeFrom(saved) })
+	s.ReinstallAsReleased(input...)
+	s.changeAsAnnounced()
 }
 
 func (s scenario) changeAsAnnounced(edits ...string) {
@@ -59,6 +59,7 @@ func (s scenario) changeAsAnnounced(edits ...string) {
 func (s scenario) asAnnounced(title string, change func() error) {
 	s.t.Helper()
 	stop := s.watchHolders(vip)
+	s.Interruptions = nil
 	seen := s.Measure(title, func() { s.must(change()) })
 	stop()
 	s.t.Logf("announced: %+v", s.Interruptions)

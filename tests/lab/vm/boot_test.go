@@ -51,7 +51,7 @@ func TestUserData(t *testing.T) {
 	host := network.New(t).AddHost("hypervisor", netip.MustParsePrefix("192.0.2.1/24"))
 	host.MustRun("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab", "-f", "/tmp/key")
 	key := strings.TrimSpace(host.MustRun("cat", "/tmp/key.pub"))
-	artifacts := plugin.Write(t, "render", "testdata/cluster.yaml", "--set=cluster.cloudInit.sshAuthorizedKeys=["+key+"]").Artifacts
+	artifacts := plugin.Ask(t, "render", "testdata/cluster.yaml", "--set=cluster.cloudInit.sshAuthorizedKeys=["+key+"]").Artifacts
 	isWorkers := func(a plugin.Artifact) bool { return a.Kind == "cloud-init" && slices.Contains(a.Hosts, "worker-1") }
 	host.WriteFile("/tmp/user-data", artifacts[slices.IndexFunc(artifacts, isWorkers)].Content, 0o600)
 	if _, err := host.Start("sh", "-ec", boot, image); err != nil {

@@ -2,6 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
+use super::census::is_name_of_host;
 use super::observed::{entrance_on_hosts, has_made_way};
 use crate::model::Entry;
 use crate::state::{Entrance, Installed};
@@ -62,7 +63,7 @@ fn dialled(found: &Installed) -> Vec<(&str, Port)> {
     let is_server = |host: &str| {
         cluster.servers.iter().any(|server| host.parse().is_ok_and(|ip| server.has_address(ip)))
             || found.survey.iter().any(|survey| host.parse().is_ok_and(|ip| survey.silent.contains(&ip)))
-            || super::surveyed::is_name_of_host(host, &cluster.nodes)
+            || is_name_of_host(host, &cluster.nodes)
     };
     let dials = found.clients.iter().chain(found.hosts.iter().flat_map(|group| &group.setup.clients));
     let api_port = cluster.servers.first().map(|server| server.port);

@@ -1,5 +1,6 @@
 //! The state that a plan starts from: of a document, of a saved response, or of the hosts' files.
 
+mod census;
 mod entrance;
 mod foreign;
 mod observed;

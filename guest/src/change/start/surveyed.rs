@@ -3,30 +3,20 @@
 
 use std::collections::BTreeSet;
 
+use super::census::{Census, is_name_of_host};
 use super::observed::{assumed_clients, balancers_among};
 use super::{entrance, with_usual_clients};
-use crate::model::{Cluster, Host, State, names_of};
+use crate::model::Cluster;
 use crate::observe::facts::{self, Facts};
-use crate::observe::{self, Files, HostFiles};
-use crate::plan::dials;
+use crate::observe::{self, HostFiles};
 use crate::state::installed::{Client, Dial, Runner};
-use crate::state::{ApiServer, Fact, Installed, Members, Statement, Survey, Target};
-use crate::values::{HostName, HostSet, split_url};
+use crate::state::{ApiServer, Fact, Installed, Members, Statement, Target};
+use crate::values::{HostSet, split_url};
 
 pub struct Surveyed<'a> {
     /// Without those of proxies that have nothing to do with the API.
     pub files: HostFiles<'a>,
     pub installed: Installed,
-}
-
-struct Hosts<'h, 'a> {
-    cluster: &'h Cluster<'a>,
-    files: &'h HostFiles<'a>,
-    /// The old input's, or else the new one's.
-    stated: &'h Members,
-    to: &'h Members,
-    /// In lower case.
-    listed_nodes: BTreeSet<&'a str>,
 }
 
 pub fn surveyed<'a>(cluster: &Cluster<'a>, old: Option<&Installed>, to: &Installed) -> Surveyed<'a> {
@@ -36,8 +26,8 @@ pub fn surveyed<'a>(cluster: &Cluster<'a>, old: Option<&Installed>, to: &Install
     let nothing = Installed { cluster: Members { entrance: None, ..to.cluster.clone() }, ..Installed::default() };
     let old = old.unwrap_or(&nothing);
     let listed_nodes = all_facts().flat_map(Facts::nodes).collect();
-    let hosts = Hosts { cluster, files: &files, stated: &old.cluster, to: &to.cluster, listed_nodes };
-    let (members, survey) = (hosts.members(), hosts.survey(to));
+    let census = Census { cluster, files: &files, stated: &old.cluster, to: &to.cluster, listed_nodes };
+    let (members, survey) = (census.members(), census.survey());
 
     let shared = |client| all_facts().find_map(|facts| facts.dial(client)).filter(|_| to.dial(client).is_some());
     let shared: Vec<_> = [Client::KubeProxy, Client::ClusterInfo].into_iter().filter_map(shared).collect();
@@ -53,7 +43,7 @@ pub fn surveyed<'a>(cluster: &Cluster<'a>, old: Option<&Installed>, to: &Install
     found.unknown_hosts = HostSet::default();
     found.objects.retain(|object| object.target != Target::Cluster || !seen.objects.is_empty());
     found.objects.extend(seen.objects.iter().cloned());
-    add_hosts(&mut found, cluster, &seen, &survey);
+    add_hosts(&mut found, cluster, &seen);
     for group in &old.hosts {
         group.setup.labels.iter().for_each(|labels| found.add(&group.hosts, Fact::Labels(labels.clone())));
     }
@@ -64,40 +54,20 @@ pub fn surveyed<'a>(cluster: &Cluster<'a>, old: Option<&Installed>, to: &Install
 }
 
 /// Corrects what the files say by the facts.
-fn add_hosts(found: &mut Statement, cluster: &Cluster, seen: &Installed, survey: &Survey) {
-    for group in &seen.hosts {
-        let has_service = group.setup.programs.iter().any(|program| matches!(program.runner, Runner::Service { .. }));
-        let parts = match has_service || group.hosts.overlaps(&survey.unsettled) {
-            true => group.hosts.iter().map(HostSet::one).collect(),
-            false => vec![group.hosts.clone()],
-        };
-        let by_role = parts.iter().chain([&found.cluster.nodes]);
-        let servers = found.cluster.server_hosts();
-        for (hosts, _) in HostSet::partition(by_role.chain([&servers])) {
-            let host = &hosts[0];
-            let Some(facts) = cluster.document.facts_of(host).map(Facts).filter(|_| group.hosts.has(host)) else {
-                continue;
-            };
-            let mut setup = group.setup.clone();
-            for program in &mut setup.programs {
-                program.is_doubtful =
-                    matches!(&program.runner, Runner::Service { service } if facts.has_stopped(service));
-            }
-            setup.names.retain(|entry| !is_name_of_host(&entry.name, &found.cluster.nodes));
-            setup.clients.retain(|dial| match dial.client {
-                Client::Admin => servers.has(host),
-                _ => found.cluster.nodes.has(host),
-            });
-            setup.clients.iter_mut().for_each(|dial| dial.is_assumed = facts.is_unsettled());
-            found.add_setup(&hosts, setup);
+fn add_hosts(found: &mut Statement, cluster: &Cluster, seen: &Installed) {
+    for (host, facts) in cluster.document.surveyed_hosts() {
+        let (facts, members, mut setup) = (Facts(facts), &found.cluster, seen.setup_of(host).clone());
+        for program in &mut setup.programs {
+            program.is_doubtful = matches!(&program.runner, Runner::Service { service } if facts.has_stopped(service));
         }
+        setup.names.retain(|entry| !is_name_of_host(&entry.name, &members.nodes));
+        setup.clients.retain(|dial| match dial.client {
+            Client::Admin => members.server(host).is_some(),
+            _ => members.nodes.has(host),
+        });
+        setup.clients.iter_mut().for_each(|dial| dial.is_assumed = facts.is_unsettled());
+        found.add_setup(&HostSet::one(host), setup);
     }
-}
-
-/// Such a name in `/etc/hosts` is the user's, even if a client dials it.
-pub fn is_name_of_host(name: &str, hosts: &HostSet) -> bool {
-    let short = name.split('.').next().unwrap_or(name);
-    [name, short].iter().any(|name| hosts.binary_search_by(|host| str::cmp(host, name)).is_ok())
 }
 
 /// No server has joined, so this is a first install.
@@ -142,70 +112,4 @@ fn certificate_names(cluster: &Cluster, found: &Installed, old: &Installed, to: 
     };
     let names = to.cluster.certificate_names.iter();
     names.filter(|name| found.cluster.servers.iter().all(|server| has_name(server, name))).cloned().collect()
-}
-
-impl Hosts<'_, '_> {
-    fn is_listed(&self, host: &HostName) -> bool {
-        self.listed_nodes.contains(&*host.to_lowercase())
-    }
-
-    /// A host that only balances may be a node of some other cluster.
-    fn is_joined(&self, host: &HostName) -> bool {
-        let is_ours = self.stated.nodes.has(host) || self.cluster.host(host).is_some_and(Host::is_node);
-        self.files.get(host).is_some_and(|files| files.contains_key(self.cluster.distribution.kubelet_kubeconfig))
-            && (is_ours || self.is_listed(host))
-    }
-
-    /// People copy `admin.conf` to workers, and delete it from servers. So only an API server's pod overrules the input.
-    fn is_server(&self, host: &HostName) -> bool {
-        let distribution = self.cluster.distribution;
-        let pod = format!("{}/kube-apiserver.yaml", distribution.static_pod_dir);
-        let has = |files: &Files| [&*pod, distribution.admin_kubeconfig].map(|path| files.contains_key(path));
-        let [has_pod, has_admin] = has(&self.files[host]);
-        let is_wanted = self.cluster.host(host).is_some_and(Host::is_control_plane);
-        let was_stated = if self.stated.has(host) { self.stated.server(host).is_some() } else { is_wanted };
-        let shows_roles = || self.files.values().any(|files| has(files) != [false; 2]);
-        has_pod
-            || (has_admin && (is_wanted || was_stated || !self.cluster.is_kubeadm()))
-            || (is_wanted && was_stated && !shows_roles())
-    }
-
-    fn server(&self, host: &HostName) -> Option<ApiServer> {
-        let stated = self.stated.server(host).filter(|server| server.direct_address().is_some());
-        let own = || self.cluster.host(host).map(|host| dials::server(self.cluster, host));
-        stated.or(self.to.server(host)).cloned().or_else(own).or(self.stated.server(host).cloned())
-    }
-
-    fn all(&self) -> HostSet {
-        names_of(&self.cluster.hosts).union(&self.stated.hosts())
-    }
-
-    fn members(&self) -> Members {
-        let all = self.all().without(&self.cluster.document.skipped_hosts());
-        let nodes = all.filter(|host| self.is_joined(host));
-        let servers = nodes.iter().filter(|host| self.is_server(host)).filter_map(|host| self.server(host)).collect();
-        Members { other_hosts: all.without(&nodes), nodes, servers, ..self.stated.clone() }
-    }
-
-    fn survey(&self, to: &Installed) -> Survey {
-        let (document, skipped) = (self.cluster.document, self.cluster.document.skipped_hosts());
-        let is_absent = |host: &HostName| self.cluster.host(host).is_none_or(|host| host.state == State::Absent);
-        let is_gone = |host: &HostName| match self.files.contains_key(host) {
-            true => !self.is_joined(host),
-            false => skipped.has(host) && is_absent(host),
-        };
-        let is_server = |host: &&HostName| self.stated.server(host).or(to.cluster.server(host)).is_some();
-        let silent =
-            skipped.iter().filter(|host| is_server(host) || is_absent(host)).filter_map(|host| self.server(host));
-        let hosts_with = |holds: &dyn Fn(Facts) -> bool| {
-            document.surveyed_hosts().filter(|(_, facts)| holds(Facts(facts))).map(|(host, _)| host.clone()).collect()
-        };
-        let with_certificates: HostSet = hosts_with(&|facts| facts.certificate_names().is_some());
-        Survey {
-            silent: silent.flat_map(|server| [server.address, server.bind_address]).flatten().collect(),
-            unsettled: hosts_with(&|facts| facts.is_unsettled()),
-            lingering: self.all().filter(|host| self.is_listed(host) && is_gone(host)),
-            has_certificates: !with_certificates.is_empty(),
-        }
-    }
 }

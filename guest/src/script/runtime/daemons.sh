@@ -5,7 +5,8 @@
 
 # A running keepalived only logs what it cannot read, and may so leave the election unseen.
 check_keepalived_config() {
-	complaint=$(bounded keepalived --config-test --use-file "$1" 2>&1) || fail "keepalived refuses $1: $complaint"
+	complaint=$(bounded keepalived --config-test --use-file "$1" 2>&1) ||
+		fail_with_complaint "keepalived refuses $1" "$(stat -c %a "$1")"
 }
 
 # wait_service_running SERVICE SECONDS

@@ -13,8 +13,9 @@ check_proxy_config() {
 	rm -f "$candidate"
 	"$6" >"$candidate"
 	chmod "$5" "$candidate"
+	mode=$5
 	if [ "$1" = nginx ]; then set -- nginx -t -c "$4/.candidate"; else set -- haproxy -c -f "$4/.candidate"; fi
-	complaint=$(in_container "$@" 2>&1) || fail "$1 refuses the new config: $complaint"
+	complaint=$(in_container "$@" 2>&1) || fail_with_complaint "$1 refuses the new config" "$mode"
 }
 
 # reload_proxy PROGRAM MANIFEST_ID URL CONFIG_ID SETTINGS_ID [ROUTE,ADDRESS,WEIGHT]...

@@ -13,6 +13,14 @@ fail() {
 	exit 2
 }
 
+# fail_with_complaint WHAT MODE: a program's $complaint may quote its config, and one for root alone holds a password.
+# shellcheck disable=SC2154 # the caller sets it
+fail_with_complaint() {
+	[ "$2" = 600 ] || fail "$1: $complaint"
+	line=$(printf '%s\n' "$complaint" | grep -oE '(candidate:|Line )[0-9]+' | sed 's/.*[: ]//; q')
+	fail "$1${line:+, at line $line}. It holds a password, so the program's own words are left out"
+}
+
 have() {
 	command -v "$1" >/dev/null 2>&1
 }

@@ -105,6 +105,11 @@ func (h *Host) Plug() { h.bridge.MustRun("ip", "link", "set", h.port, "master", 
 // Start starts a program on the host.
 func (h *Host) Start(argv ...string) (*process.Process, error) { return h.start(h.inside, nil, argv) }
 
+// StartWithInput is Start with this on standard input.
+func (h *Host) StartWithInput(stdin io.Reader, argv ...string) (*process.Process, error) {
+	return h.start(h.inside, stdin, argv)
+}
+
 // Run runs a program on the host, and returns all that it printed.
 func (h *Host) Run(argv ...string) (string, error) { return h.run(h.inside, nil, argv) }
 

@@ -12,12 +12,6 @@ import (
 	"testing"
 )
 
-// A Bundle is a folder that `--out` wrote, with the response that goes with it.
-type Bundle struct {
-	Response
-	dir string
-}
-
 // Program is the path of the built plugin.
 func Program() string {
 	_, thisFile, _, _ := runtime.Caller(0)
@@ -25,21 +19,20 @@ func Program() string {
 }
 
 // Render runs `render` on a document.
-func Render(t testing.TB, document Document) Bundle {
+func Render(t testing.TB, document Document) Response {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "cluster.json")
 	text, err := json.Marshal(document)
 	if err := errors.Join(err, os.WriteFile(file, text, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	return Write(t, "render", file)
+	return Ask(t, "render", file)
 }
 
-// Write runs a command with `--out`.
-func Write(t testing.TB, args ...string) Bundle {
+// Ask runs a command, and gives its response.
+func Ask(t testing.TB, args ...string) Response {
 	t.Helper()
-	dir := filepath.Join(t.TempDir(), "out")
-	return Bundle{respond(t, append(args, "--out", dir)), dir}
+	return respond(t, args)
 }
 
 // Import runs `import`, and gives the document and a file that holds it.
@@ -51,12 +44,6 @@ func Import(t testing.TB, args ...string) (Document, string) {
 		t.Fatal(err)
 	}
 	return respond(t, args).Document, file
-}
-
-// Script gives a host's script.
-func (b Bundle) Script(host string) (string, error) {
-	text, err := os.ReadFile(filepath.Join(b.dir, "scripts", host+".sh"))
-	return string(text), err
 }
 
 func respond(t testing.TB, args []string) (response Response) {

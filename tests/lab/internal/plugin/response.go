@@ -6,11 +6,8 @@ import "slices"
 type Response struct {
 	Artifacts []Artifact
 	Plan      []Step
-	Runs      []Run
 	Document  Document
 	Endpoint  Endpoint
-
-	Interruptions []Interruption
 }
 
 // An Interruption is a gap that the plan announces.
@@ -29,13 +26,6 @@ type Endpoint struct {
 type Step struct {
 	ID, Action, Target, Artifact, Image string
 	Hosts                               []string
-}
-
-// A Run is one part of the whole job.
-type Run struct {
-	Kind, Step, Task, Command, When, JoinedFile string
-	Arguments, Hosts                            []string
-	MaxParallel                                 int
 }
 
 // An Artifact is a file or a set of objects.

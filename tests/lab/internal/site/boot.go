@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -45,6 +46,9 @@ func (s *Site) boot(hosts []plugin.Host) {
 	}
 	images := map[string][]string{}
 	for _, host := range hosts {
+		if slices.Contains(s.dead, host.Name) {
+			continue
+		}
 		isServer := slices.Contains(host.Roles, "control-plane")
 		if m := s.machines[host.Name]; m != nil {
 			// A worker may be about to become a server.
@@ -69,6 +73,25 @@ func (s *Site) boot(hosts []plugin.Host) {
 		number := fmt.Sprint(m.Address.Addr().As4()[3])
 		m.Host().MustRun(slices.Concat([]string{"sh", "-ec", firstBoot, "-", key, number}, images)...)
 	}
+}
+
+var imageLine = regexp.MustCompile(`(?m)^ +image: "(.*)"$`)
+
+// stockFor gives every machine the images of an input, and tells its endpoint.
+func (s *Site) stockFor(file string) plugin.Endpoint {
+	s.t.Helper()
+	rendering := plugin.Ask(s.t, "render", file)
+	for _, artifact := range rendering.Artifacts {
+		for _, image := range imageLine.FindAllStringSubmatch(artifact.Content, -1) {
+			for name, m := range s.machines {
+				if key := name + " " + image[1]; !s.stocked[key] {
+					s.check(stock(m.Host(), image[1]))
+					s.stocked[key] = true
+				}
+			}
+		}
+	}
+	return rendering.Endpoint
 }
 
 // stock stands in for a registry: it puts the lab's build of a balancer on a host, under the name that a plan pulls.

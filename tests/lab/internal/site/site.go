@@ -35,6 +35,8 @@ type Site struct {
 	network  *network.Network
 	outside  *network.Host
 	machines map[string]*machine.Machine
+	dead     []string
+	stocked  map[string]bool
 	clients  *clients
 
 	// The input as it was last applied.
@@ -42,16 +44,20 @@ type Site struct {
 	file     string
 	endpoint plugin.Endpoint
 
-	// Interruptions are those of the plan that was followed last.
+	// Flags are added to each apply.
+	Flags []string
+	// KillAfter is how long an apply may run, if it is set.
+	KillAfter time.Duration
+	// Interruptions collects those of the plans.
 	Interruptions []plugin.Interruption
 }
 
 // New makes a site with no nodes yet.
 func New(t *testing.T) *Site {
 	t.Helper()
-	s := &Site{t: t, network: network.New(t), machines: map[string]*machine.Machine{}}
+	s := &Site{t: t, network: network.New(t), machines: map[string]*machine.Machine{}, stocked: map[string]bool{}}
 	s.outside = s.network.AddHost("outside", outsideAddress)
-	s.outside.MustRun("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", sshKey)
+	s.equipOperator()
 	return s
 }
 
@@ -68,63 +74,57 @@ func (s *Site) BringUp(input ...string) {
 	input = slices.Concat(input, []string{settings, "--set=cluster.kubernetesVersion=" + version})
 
 	s.document, s.file = plugin.Import(t, input...)
-	bundle := plugin.Write(t, slices.Concat([]string{"render", "--set=cluster.initHost=cp-1"}, input)...)
-	s.endpoint = bundle.Endpoint
 	s.boot(s.document.Hosts)
-	s.check(s.follow(bundle))
+	s.endpoint = s.stockFor(s.file)
+	s.check(s.apply(s.file, s.endpoint))
 	s.clients = startClients(s)
 	s.WaitUntilReady()
 }
 
-// Manage follows the rendering of another cluster's input, whose management cluster this one is.
-func (s *Site) Manage(input ...string) error {
+// Manage applies another cluster's input, whose management cluster this one is.
+func (s *Site) Manage(file string) error {
 	s.t.Helper()
-	return s.follow(plugin.Write(s.t, append([]string{"render"}, input...)...))
+	const kubeconfig = "/tmp/kubeconfig"
+	s.outside.WriteFile(kubeconfig, s.Host("cp-1").MustRun("cat", adminConfig), 0o600)
+	return s.apply(file, s.stockFor(file), "--kubeconfig="+kubeconfig, "--server="+directURL(s.Host("cp-1")))
 }
 
-// Change edits the input with files and flags, and follows the `diff`. If that fails, the input stays as it was.
+// Change edits the input with files and flags, and applies it. If that fails, the input stays as it was.
 func (s *Site) Change(edits ...string) error {
-	s.t.Helper()
-	return s.ChangeFrom(s.file, edits...)
-}
-
-// ChangeFrom is [Site.Change] with another old side, such as a saved response.
-func (s *Site) ChangeFrom(old string, edits ...string) error {
 	s.t.Helper()
 	document, file := plugin.Import(s.t, append([]string{s.file}, edits...)...)
 	s.boot(document.Hosts)
-	bundle := plugin.Write(s.t, "diff", old, file)
-	if err := s.follow(bundle); err != nil {
+	endpoint := s.stockFor(file)
+	if err := s.apply(file, endpoint, s.Flags...); err != nil {
 		return err
 	}
-	s.document, s.file, s.endpoint = document, file, bundle.Endpoint
+	s.document, s.file, s.endpoint = document, file, endpoint
 	s.clients.startOnNewNodes()
 	return nil
 }
 
-// Remove follows `remove`.
+// Remove takes the balancer away.
 func (s *Site) Remove() error {
 	s.t.Helper()
 	if s.endpoint.Address != "" {
 		// Nothing will answer there.
 		s.clients.stop(s.outside.Name)
 	}
-	return s.follow(plugin.Write(s.t, "remove", s.file))
+	return s.apply(s.file, s.endpoint, append([]string{"--remove"}, s.Flags...)...)
 }
 
-// Drift says what `--check` finds to do on any host.
+// Drift fails if a dry run finds anything to do.
 func (s *Site) Drift() error {
 	s.t.Helper()
-	bundle := plugin.Write(s.t, "render", s.file)
-	for _, run := range bundle.Runs {
-		if run.Kind == "script" {
-			run.Arguments = append(run.Arguments, "--check")
-			if err := s.runScripts(bundle, run); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return s.apply(s.file, s.endpoint, append([]string{"--dry-run"}, s.Flags...)...)
+}
+
+// Bury cuts a machine's power for good.
+func (s *Site) Bury(name string) {
+	s.clients.stop(name)
+	s.Host(name).PowerOff()
+	delete(s.machines, name)
+	s.dead = append(s.dead, name)
 }
 
 // Host gives a machine by name.
@@ -134,7 +134,7 @@ func (s *Site) Host(name string) *network.Host { return s.machines[name].Host() 
 func (s *Site) Hosts() []*network.Host {
 	var hosts []*network.Host
 	for _, host := range s.document.Hosts {
-		if host.State != "absent" {
+		if host.State != "absent" && s.machines[host.Name] != nil {
 			hosts = append(hosts, s.Host(host.Name))
 		}
 	}
@@ -183,10 +183,11 @@ func (s *Site) WaitUntilReady() {
 
 // Kubectl runs on cp-1, against its own API server.
 func (s *Site) Kubectl(args ...string) (string, error) {
-	return s.kubectl("", args...)
+	return s.KubectlWithInput("", args...)
 }
 
-func (s *Site) kubectl(input string, args ...string) (string, error) {
+// KubectlWithInput is [Site.Kubectl] with this text on standard input.
+func (s *Site) KubectlWithInput(input string, args ...string) (string, error) {
 	first := s.Host("cp-1")
 	return first.RunWithInput(input, append([]string{"kubectl", "--kubeconfig=" + adminConfig, "--server=" + directURL(first)}, args...)...)
 }

@@ -12,12 +12,12 @@ download() {
 
 download /srv/packages haproxy keepalived
 (cd /srv/packages && apt-ftparchive packages . >Packages)
-download /downloads haproxy socat nginx libnginx-mod-stream etcd-server
+download /downloads haproxy socat nginx libnginx-mod-stream etcd-server etcd-client
 for package in /downloads/*.deb; do dpkg-deb -x "$package" /unpacked; done
 version=$(kubeadm version -o short)
 
 make-image pause:lab '"Entrypoint":["sleep","inf"]'
-make-image etcd:3.5.0-lab '' /unpacked/usr/bin/etcd
+make-image etcd:3.5.0-lab '' /unpacked/usr/bin/etcd /unpacked/usr/bin/etcdctl
 for program in kube-apiserver kube-controller-manager kube-scheduler; do
 	make-image "$program:$version" '' "/usr/local/bin/$program"
 done

@@ -1,4 +1,4 @@
-package outdir
+package dirlock
 
 import (
 	"errors"
@@ -9,9 +9,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// tryLock gives nil if another run has the folder. Windows locks no folder, so this opens a file for itself alone,
+// Try gives nil if another run has the folder. Windows locks no folder, so this opens a file for itself alone,
 // which goes when the run ends.
-func tryLock(dir string) (io.Closer, error) {
+func Try(dir string) (io.Closer, error) {
 	path := filepath.Join(dir, ".fairlead-lock")
 	name, err := windows.UTF16PtrFromString(path)
 	if err != nil {

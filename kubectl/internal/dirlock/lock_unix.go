@@ -1,6 +1,6 @@
 //go:build unix
 
-package outdir
+package dirlock
 
 import (
 	"errors"
@@ -9,8 +9,8 @@ import (
 	"syscall"
 )
 
-// tryLock gives nil if another run has the folder. The kernel frees the lock of a run that was killed.
-func tryLock(dir string) (io.Closer, error) {
+// Try gives nil if another run has the folder. The kernel frees the lock of a run that was killed.
+func Try(dir string) (io.Closer, error) {
 	folder, err := os.Open(dir)
 	if err != nil {
 		return nil, err
