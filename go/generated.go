@@ -1359,8 +1359,6 @@ type Endpoint struct {
 // Survey: What a runner must find out before it asks for a `plan`.
 type Survey struct {
 	Logins []Login `json:"logins"`
-	// The names in a host's `/etc/hosts` that matter, beside those that its other files mention.
-	Domains []string `json:"domains"`
 	// Whether the provider's listing belongs in `observed`.
 	NeedsListing bool `json:"needsListing"`
 	// Keeps other runners away, if it is run on each server. Its arguments are an owner and a number of seconds.

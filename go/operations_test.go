@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	fairlead "github.com/fairlead-lb/fairlead/go"
@@ -101,5 +102,35 @@ func TestDiagnostic_String(t *testing.T) {
 	finding := fairlead.Diagnostic{Code: "c", Severity: "note", Message: "m", Location: &fairlead.Location{Source: "f", Line: 2, Column: 3}}
 	if got := finding.String(); got != "f:2:3: note[c]: m" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestEngine_ScriptAndImport(t *testing.T) {
+	input := fairlead.Input{Sources: []fairlead.Source{{Name: "hosts.ini", Text: "[kube_control_plane]\ncp-1 ip=192.0.2.11\n[kube_node]\nworker-1\n"}}}
+	engine := realEngine(t)
+	document, _, err := engine.Import(t.Context(), input)
+	check(t, err)
+	if document.Hosts[0].Address != "192.0.2.11" || document.Cluster.Balancer.Type != fairlead.BalancerTypeNginx {
+		t.Errorf("got %+v", document)
+	}
+	fromFile, err := engine.Script(t.Context(), input, "worker-1")
+	check(t, err)
+	fromDocument, err := engine.Script(t.Context(), fairlead.Input{Document: *document}, "worker-1")
+	check(t, err)
+	if !strings.Contains(fromFile.Script, "192.0.2.11") || fromFile.Script != fromDocument.Script {
+		t.Errorf("the scripts differ, or lack the server:\n%s", fromFile.Script)
+	}
+
+	input.Set = map[string]any{"cluster.apiServerPort": "many"}
+	if document, response, err := engine.Import(t.Context(), input); document != nil || err != nil || response.OK {
+		t.Errorf("with a port that is no number: %v, %v", document, err)
+	}
+}
+
+func TestTrimHostsFile(t *testing.T) {
+	const kept = "127.0.0.1 localhost\n# node-1\n192.0.2.1 node-1 api.example\n192.0.2.9 node-1.example\n192.0.2.3 node-3\n"
+	text := "192.0.2.1\tnode-1.cluster.local node-1 # mine\r\n" + kept + "192.0.2.2 node-2"
+	if got := fairlead.TrimHostsFile(text, map[string]bool{"node-1": true, "node-2": true}); got != kept {
+		t.Errorf("got:\n%s", got)
 	}
 }

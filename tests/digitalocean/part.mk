@@ -1,5 +1,5 @@
 .PHONY: test-digitalocean
 
 test: test-digitalocean
-test-digitalocean: $(GO_ENGINE)
+test-digitalocean: $(GO_ENGINE) dist/kubectl-fairlead
 	cd tests/digitalocean && go test $(GO_FLAGS) -count=1 ./...

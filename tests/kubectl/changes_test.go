@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"errors"
+	"fmt"
+	"os"
 	"strings"
 	"testing"
 )
@@ -43,4 +46,25 @@ func TestRender_observed(t *testing.T) {
 	}
 	sh.fairlead(0, "render", "cluster.yaml", "--observed", "seen", "--host", "worker-1", "-o", "json").stdout.lacks(write)
 	sh.fairlead(0, "render", "cluster.yaml", "--observed", "seen", "--host", "worker-2", "-o", "json").stdout.has(write)
+}
+
+// Together these files are twice what the engine takes.
+func TestObserved_hostsThatEachListAllTheOthers(t *testing.T) {
+	const workers = 1500
+	var document, names strings.Builder
+	for i := range workers {
+		fmt.Fprintf(&document, "  - {name: node-%d, roles: [worker]}\n", i)
+		fmt.Fprintf(&names, "10.0.%d.%d node-%d.a-long-name-for-a-cluster-in-the-west.example.org node-%[3]d\n", i/250, i%250, i)
+	}
+	s := newShell(t, "cluster.yaml", cluster+document.String(), "hosts", names.String()+"127.0.0.1 api.prod.example\n")
+	for i := range workers {
+		folder := s.path(fmt.Sprintf("observed/node-%d/etc", i))
+		check(t, errors.Join(os.MkdirAll(folder, 0o755), os.Link(s.path("hosts"), folder+"/hosts")))
+	}
+	// The one line that matters was read, so only a host with no files must still map the domain.
+	script := func(host string) stream {
+		return s.fairlead(0, "script", "cluster.yaml", "--observed=observed", "--host="+host).stdout
+	}
+	script("node-7").lacks("step hosts-entry")
+	script("worker-1").has("step hosts-entry")
 }

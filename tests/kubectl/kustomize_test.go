@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -91,5 +93,20 @@ func TestFn_results(t *testing.T) {
 	check(t, yaml.UnmarshalStrict([]byte(failed.stdout.text), &list))
 	if len(list.Items) != 1 || len(list.Results) != 1 || list.Results.ExitCode() != 1 || list.Results[0].Field.Path != "spec.hosts[1].address" {
 		t.Errorf("got:\n%s", failed.stdout.text)
+	}
+}
+
+func TestFn_keepsEveryItemOfALargeJSONList(t *testing.T) {
+	items := make([]any, 10_000)
+	for i := range items {
+		items[i] = map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "metadata": map[string]any{"name": fmt.Sprint("mine-", i)}}
+	}
+	var spec any
+	check(t, yaml.Unmarshal([]byte(cluster), &spec))
+	config := map[string]any{"apiVersion": "fairlead.dev/v1", "kind": "ControlPlaneBalancer", "spec": spec}
+	list, err := json.MarshalIndent(map[string]any{"kind": "ResourceList", "items": items, "functionConfig": config}, "", " ")
+	check(t, err)
+	if kept := strings.Count(newShell(t).withStdin(string(list)).fairlead(0, "fn").stdout.text, "mine-"); kept != len(items) {
+		t.Errorf("%d items were kept", kept)
 	}
 }

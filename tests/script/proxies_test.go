@@ -141,3 +141,24 @@ func TestHolder_passesInTheFirstRound(t *testing.T) {
 		sh.fails(steps("step i check_interface eth9"), "no interface eth9")
 	})
 }
+
+func TestProxy_isNotQuotedOnAConfigWithAPassword(t *testing.T) {
+	onShell(t, "dash", func(t *testing.T, sh *shell) {
+		runningProxy(t, sh, withServers(11))
+		extra := "{% extends 'haproxy.cfg' %}{% block extra %}userlist mine\n    user ops insecure-password two hunter22\n{% endblock %}"
+		output := sh.exits(2, proxySteps(t, withServers(11).with("templates", object{"haproxy.cfg": extra})), "joined")
+		equal(t, "the line is named in:\n"+output, strings.Contains(output, "refuses the new config, at line "), true)
+		equal(t, "the password is in:\n"+output, strings.Contains(output, "hunter22"), false)
+	})
+}
+
+func TestPreflight_runsTheGuardsAlone(t *testing.T) {
+	onShell(t, "dash", func(t *testing.T, sh *shell) {
+		sh.install("ip")
+		const others = "step d make_dir /etc/made 755\nstep w probe check_interface eth8\n"
+		before := contents("/etc")
+		sh.exits(0, steps(others+"step i probe guard check_interface lo"), "--preflight")
+		sh.fails(steps(others+"step i probe guard check_interface eth9"), "no interface eth9", "--preflight")
+		sameTree(t, "after the preflight", contents("/etc"), before)
+	})
+}

@@ -93,6 +93,13 @@ func TestInstallPackages(t *testing.T) {
 		sh.standIn("packages", "apt-get", "dpkg")
 		sh.converges(steps("step p install_packages pkg-a pkg-b"))
 		wantCalls(t, "dnf install pkg-a, umask 0022", "apt-get install pkg-b, umask 0022")
+
+		dropped, output, err := os.Pipe()
+		check(errors.Join(err, dropped.Close()))
+		install := sh.command(steps("step p install_packages pkg-c"))
+		install.Stdout, install.Stderr = output, output
+		check(errors.Join(install.Run(), output.Close()))
+		wantCalls(t, "apt-get install pkg-c, umask 0022")
 	})
 }
 

@@ -1,4 +1,4 @@
-import type { Document } from "./schema.js";
+import type { Document, Host } from "./schema.js";
 
 export type {
   Artifact,
@@ -34,11 +34,30 @@ export interface Input extends Document {
 }
 
 export interface Request extends Input {
-  op: "render" | "check" | "import" | "script" | "remove" | "diff" | "explain" | "schema" | "version" | "fn";
-  /** What `diff` compares. */
+  op:
+    | "render"
+    | "check"
+    | "import"
+    | "script"
+    | "remove"
+    | "diff"
+    | "survey"
+    | "plan"
+    | "explain"
+    | "schema"
+    | "version"
+    | "fn";
+  /** What `diff` compares. `survey` and `plan` may have `old`. */
   old?: Input;
   new?: Input;
   host?: string;
+  /** Tells `survey` and `plan` that the balancer is to go. */
+  remove?: boolean;
+  /** Tells a removal that the cluster is going away. */
+  teardown?: boolean;
+  /** For `survey`: how to log in to every host, whatever the input says. */
+  ssh?: Host["ssh"];
+  sshByName?: boolean;
   /** The rule to `explain`. */
   code?: string;
   /** Makes every warning an error. */

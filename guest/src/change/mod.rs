@@ -18,7 +18,8 @@ use crate::findings::{Finding, Findings};
 use crate::model::{Cluster, State, names_of};
 use crate::rendering::Rendering;
 use crate::response::Response;
-use crate::state::{ApiServer, Installed, Interruption, Members, Run, Step};
+use crate::state::installed::{Client, Dial};
+use crate::state::{ApiServer, Fact, Installed, Interruption, Members, Run, Statement, Step};
 use crate::values::HostSet;
 use rules::unsafe_change;
 
@@ -32,6 +33,12 @@ pub struct ProvedPlan {
 
 /// The one way to a plan. Nothing, and a finding, if there is no safe one.
 pub fn plan(from: &Installed, goal: &Goal, findings: &mut Findings) -> Option<ProvedPlan> {
+    // The input of a provider's balancer need name no host, and that takes none out of the cluster.
+    let names_nobody = goal.installed.cluster.front().is_some() && goal.installed.cluster.hosts().is_empty();
+    if names_nobody && goal.absent.is_empty() && !from.cluster.hosts().is_empty() {
+        let installed = with_members_of(from, goal.installed);
+        return plan(from, &Goal { installed: &installed, absent: HostSet::default(), ..*goal }, findings);
+    }
     let attempt = |batches_workers| {
         let planned =
             planner::plan(from, goal, batches_workers).map_err(|refusal| unsafe_change::of_refusal(&refusal))?;
@@ -43,6 +50,16 @@ pub fn plan(from: &Installed, goal: &Goal, findings: &mut Findings) -> Option<Pr
     };
     let batched = goal.is_for_runner.then(|| attempt(true).ok()).flatten();
     batched.map_or_else(|| attempt(false), Ok).map_err(|finding| findings.add(*finding)).ok()
+}
+
+fn with_members_of(from: &Installed, to: &Installed) -> Installed {
+    let Members { entrance, certificate_names, distribution, .. } = to.cluster.clone();
+    let mut installed = Statement::from(to.clone());
+    installed.cluster = Members { entrance, certificate_names, distribution, ..from.cluster.clone() };
+    if let Some(dial) = to.dial(Client::ClusterInfo) {
+        installed.add(&from.cluster.server_hosts(), Fact::Client(Dial::new(Client::Admin, &dial.url)));
+    }
+    installed.finish()
 }
 
 impl<'g> Goal<'g> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::files::{Files, View};
 use super::pod::{self, Pod};
-use super::{haproxy, keepalived, kube_vip, nginx, objects};
+use super::{facts, haproxy, keepalived, kube_vip, nginx, objects};
 use crate::document::Distribution;
 use crate::state::installed::{OwnedFile, Program, Runner};
 use crate::state::{Fact, Purpose, Statement, is_marked, sha256};
@@ -38,7 +38,7 @@ pub fn read(files: &Files, hosts: &HostSet, servers: &HostSet, installed: &mut S
         }
     }
     // A plan that stopped may have left a file without its program.
-    for (&path, _) in files.iter().filter(|(_, text)| is_marked(text)) {
+    for (&path, _) in files.iter().filter(|(path, text)| is_marked(text) || facts::is_own(files, path)) {
         host.purposes.entry(path).or_insert(Purpose::Support);
     }
     for (path, purpose) in host.purposes {

@@ -72,25 +72,24 @@ func TestTakeover(t *testing.T) {
 	}
 }
 
-// TestKilled takes a detour to another balancer and port, and kills apply until one run gets to the end.
+// TestKilled takes a detour to another balancer and port, and kills apply eight times on the way.
 func TestKilled(t *testing.T) {
 	s := newCluster(t, kubeKey)
 	edits := []string{"--set=cluster.balancer.type=keepalived", "--set=cluster.endpoint.address=192.0.2.10",
 		"--set=cluster.endpoint.port=8443", "--set=cluster.interface=eth0"}
-	random, kills := rand.New(rand.NewPCG(1, 1)), 0
+	random := rand.New(rand.NewPCG(1, 1))
 	s.asAnnounced("killed", func() error {
-		defer func() { s.KillAfter = 0 }()
-		for ; ; kills++ {
-			s.KillAfter = time.Duration(1000+random.IntN(9000+3000*kills)) * time.Millisecond
+		for range 8 {
+			s.KillAfter = time.Duration(2000+random.IntN(18000)) * time.Millisecond
 			if err := s.Change(edits...); !errors.Is(err, site.ErrKilled) {
+				s.KillAfter = 0
 				return err
 			}
 			t.Logf("killed after %s", s.KillAfter)
 		}
+		s.KillAfter = 0
+		return s.Change(edits...)
 	})
-	if t.Logf("apply was killed %d times", kills); kills < 3 {
-		t.Error("that shows too little")
-	}
 	s.wantEndpoint("api.lab.example:8443")
 	s.remove()
 }

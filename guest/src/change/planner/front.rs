@@ -150,7 +150,7 @@ impl Planner<'_> {
         if new.kind == Entry::External && (was_taken || self.endpoint_moves()) {
             self.add_runs([manual_runs::provide_endpoint(new)]);
         }
-        if self.endpoint_moves() && self.dns_changes() {
+        if (self.endpoint_moves() || self.from.cluster.domain() != new.domain.as_deref()) && self.dns_changes() {
             self.add_runs(manual_runs::change_dns(new));
         }
     }

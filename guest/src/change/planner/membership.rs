@@ -159,6 +159,7 @@ impl<'p> Planner<'p> {
         self.add_runs(runs);
 
         let is_ours = cluster.front().is_none();
+        let is_assumed = self.shared_dial(Client::ClusterInfo).is_some_and(|dial| dial.is_assumed);
         for group in
             self.groups.iter_mut().filter(|group| is_meant(group) && !matches!(group.fate, Fate::Stays | Fate::Departs))
         {
@@ -170,7 +171,9 @@ impl<'p> Planner<'p> {
                 group.kubelet = dial(Client::Kubelet)
                     .filter(|_| cluster.is_kubeadm() || !is_server)
                     .map(|dial| Dial { is_assumed: is_ours, ..dial });
-                group.admin = dial(Client::Admin).filter(|_| cluster.is_kubeadm() && is_server);
+                group.admin = dial(Client::Admin)
+                    .filter(|_| cluster.is_kubeadm() && is_server)
+                    .map(|dial| Dial { is_assumed, ..dial });
                 (group.is_kubelet_certain, group.is_excluded) = (false, false);
             }
             if group.fate == Fate::Resets {

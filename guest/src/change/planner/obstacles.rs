@@ -4,7 +4,7 @@ use super::Planner;
 use super::groups::{Fate, Group};
 use super::removal::Scope;
 use crate::model::Entry;
-use crate::state::installed::{Claim, Listener, Program, Runner};
+use crate::state::installed::{Claim, Listener, Program, Runner, Server};
 use crate::state::{Action, Purpose};
 use crate::values::{Port, split_url};
 
@@ -118,7 +118,9 @@ impl<'p> Planner<'p> {
         let is_one_daemon_set = self.has_old_objects && self.to.programs().any(Program::is_daemon_set);
         (new.address == Some(vip) && new.port != old.port)
             || (is_one_daemon_set && new.address != Some(vip))
-            || self.staying().any(|group| clashes(group) || lets_go(group))
+            || self
+                .staying()
+                .any(|group| clashes(group) || lets_go(group) || (group.holds_vip() && self.loses_all_servers(group)))
     }
 
     fn front_is_in_the_way(&self) -> bool {
@@ -193,6 +195,21 @@ impl<'p> Planner<'p> {
             })
     }
 
+    /// Whether its proxy sends connections only to servers that are reset or moved. One that an earlier plan has joined need
+    /// not be behind it yet.
+    fn loses_all_servers(&self, group: &Group) -> bool {
+        let is_leaving = |backend: &Server| {
+            let address = backend.address.as_ref().and_then(|address| address.parse().ok());
+            let mut leaving =
+                self.groups.iter().filter(|group| group.fate.is_cycled()).filter_map(|group| group.old_server);
+            address.is_some_and(|address| leaving.any(|server| server.has_address(address)))
+        };
+        group.running().flat_map(|program| &program.listeners).any(|listener| {
+            let mut active = listener.servers.iter().filter(|server| !server.draining).peekable();
+            active.peek().is_some() && active.all(is_leaving)
+        })
+    }
+
     /// Whether a server that is reset, moved or dead is dialled by others, or is the last that gets connections.
     fn needed_server_leaves(&self) -> bool {
         let leaving: Vec<_> =
@@ -204,10 +221,10 @@ impl<'p> Planner<'p> {
             .flat_map(|group| group.kubelet.iter().chain(&group.admin));
         let mut dialled = of_others.chain(&self.shared).filter_map(|dial| split_url(&dial.url).0.parse().ok());
         let is_silent = |address| self.from.survey.as_ref().is_some_and(|survey| survey.silent.contains(&address));
+        let is_leaving = |address| leaving.iter().any(|server| server.has_address(address));
         let has_newcomer = self.groups.iter().any(|group| group.will_be_node && group.fate != Fate::Stays);
-        dialled.any(|address| {
-            (has_newcomer && is_silent(address)) || leaving.iter().any(|server| server.has_address(address))
-        }) || (!leaving.is_empty()
-            && !self.staying().any(|group| group.old_server.is_some_and(|server| !server.draining)))
+        let keeps_server = self.staying().any(|group| group.old_server.is_some_and(|server| !server.draining));
+        dialled.any(|address| is_leaving(address) || (has_newcomer && is_silent(address)))
+            || (!leaving.is_empty() && (!keeps_server || self.staying().any(|group| self.loses_all_servers(group))))
     }
 }

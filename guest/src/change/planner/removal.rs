@@ -35,6 +35,8 @@ enum Turn {
     Container,
     Address,
     Service,
+    /// Files do not show what runs, so a holder must not seem to be there without its proxy.
+    ElectionConfig,
     File,
 }
 
@@ -160,7 +162,12 @@ impl Planner<'_> {
                 if goes {
                     let starts_pods = file.purpose == Purpose::StaticPod || file.purpose.holds_objects();
                     group.removed.extend(starts_pods.then(|| file.path.clone()));
-                    let (turn, path) = (if starts_pods { Turn::Manifest } else { Turn::File }, file.path.clone());
+                    let turn = match file.purpose {
+                        _ if starts_pods => Turn::Manifest,
+                        Purpose::ElectionConfig => Turn::ElectionConfig,
+                        _ => Turn::File,
+                    };
+                    let path = file.path.clone();
                     removals.add(
                         turn,
                         format!("remove{}", path.replace(['/', '.'], "-")),
@@ -218,12 +225,12 @@ impl Planner<'_> {
         let endpoint_moves = self.endpoint_moves();
         let has_own_proxy = self.from.cluster.kind().or(self.to.cluster.kind()) == Some(Entry::LocalProxy);
         let dials_departing = |group: &Group| {
-            let dialled = group.kubelet.as_ref().and_then(|dial| split_url(&dial.url).0.parse().ok());
-            let mut others =
-                self.groups.iter().filter(|other| other.fate == Fate::Departs && other.hosts[0] != group.hosts[0]);
-            dialled.is_some_and(|address| {
-                others.any(|other| other.old_server.is_some_and(|server| server.has_address(address)))
-            })
+            let dials = group.kubelet.iter().chain(&group.admin);
+            let others =
+                || self.groups.iter().filter(|other| other.fate == Fate::Departs && other.hosts[0] != group.hosts[0]);
+            dials
+                .filter_map(|dial| split_url(&dial.url).0.parse().ok())
+                .any(|address| others().any(|other| other.old_server.is_some_and(|server| server.has_address(address))))
         };
         let stranded = self.hosts(|group| {
             group.fate == Fate::Departs
@@ -232,8 +239,10 @@ impl Planner<'_> {
         if let Some(server) = self.lasting_server(None) {
             self.send_nodes_to(Phase::Joined, "departing-", server, |group| stranded.has(&group.hosts[0]));
         }
-        // Until `finish`, the shared clients may need the old VIP.
-        let departs_now = |group: &Group| group.fate == Fate::Departs && !(endpoint_moves && group.holds_vip());
+        // Until `finish`, the shared clients may need the old VIP, or the old port on a server.
+        let serves_others =
+            |group: &Group| group.holds_vip() || (group.old_server.is_some() && group.running().next().is_some());
+        let departs_now = |group: &Group| group.fate == Fate::Departs && !(endpoint_moves && serves_others(group));
         let is_first_install = self.is_first_install();
         self.take_off(Phase::Joined, "", |group| match group.has.programs.iter().any(|program| program.is_doubtful) {
             _ if departs_now(group) => Some(Scope::Everything),

@@ -7,6 +7,7 @@ use super::groups::{Fate, Group};
 use super::removal::REMOVAL_GROUP;
 use super::{Planned, Planner};
 use crate::plan::{EARLY_VIP_GROUP, VIP_GROUP};
+use crate::state::installed::Program;
 use crate::state::{ApiServer, Installed, Phase, Purpose, Run, RunKind, Step};
 use crate::values::{HostName, HostSet};
 
@@ -27,7 +28,11 @@ impl Planner<'_> {
         let start = self.plan.steps.len();
         let before = if self.knows_state() { self.groups.iter().map(Expectation::of).collect() } else { Vec::new() };
         let held = self.groups.iter().flat_map(|group| group.has.claims()).next().map(|claim| claim.address);
-        let holders = self.hosts(|group| group.has.claims().next().is_some() || group.will_hold_vip());
+        // In a new cluster, a DaemonSet is on every server that joins, until a label keeps it off.
+        let is_on_all = self.is_first_install() && self.to.programs().any(Program::is_daemon_set);
+        let holders = self.hosts(|group| {
+            group.has.claims().next().is_some() || group.will_hold_vip() || (is_on_all && group.new_server.is_some())
+        });
         let waves = add_steps(self);
         self.insist_on_state(phase, start, &before);
         self.parts.push(Part::Scripts { phase, waves, vip: held.or(self.to.cluster.vip()).map(|vip| (vip, holders)) });
@@ -63,11 +68,13 @@ impl Planner<'_> {
     pub(super) fn waves_of_starting(&self) -> Vec<HostSet> {
         let servers = self.to.cluster.server_hosts();
         // Until the servers of k3s or RKE2 have the new names, nobody can test the balancer.
-        let need_names = self.servers_test_last();
+        let early = if self.servers_test_last() { servers.clone() } else { HostSet::default() };
+        let kept_holders = self.hosts(|group| group.holds_vip() && group.will_hold_vip());
         vec![
             self.hosts(Group::lacks_workload),
-            if need_names { servers.clone() } else { HostSet::default() },
-            self.hosts(|group| group.holds_vip() && group.will_hold_vip()),
+            early.intersection(&kept_holders),
+            early,
+            kept_holders,
             self.hosts(Group::will_hold_vip),
             servers,
             self.hosts(|group| group.fate != Fate::Departs),

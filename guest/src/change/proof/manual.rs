@@ -4,7 +4,7 @@ use super::reach::Caller;
 use super::world::{Life, Machine, Url};
 use super::{Fault, Invariant, Proof, Subject};
 use crate::state::installed::{Client, Listener, OwnedObject};
-use crate::state::{Action, Purpose, Run, Step, Task, When};
+use crate::state::{Action, Purpose, Run, Step, Target, Task, When};
 
 impl<'p> Proof<'p> {
     pub(super) fn play_manual(&mut self, task: Task, run: &Run, server: Option<&'p str>) -> Result<(), Fault> {
@@ -103,7 +103,8 @@ impl<'p> Proof<'p> {
         self.done_to_objects.push(&step.action);
         let is_complete = to.objects.iter().all(|new| self.is_applied(new));
         let shared = &mut self.shared;
-        let is_shared = |old: &OwnedObject| to.objects.iter().any(|new| new.object == old.object);
+        let is_shared =
+            |old: &OwnedObject| old.target != Target::Cluster && to.objects.iter().any(|new| new.object == old.object);
         match &step.action {
             Action::Apply { .. } if is_complete => {
                 let is_in_place = from.objects.iter().any(is_shared);

@@ -50,7 +50,7 @@ pub fn surveyed(found: &Installed, to: &Installed) -> Option<Entrance> {
     // With a proxy on loopback, a joining host dials the domain whatever the nodes dial.
     let is_for_joining = |url: &String| is_wanted(&place) && to.clients.iter().any(|dial| dial.url == *url);
     let url = match other_name.or(other_url.filter(|url| !is_for_joining(url))) {
-        None if is_wanted(&place) => wanted.url.clone(),
+        None if is_wanted(&place) && (domain.is_some() || wanted.domain.is_none()) => wanted.url.clone(),
         other => other.or_else(|| Some(url(domain.unwrap_or(&fallback), place.port))),
     };
     let spelt = |name: &str| if is_new_name(name) { wanted.domain.clone() } else { Some(name.to_owned()) };

@@ -6,11 +6,11 @@ use std::net::{IpAddr, Ipv4Addr};
 use super::{assume_like_peers, with_usual_clients};
 use crate::findings::Findings;
 use crate::model::{Cluster, Entry};
-use crate::observe::{self, Files, HostFiles, Surroundings, facts};
+use crate::observe::{self, Files, HostFiles, Surroundings, facts, kube_vip};
 use crate::plan::Route;
 use crate::rules::hosts::undefined_host;
 use crate::state::installed::{Client, Dial, HostsEntry, Listener, Program, Runner, Setup};
-use crate::state::{Entrance, Fact, Installed, Members, Statement, sha256};
+use crate::state::{ApiServer, Entrance, Fact, Installed, Members, Purpose, Statement, sha256};
 use crate::values::{HostName, HostSet, Port, url};
 
 /// The static pods that installers use for a balancer.
@@ -83,9 +83,22 @@ pub fn balancers_among(
             }
         }
         if !has_dropped {
-            return installed;
+            return with_last_daemon_set(installed, to);
         }
     }
+}
+
+/// While one server has the old file of a DaemonSet and another the new, the one that was applied last is what runs.
+fn with_last_daemon_set(mut found: Installed, to: &Installed) -> Installed {
+    let has_new_file = to.hosts.iter().any(|group| {
+        let mut workloads = group.setup.files.iter().filter(|file| file.purpose == Purpose::Workload);
+        workloads.any(|file| found.setup_of(&group.hosts[0]).files.contains(file))
+    });
+    let is_new = |program: &Program| to.programs().any(|new| new.is_daemon_set() && new.claims == program.claims);
+    for group in found.hosts.iter_mut().filter(|_| has_new_file) {
+        group.setup.programs.retain(|program| !program.is_daemon_set() || is_new(program));
+    }
+    found
 }
 
 fn api_listener<'p>(program: &'p Program, cluster: &Members) -> impl Iterator<Item = &'p Listener> {
@@ -172,11 +185,20 @@ impl Observation<'_> {
             state.cluster.entrance.clone_from(&to.cluster.entrance);
             state.clients = assumed_clients(&state, to);
         }
+        leave_former_servers(&mut state, &base.cluster);
         // No file shows what the whole cluster dials, and an earlier plan may have moved it.
         let mut state = with_usual_clients(state);
         state.clients.iter_mut().filter(|dial| dial.client != Client::Kubelet).for_each(|dial| dial.is_assumed = true);
         state
     }
+}
+
+/// A plan resets a server only once the whole cluster's clients dial another.
+fn leave_former_servers(state: &mut Installed, stated: &Members) {
+    let former = stated.servers.iter().filter(|server| state.cluster.server(&server.host).is_none());
+    let former: Vec<_> = former.filter_map(ApiServer::url).collect();
+    let Some(url) = state.cluster.servers.iter().find_map(ApiServer::url) else { return };
+    state.clients.iter_mut().filter(|dial| former.contains(&dial.url)).for_each(|dial| dial.url.clone_from(&url));
 }
 
 /// An earlier plan may have joined or reset the hosts whose roles differ between the two sides.
@@ -262,13 +284,18 @@ pub fn entrance_on_hosts(found: &Installed, to: &Installed) -> Option<Entrance> 
             .map(|listener| listener.port)
             .collect();
         let port = ports.iter().find(|&&port| port == wanted.port).or(ports.first()).copied();
-        let vips: Vec<_> = programs().flat_map(|program| &program.claims).map(|claim| claim.address).collect();
-        match vips.iter().find(|&&vip| Some(vip) == wanted.address).or(vips.first()) {
-            Some(&vip) => entrances.push((Entry::Vip, Some(vip), port.unwrap_or(api_port))),
-            None if programs().any(|program| program.manifest().is_some()) => {
-                entrances.push((Entry::LocalProxy, None, port.unwrap_or(wanted.port)))
-            }
-            None => {}
+        let holds_wanted = programs().any(|program| wanted.address.is_some_and(|vip| program.claim_on(vip).is_some()));
+        let start = entrances.len();
+        for program in programs() {
+            let Some(claim) = program.claims.iter().min_by_key(|claim| Some(claim.address) != wanted.address) else {
+                continue;
+            };
+            // Beside a new keepalived, the proxy is that one's.
+            let is_unproxied = holds_wanted && Some(claim.address) != wanted.address && program.name == kube_vip::NAME;
+            entrances.push((Entry::Vip, Some(claim.address), port.filter(|_| !is_unproxied).unwrap_or(api_port)));
+        }
+        if entrances.len() == start && programs().any(|program| program.manifest().is_some()) {
+            entrances.push((Entry::LocalProxy, None, port.unwrap_or(wanted.port)));
         }
     }
     let is_wanted = |entrance: &(Entry, Option<IpAddr>, Port)| *entrance == (wanted.kind, wanted.address, wanted.port);

@@ -9,7 +9,7 @@ use super::{entrance, with_usual_clients};
 use crate::model::Cluster;
 use crate::observe::facts::{self, Facts};
 use crate::observe::{self, HostFiles};
-use crate::state::installed::{Client, Dial, Runner};
+use crate::state::installed::{Client, Dial, HostGroup, Runner};
 use crate::state::{ApiServer, Fact, Installed, Members, Statement, Target};
 use crate::values::{HostSet, split_url};
 
@@ -72,6 +72,12 @@ fn add_hosts(found: &mut Statement, cluster: &Cluster, seen: &Installed) {
 
 /// No server has joined, so this is a first install.
 fn bare(mut found: Installed, to: &Installed) -> Installed {
+    // No pod runs yet, so one that an earlier plan left for the cluster's start is written again.
+    for HostGroup { hosts, setup } in &mut found.hosts {
+        let is_wanted_pod = |path: &str| to.setup_of(&hosts[0]).programs.iter().any(|new| new.manifest() == Some(path));
+        setup.programs.retain(|program| !program.manifest().is_some_and(is_wanted_pod));
+        setup.files.retain(|file| !is_wanted_pod(&file.path));
+    }
     let other_hosts = found.cluster.hosts().without(&to.cluster.nodes);
     found.cluster = Members { entrance: None, certificate_names: Vec::new(), other_hosts, ..to.cluster.clone() };
     Installed { unknown_hosts: to.cluster.hosts(), clients: Vec::new(), ..found }

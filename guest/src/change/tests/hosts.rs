@@ -20,7 +20,8 @@ pub struct Hosts {
     kube_proxy: Option<String>,
     certificate_names: BTreeSet<String>,
     nodes: BTreeSet<HostName>,
-    /// The services that have been stopped, and the names that have been mapped, by host.
+    /// The services that have been stopped, the names that have been mapped, and the files that have been written, by host.
+    owned: BTreeSet<(HostName, String)>,
     stopped: BTreeSet<(HostName, String)>,
     mapped: BTreeSet<(HostName, String)>,
     /// Whether an API server has got another address or port, which no file of the balancer shows.
@@ -47,6 +48,7 @@ impl Hosts {
             kube_proxy: installed.dial(Client::ClusterInfo).map(|dial| dial.url.clone()),
             certificate_names: installed.cluster.certificate_names.iter().cloned().collect(),
             nodes: BTreeSet::new(),
+            owned: BTreeSet::new(),
             stopped: BTreeSet::new(),
             mapped: BTreeSet::new(),
         }
@@ -124,6 +126,7 @@ impl Hosts {
             let mut files = self.files.get(host).cloned().unwrap_or_default();
             files.entry("/etc/hosts".into()).or_default();
             files.insert("/var/lib/fairlead/names".into(), lines(&self.mapped));
+            files.insert("/var/lib/fairlead/owned".into(), lines(&self.owned));
             let mut facts = json!({"stopped": lines(&self.stopped)});
             if files.contains_key(self.distribution.admin_kubeconfig) {
                 let names = self.certificate_names.iter().map(|name| format!("DNS:{name},"));
@@ -207,6 +210,7 @@ impl Hosts {
             Action::WriteFile { artifact, path, .. } => {
                 let file = response.artifacts.iter().find(|file| file.id == *artifact).unwrap();
                 self.on(host).insert(path.clone(), file.content.clone());
+                self.owned.insert((host.clone(), format!("{}  {path}", file.sha256)));
             }
             Action::RemoveFile { path } => drop(self.on(host).remove(path)),
             Action::SetKubeconfigServer { path, server } => {

@@ -53,25 +53,27 @@ fn compare(tally: &Tally, what: &str, hosts: &Hosts, fresh: &Response, input: &J
 
 #[test]
 fn a_change_ends_as_a_fresh_install_does_with_or_without_the_old_input() {
-    for_each_pair(|tally, [old, new], [installed, fresh], number| {
-        let (was, is) = (members(installed), members(fresh));
-        let moves = is.servers.iter().any(|new| was.server(&new.host).is_some_and(|old| !old.is_same_as(new)));
-        if moves || (was.front().is_some() && is.front().is_some()) || super::diff(old, new).runs.is_none() {
-            return;
-        }
-        // Only the old input tells of a balancer off the hosts, and of hosts that the new one does not name.
-        let names_all = was.hosts().iter().all(|host| is.has(host));
-        let ports = [was, is].map(|side| side.servers[0].port);
-        let needs_old = was.front().is_some() || is.front().is_some() || !names_all || ports[0] != ports[1];
-        let (mut input, mut hosts) = (new.clone(), Hosts::installed(installed));
-        let what = if needs_old || number % 4 == 0 { "with the old input" } else { "without the old input" };
-        if what == "with the old input" {
-            input["old"] = old.clone();
-        }
-        if converges(tally, what, &input, &mut hosts, number / 4) && is.front().is_none() {
-            compare(tally, what, &hosts, fresh, &input);
-        }
-    });
+    for_each_pair(changes);
+}
+
+fn changes(tally: &Tally, [old, new]: [&Json; 2], [installed, fresh]: [&Response; 2], number: usize) {
+    let (was, is) = (members(installed), members(fresh));
+    let moves = is.servers.iter().any(|new| was.server(&new.host).is_some_and(|old| !old.is_same_as(new)));
+    if moves || (was.front().is_some() && is.front().is_some()) || super::diff(old, new).runs.is_none() {
+        return;
+    }
+    // Only the old input tells of a balancer off the hosts, and of hosts that the new one does not name.
+    let names_all = was.hosts().iter().all(|host| is.has(host));
+    let ports = [was, is].map(|side| side.servers[0].port);
+    let needs_old = was.front().is_some() || is.front().is_some() || !names_all || ports[0] != ports[1];
+    let (mut input, mut hosts) = (new.clone(), Hosts::installed(installed));
+    let what = if needs_old || number % 4 == 0 { "with the old input" } else { "without the old input" };
+    if what == "with the old input" {
+        input["old"] = old.clone();
+    }
+    if converges(tally, what, &input, &mut hosts, number / 4) && is.front().is_none() {
+        compare(tally, what, &hosts, fresh, &input);
+    }
 }
 
 #[test]

@@ -76,3 +76,17 @@ pub fn for_each_pair(test: impl Fn(&Tally, [&Json; 2], [&Response; 2], usize)) {
     tally.finish();
     assert_eq!(tried.into_inner(), wanted);
 }
+
+/// Runs a test on the pairs in which long runs have found a fault, with each number below a pair's `stops`.
+pub fn for_each_hard_pair(test: impl Fn(&Tally, [&Json; 2], [&Response; 2], usize)) {
+    let tally = Tally::default();
+    for line in include_str!("hard_pairs.jsonl").lines() {
+        let case: Json = serde_json::from_str(line).unwrap();
+        let pair = [&case["old"], &case["new"]];
+        let renderings = pair.map(render);
+        tally.judge("diff", &super::diff(pair[0], pair[1]), || case.clone());
+        (0..case["stops"].as_u64().unwrap())
+            .for_each(|number| test(&tally, pair, renderings.each_ref(), number as usize));
+    }
+    tally.finish();
+}

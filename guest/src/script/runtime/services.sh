@@ -14,17 +14,26 @@ install_packages() {
 	umask 022
 	if have apt-get; then
 		export DEBIAN_FRONTEND=noninteractive
-		bounded dpkg --force-confold --configure -a || :
-		bounded apt-get update -qq || :
-		bounded apt-get install -qqy -o Dpkg::Use-Pty=0 -o DPkg::Lock::Timeout=120 -o Dpkg::Options::=--force-confold "$@"
+		quietly dpkg --force-confold --configure -a || :
+		quietly apt-get update -qq || :
+		quietly apt-get install -qqy -o Dpkg::Use-Pty=0 -o DPkg::Lock::Timeout=120 -o Dpkg::Options::=--force-confold "$@"
 		return
 	fi
 	for manager in dnf yum tdnf zypper; do
 		have "$manager" || continue
-		bounded "$manager" install -y "$@"
+		quietly "$manager" install -y "$@"
 		return
 	done
 	fail "found no package manager; install $* and run this again"
+}
+
+# Shows a program's output only if it fails. A package manager that prints to a dropped connection dies half-way.
+quietly() {
+	if ! bounded "$@" >"$state/output" 2>&1; then
+		tail -n 20 "$state/output" >&2
+		return 1
+	fi
+	rm "$state/output"
 }
 
 service_is() {
