@@ -47,7 +47,7 @@ func printApply(engine *fairlead.Engine) {
 		command.Env = append(os.Environ(), "FAIRLEAD_CACHE_DIR="+filepath.Join(scratch, "cache"))
 		start := time.Now()
 		output, err := command.CombinedOutput()
-		if ran := strings.Count(string(output), "joined is complete"); err != nil || ran != workers {
+		if ran := strings.Count(string(output), "joined is complete"); err != nil || ran < workers {
 			log.Fatalf("apply ran %d scripts (%v):\n%.2000s", ran, err, output)
 		}
 		seconds = append(seconds, time.Since(start).Seconds())

@@ -74,6 +74,9 @@ func (s site) files() map[string]string {
 		if err == nil && !entry.IsDir() && !strings.Contains(path, "/var/lib/fairlead/") && !strings.HasSuffix(path, ".hook") {
 			files[path] = s.read("hosts/" + path).text
 		}
+		if inside, _ := fs.ReadDir(hosts, path); entry.IsDir() && len(inside) == 0 && strings.Contains(path, "/etc/") && entry.Name() != "manifests" {
+			files[path] = "an empty folder"
+		}
 		return err
 	}))
 	return files

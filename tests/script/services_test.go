@@ -2,6 +2,7 @@ package script_test
 
 import (
 	"bufio"
+	"errors"
 	"os"
 	"strings"
 	"syscall"

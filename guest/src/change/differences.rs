@@ -10,6 +10,7 @@ use crate::observe::pod::{Pod, objects};
 use crate::observe::{place_of, texts};
 use crate::response::{Change, ChangeKind, Restart};
 use crate::secrets::passwords;
+use crate::state::installed::{Client, HostGroup};
 use crate::state::{Action, Artifact, Condition, Purpose, Step, When};
 use crate::values::{HostName, HostSet};
 
@@ -24,20 +25,19 @@ fn identity(artifact: &Artifact) -> (&str, bool) {
 }
 
 pub fn changes(old: &[Artifact], new: &[Artifact]) -> Vec<Change> {
-    type Versions = [Option<usize>; 2];
-    let mut places: BTreeMap<_, Versions> = BTreeMap::new();
-    for (side, artifacts) in [old, new].into_iter().enumerate() {
-        for (at, artifact) in artifacts.iter().enumerate() {
-            let hosts = artifact.hosts.iter().map(Some).chain(artifact.hosts.is_empty().then_some(None));
-            hosts.for_each(|host| places.entry((identity(artifact), host)).or_default()[side] = Some(at));
+    let mut versions: BTreeMap<_, Vec<(bool, &Artifact)>> = BTreeMap::new();
+    for (is_new, artifacts) in [(false, old), (true, new)] {
+        artifacts.iter().for_each(|artifact| versions.entry(identity(artifact)).or_default().push((is_new, artifact)));
+    }
+    let mut changes = Vec::new();
+    for versions in versions.values() {
+        let off_hosts = (0..versions.len()).filter(|&at| versions[at].1.hosts.is_empty()).collect();
+        let parts = HostSet::partition(versions.iter().map(|(_, artifact)| &artifact.hosts));
+        for (hosts, own) in parts.into_iter().chain([(HostSet::default(), off_hosts)]) {
+            let side = |wanted| own.iter().map(|&at| versions[at]).rfind(|(is_new, _)| *is_new == wanted);
+            changes.extend(change(side(false).unzip().1, side(true).unzip().1, hosts));
         }
     }
-    let mut alike: BTreeMap<Versions, Vec<HostName>> = BTreeMap::new();
-    places.into_iter().for_each(|((_, host), versions)| alike.entry(versions).or_default().extend(host.cloned()));
-    let change = |([was, is], hosts): (Versions, Vec<HostName>)| {
-        change(was.map(|at| &old[at]), is.map(|at| &new[at]), hosts.into_iter().collect())
-    };
-    let mut changes: Vec<_> = alike.into_iter().filter_map(change).collect();
     changes.sort_by(|left, right| left.hosts.cmp(&right.hosts));
     changes
 }
@@ -124,10 +124,11 @@ fn restart(step: &Step, before: &Old, artifacts: &[Artifact]) -> Option<Restart>
             let keeps_settings = |old: &&Artifact| settings_id.as_ref().is_some_and(|id| old.content.contains(id));
             let reloaded =
                 before.artifacts.iter().filter(keeps_settings).fold(running(), |rest, old| rest.without(&old.hosts));
-            let had_it = |host: &HostName| {
-                before.artifacts.iter().any(|old| old.static_pod() == Some(&container.name) && old.hosts.has(host))
-            };
-            on(format!("{} (a reload)", container.name), reloaded.filter(had_it))
+            let runs_it =
+                |group: &&HostGroup| group.setup.programs.iter().any(|old| old.container() == Some(&container.name));
+            let running: Vec<_> =
+                before.installed.hosts.iter().filter(runs_it).map(|group| group.hosts.clone()).collect();
+            on(format!("{} (a reload)", container.name), reloaded.intersection(&HostSet::union_of(&running)))
         }
         Action::StopService { service } => on(format!("{service} (stopped for good)"), running()),
         // A spare pod is stopped only where the same plan has started it.
@@ -135,6 +136,13 @@ fn restart(step: &Step, before: &Old, artifacts: &[Artifact]) -> Option<Restart>
             on(format!("the {container} pod (stopped for good)"), running())
         }
         Action::SetKubeProxyServer { .. } => in_cluster("the kube-proxy DaemonSet".into()),
+        // Such a step only looks for a plugin that an earlier plan has left on its detour.
+        Action::SetNetworkPluginServer { server, from, .. }
+            if before.installed.dial(Client::NetworkPlugin).is_some_and(|dial| dial.url == *server)
+                && !from.iter().any(|socket| server.ends_with(socket)) =>
+        {
+            None
+        }
         Action::SetNetworkPluginServer { .. } => in_cluster("Calico or Cilium, if it dials the balancer".into()),
         Action::WriteFile { artifact: id, .. } | Action::Apply { artifact: id } => {
             let new = artifacts.iter().find(|new| new.id == *id)?;
@@ -142,7 +150,9 @@ fn restart(step: &Step, before: &Old, artifacts: &[Artifact]) -> Option<Restart>
             match new.static_pod() {
                 Some(pod) => on(
                     format!("the {pod} pod"),
-                    step.hosts.filter(|host| replaced.iter().any(|old| old.hosts.has(host))),
+                    step.hosts.intersection(&HostSet::union_of(
+                        &replaced.iter().map(|old| old.hosts.clone()).collect::<Vec<_>>(),
+                    )),
                 ),
                 None if !replaced.is_empty() && new.purpose == Purpose::Workload => {
                     in_cluster(format!("the pods of {id}"))

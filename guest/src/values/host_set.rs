@@ -133,7 +133,11 @@ struct Walk<'s>(&'s [HostName]);
 impl Walk<'_> {
     fn reaches(&mut self, name: &HostName) -> bool {
         // Most sets have most of their names in common, so the next one is the likeliest.
-        let found = if self.0.first().is_some_and(|next| next.is(name)) { Ok(0) } else { self.0.binary_search(name) };
+        let found = if self.0.first().is_some_and(|next| next.is(name) || next == name) {
+            Ok(0)
+        } else {
+            self.0.binary_search(name)
+        };
         self.0 = &self.0[found.map_or_else(|after| after, |at| at + 1)..];
         found.is_ok()
     }

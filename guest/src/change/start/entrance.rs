@@ -3,8 +3,9 @@
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::census::is_name_of_host;
-use super::observed::{entrance_on_hosts, has_made_way};
+use super::observed::{entrance_among, has_made_way};
 use crate::model::Entry;
+use crate::state::installed::Client;
 use crate::state::{Entrance, Installed};
 use crate::values::{Port, split_url, url};
 
@@ -12,7 +13,14 @@ use crate::values::{Port, split_url, url};
 /// survey showed, and the entrance of the old input if there is one.
 pub fn surveyed(found: &Installed, to: &Installed) -> Option<Entrance> {
     let wanted = to.cluster.entrance.as_ref()?;
-    let (on_hosts, dialled) = (entrance_on_hosts(found, to), dialled(found));
+    let dialled = dialled(found);
+    // `cluster-info` is the last client to leave a port. After that, a proxy on the nodes is no reason for another detour.
+    let has_all_left = |port| {
+        let has_domain = found.hosts.iter().any(|group| !group.setup.names.is_empty());
+        let is_last = has_domain && port != wanted.port && found.dial(Client::ClusterInfo).is_some();
+        is_last && dialled.iter().all(|(_, own)| *own != port)
+    };
+    let on_hosts = entrance_among(found, to, |kind, port| kind != Entry::LocalProxy || !has_all_left(port));
     let is_wanted =
         |place: &Entrance| (place.kind, place.address, place.port) == (wanted.kind, wanted.address, wanted.port);
     // No file shows a balancer that is off the hosts.

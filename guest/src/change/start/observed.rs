@@ -274,6 +274,11 @@ fn merge(stated: &Setup, found: &Setup, files: Option<&Files>, is_shown_whole: b
 
 /// Where the balancer that was found takes connections. If there are two, it is the one that is not wanted.
 pub fn entrance_on_hosts(found: &Installed, to: &Installed) -> Option<Entrance> {
+    entrance_among(found, to, |_, _| true)
+}
+
+/// As [`entrance_on_hosts`], where one that is not wanted counts only if it `is_in_use`, by its kind and port.
+pub fn entrance_among(found: &Installed, to: &Installed, is_in_use: impl Fn(Entry, Port) -> bool) -> Option<Entrance> {
     let wanted = to.cluster.entrance.as_ref()?;
     let api_port = found.cluster.servers.first()?.port;
     let mut entrances: Vec<(Entry, Option<IpAddr>, Port)> = Vec::new();
@@ -299,7 +304,9 @@ pub fn entrance_on_hosts(found: &Installed, to: &Installed) -> Option<Entrance> 
         }
     }
     let is_wanted = |entrance: &(Entry, Option<IpAddr>, Port)| *entrance == (wanted.kind, wanted.address, wanted.port);
-    let &(kind, address, port) = entrances.iter().min_by_key(|entrance| is_wanted(entrance))?;
+    let &(kind, address, port) = entrances
+        .iter()
+        .min_by_key(|entrance| (!is_wanted(entrance) && !is_in_use(entrance.0, entrance.2), is_wanted(entrance)))?;
     let by_address = url(address.unwrap_or(Ipv4Addr::LOCALHOST.into()), port);
     let url = if is_wanted(&(kind, address, port)) { wanted.url.clone() } else { Some(by_address) };
     Some(Entrance { kind, domain: wanted.domain.clone(), address, port, url })

@@ -6,7 +6,7 @@ use super::call;
 use super::hosts::Hosts;
 use super::tally::{Tally, for_each_pair};
 use crate::Response;
-use crate::state::{Members, RunKind, Task};
+use crate::state::{Members, Phase, RunKind, Task};
 
 fn members(response: &Response) -> &Members {
     &response.installed.as_ref().unwrap().cluster
@@ -128,4 +128,16 @@ fn workers_go_in_batches_and_all_others_one_at_a_time() {
     for run in scripts {
         assert!(run.hosts.iter().all(|host| (&**host < "h5") == (run.max_parallel == Some(1))), "{run:?}");
     }
+}
+
+#[test]
+fn a_detour_that_has_ended_is_not_taken_again() {
+    let mut hosts = Hosts::installed(&super::render(&three_servers("haproxy", 6443, false)));
+    let input = three_servers("keepalived", 8443, false);
+    let mut plan = call(&request(&input, &hosts));
+    assert!(plan.plan.iter().any(|step| step.id.starts_with("bypass-")));
+    plan.plan.retain(|step| step.phase != Phase::Finish);
+    hosts.follow(&plan, usize::MAX);
+    let rest: Vec<_> = call(&request(&input, &hosts)).plan.into_iter().map(|step| step.id).collect();
+    assert!(rest.contains(&"kube-proxy-server".into()) && !rest.iter().any(|id| id.starts_with("bypass-")), "{rest:?}");
 }

@@ -25,7 +25,7 @@ make_dir() {
 	fi
 }
 
-# note_missing FOLDER: `remove` takes away the folders that fairlead made.
+# note_missing FOLDER: a folder that fairlead made goes with its last file.
 note_missing() {
 	if [ -z "$1" ] || [ -e "$1" ]; then return; fi
 	printf '%s\n' "${1#"$root"}" >>"$state/folders"
@@ -102,6 +102,7 @@ remove_file() {
 	back_up
 	[ -z "$undoable" ] || link_old_version
 	rm "$name"
+	remove_empty_folders
 }
 
 # Until a kubelet that has just started has heard from the API, it drops the order to end a static pod, and then never

@@ -93,6 +93,7 @@ stop_service() {
 	service_exists "$1" || return 0
 	[ -n "$pending" ] || service_is enabled "$1" || service_is active "$1" || return 0
 	change "stop and disable $1" || return 0
+	remember_service "$1"
 	bounded systemctl disable "$1"
 	bounded systemctl stop "$1"
 }
