@@ -149,6 +149,18 @@ func TestOwnership_services(t *testing.T) {
 	})
 }
 
+func TestOwnership_stoppedServiceComesBack(t *testing.T) {
+	onShell(t, "dash", func(t *testing.T, sh *shell) {
+		write(keepalivedConfig, ownConfigs[keepalivedConfig], 0o644)
+		unit("keepalived", "")
+		write("/run/units/keepalived.active", "", 0o644)
+		sh.converges(steps("step s stop_service keepalived"))
+		wantCalls(t, "systemctl disable keepalived", "systemctl stop keepalived")
+		sh.converges(steps("step r resume_services"))
+		wantCalls(t, "systemctl start keepalived")
+	})
+}
+
 func TestOwnership_killedAtEachCall(t *testing.T) {
 	onShell(t, "dash", func(t *testing.T, sh *shell) {
 		root, sh := joinedRoot(sh, ownConfigs)

@@ -40,10 +40,9 @@ impl<'p> Planner<'p> {
                 steps.iter().all(|kept| kept.id != step.id) && step.group.is_none() && step.when.is_known_at_start()
             };
             let unknown = self.hosts(|group| group.is_unknown);
-            let lone_tests: Vec<_> = self.goal.steps.iter().filter(is_test).filter(is_left_out).collect();
-            lone_tests
-                .into_iter()
-                .for_each(|step| self.plan.add(Step { hosts: step.hosts.intersection(&unknown), ..step.clone() }));
+            for test in self.goal.steps.iter().filter(is_test).filter(is_left_out) {
+                self.plan.add(Step { hosts: test.hosts.intersection(&unknown), ..test.clone() });
+            }
             return self.plan.steps.extend(steps);
         }
         // On a detour, a machine with user data is made only after this phase.

@@ -6,7 +6,7 @@ use super::Planner;
 use super::groups::{Fate, Group};
 use super::obstacles::successor;
 use crate::model::Entry;
-use crate::state::installed::{HostGroup, Program, Runner};
+use crate::state::installed::{HostGroup, OwnedFile, Program, Runner};
 use crate::state::{Action, Condition, ObjectRef, Phase, Purpose, Step, Target, When};
 use crate::values::{HostSet, split_url};
 
@@ -90,16 +90,33 @@ impl Removals {
             self.add(Turn::Address, id, Action::RemoveAddress { address }, why, hosts);
         }
     }
+
+    fn remove(&mut self, file: &OwnedFile, hosts: &HostSet) {
+        let turn = match file.purpose {
+            _ if starts_pods(file) => Turn::Manifest,
+            Purpose::ElectionConfig => Turn::ElectionConfig,
+            _ => Turn::File,
+        };
+        let id = format!("remove{}", file.path.replace(['/', '.'], "-"));
+        self.add(turn, id, Action::RemoveFile { path: file.path.clone() }, UNWANTED, hosts);
+    }
+}
+
+fn starts_pods(file: &OwnedFile) -> bool {
+    file.purpose == Purpose::StaticPod || file.purpose.holds_objects()
+}
+
+fn stops(group: &Group, scope: Scope, program: &Program) -> bool {
+    match scope {
+        Scope::Everything => true,
+        Scope::ReplacedAndHolders if !program.claims.is_empty() => true,
+        _ => successor(group, program).is_none(),
+    }
 }
 
 impl Planner<'_> {
     pub(super) fn take_off(&mut self, phase: Phase, prefix: &str, scope_of: impl Fn(&Group) -> Option<Scope>) {
         let scopes: Vec<_> = self.groups.iter().map(scope_of).collect();
-        let stops = |group: &Group, scope, program: &Program| match scope {
-            Scope::Everything => true,
-            Scope::ReplacedAndHolders if !program.claims.is_empty() => true,
-            _ => successor(group, program).is_none(),
-        };
         let keeps_daemon_set = self.groups.iter().zip(&scopes).any(|(group, scope)| {
             let goes_on = |program: &Program| scope.is_none_or(|scope| !stops(group, scope, program));
             group.has.programs.iter().any(|program| program.is_daemon_set() && goes_on(program))
@@ -108,7 +125,7 @@ impl Planner<'_> {
         let has_pods = self.groups.iter().any(|group| group.has.programs.iter().any(Program::is_daemon_set));
         let ends_daemon_set = self.has_old_objects && !keeps_daemon_set && (has_pods || phase == Phase::Finish);
         let deletion = self.deletion(ends_daemon_set, phase);
-        let (cluster, is_teardown) = (&self.to.cluster, self.goal.is_teardown);
+        let cluster = &self.to.cluster;
         let (mut removals, mut has_holder) = (Removals::default(), false);
         for (group, scope) in self.groups.iter_mut().zip(scopes).filter_map(|(group, scope)| Some((group, scope?))) {
             let programs = std::mem::take(&mut group.has.programs);
@@ -146,43 +163,37 @@ impl Planner<'_> {
                 );
             }
             let wants = group.wants;
-            group.has.files.retain(|file| {
-                let is_stopped = stopping.iter().any(|program| file.belongs_to(program))
-                    && !staying.iter().any(|program| file.belongs_to(program));
-                let goes = match scope {
-                    // k3s and RKE2 read theirs at each start, and clients may still dial its names.
-                    _ if file.purpose == Purpose::CertificateNames && !cluster.is_kubeadm() => {
-                        wants.files.iter().any(|new| new.purpose == file.purpose && new.path != file.path)
-                            && scope == Scope::Unwanted
-                    }
-                    Scope::Everything => true,
-                    Scope::Unwanted => wants.file(&file.path).is_none(),
-                    _ => is_stopped || (ends_daemon_set && file.purpose.holds_objects()),
-                };
-                if goes {
-                    let starts_pods = file.purpose == Purpose::StaticPod || file.purpose.holds_objects();
-                    group.removed.extend(starts_pods.then(|| file.path.clone()));
-                    let turn = match file.purpose {
-                        _ if starts_pods => Turn::Manifest,
-                        Purpose::ElectionConfig => Turn::ElectionConfig,
-                        _ => Turn::File,
-                    };
-                    let path = file.path.clone();
-                    removals.add(
-                        turn,
-                        format!("remove{}", path.replace(['/', '.'], "-")),
-                        Action::RemoveFile { path },
-                        UNWANTED,
-                        &group.hosts,
-                    );
+            let goes = |file: &OwnedFile| match scope {
+                // k3s and RKE2 read theirs at each start, and clients may still dial its names.
+                _ if file.purpose == Purpose::CertificateNames && !cluster.is_kubeadm() => {
+                    wants.files.iter().any(|new| new.purpose == file.purpose && new.path != file.path)
+                        && scope == Scope::Unwanted
                 }
-                !goes
-            });
+                Scope::Everything => true,
+                Scope::Unwanted => wants.file(&file.path).is_none(),
+                _ => {
+                    let is_used_by = |programs: &[Program]| programs.iter().any(|program| file.belongs_to(program));
+                    (is_used_by(&stopping) && !is_used_by(&staying))
+                        || (ends_daemon_set && file.purpose.holds_objects())
+                }
+            };
+            for file in group.has.files.extract_if(.., |file| goes(file)) {
+                removals.remove(&file, &group.hosts);
+                group.removed.extend(starts_pods(&file).then_some(file.path));
+            }
             group.has.programs = staying;
         }
         self.has_old_objects &= !ends_daemon_set;
 
         let start = self.plan.steps.len();
+        self.add_removals(removals, phase, prefix, ends_daemon_set);
+        if has_holder {
+            self.plan.roll_since(start, REMOVAL_GROUP);
+        }
+    }
+
+    fn add_removals(&mut self, removals: Removals, phase: Phase, prefix: &str, ends_daemon_set: bool) {
+        let (cluster, is_teardown) = (&self.to.cluster, self.goal.is_teardown);
         for ((turn, id), (action, why, hosts)) in removals.0 {
             let target = if turn == Turn::Objects { Target::Cluster } else { Target::Host };
             // Without the API, a DaemonSet's pod stops only with its node.
@@ -192,9 +203,6 @@ impl Planner<'_> {
                 // A host that was reset has neither the credentials nor the pod.
                 self.plan.add(if turn == Turn::Objects { step.when(When::joined(cluster.distribution)) } else { step });
             }
-        }
-        if has_holder {
-            self.plan.roll_since(start, REMOVAL_GROUP);
         }
     }
 
