@@ -8,6 +8,10 @@ pub const CONFIG_WORD_BYTES: usize = 256;
 pub const INCLUDED_FILES: usize = 256;
 /// The servers of one config, counted once for each port that leads to them.
 pub const CONFIG_SERVERS: usize = 1_000_000;
+/// Hosts that hold a VIP by unicast VRRP. Each one's config lists all the others.
+pub const UNICAST_PEERS: usize = 256;
+/// What one rule lists before it only counts the rest.
+pub const FINDINGS_OF_A_RULE: usize = 1_000;
 pub const DEPTH: usize = 64;
 /// Keys and values in all files together: 100,000 hosts with network data fit.
 pub const VALUES: usize = 8_000_000;
@@ -24,8 +28,6 @@ pub const EXPRESSION_LENGTH: usize = 200;
 pub const TEMPLATE_FUEL: u64 = 1_000_000;
 /// What the user's templates give in all, and the text in any one value.
 pub const OUTPUT_BYTES: usize = 8 << 20;
-/// Hosts that one of the user's rules names before it only counts the rest.
-pub const FINDINGS_OF_A_RULE: usize = 1_000;
 
 /// For one evaluation of one of the user's rules, or one rendering of a template: enough for a few passes over the hosts.
 pub fn fuel_of_an_evaluation(hosts: usize) -> u64 {

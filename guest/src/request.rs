@@ -56,12 +56,15 @@ record! {
 }
 
 impl Options {
-    /// Whether the field at this path says how to log in, and the request says so too.
-    pub fn overrules_login(&self, path: &str) -> bool {
-        let Some((ssh, (_, field))) = self.ssh.as_ref().zip(path.rsplit_once("].ssh.")) else { return false };
-        let stated =
-            [("user", ssh.user.is_some()), ("port", ssh.port.is_some()), ("identityFile", ssh.identity_file.is_some())];
-        stated.contains(&(field, true))
+    /// The ends of the paths of the hosts' logins that flags replace, so that a fault in those does not matter.
+    pub fn overruled_logins(&self) -> Vec<&'static str> {
+        let Some(ssh) = &self.ssh else { return Vec::new() };
+        let fields = [
+            ssh.user.as_ref().map(|_| "].ssh.user"),
+            ssh.port.map(|_| "].ssh.port"),
+            ssh.identity_file.as_ref().map(|_| "].ssh.identityFile"),
+        ];
+        fields.into_iter().flatten().collect()
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a balancer implements, beyond describing itself to the rules.
 
+use serde_json::Value as Json;
+
 use super::footprint::Footprint;
 use crate::findings::Findings;
 use crate::job::Job;
@@ -12,6 +14,11 @@ pub trait Installer: Balancer {
 
     /// States what it may have put on some hosts, and off the hosts.
     fn footprint(&self, footprint: &mut Footprint);
+
+    /// The values of its fields that have defaults, beyond its proxy's tuning, for the user's rules.
+    fn in_force(&self, _: &Cluster) -> Json {
+        Json::Null
+    }
 
     /// The rules that only this balancer can break.
     fn rules(&self) -> Option<&'static RuleSet> {

@@ -63,6 +63,18 @@ macro_rules! balancers {
             &external::External {}
         }
 
+        /// The fields of every type, so that one rule fits any cluster. Those of the cluster's own type have their values.
+        pub fn view(cluster: &$crate::model::Cluster) -> $crate::document::View {
+            use $crate::document::{Decode, View};
+            let mut fields = View::Record(vec![("type", View::Value(cluster.balancer_type.into()))]);
+            $(fields.complete(<$settings>::view(cluster.settings()));)+
+            if let Some(tuning) = cluster.balancer.tuning(cluster) {
+                fields.update(&tuning.to_json());
+            }
+            fields.update(&installer(cluster).in_force(cluster));
+            fields
+        }
+
         impl<'a> $crate::document::Decode<'a> for Settings {
             fn decode(
                 node: &'a $crate::syntax::Node<'a>,

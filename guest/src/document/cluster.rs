@@ -5,7 +5,7 @@ use crate::findings::Findings;
 use crate::syntax::Node;
 use crate::syntax::path::Path;
 use crate::values::{
-    Bounded, CertName, ClusterName, Domain, HostName, Identifier, Port, Registry, Subnet, Version, choice,
+    AddressRange, Bounded, CertName, ClusterName, Domain, HostName, Identifier, Port, Registry, Subnet, Version, choice,
 };
 
 pub const LATEST_REVISION: u32 = 2;
@@ -29,6 +29,8 @@ record! {
         /// Whether the API servers answer `/readyz` without credentials. Default: true on kubeadm; false on kops, k3s
         /// and RKE2.
         "anonymousAuth" anonymous_auth: bool,
+        /// Whether etcd, or another datastore, runs on none of the hosts. Default: false.
+        "externalEtcd" external_etcd: bool,
         /// The load-balanced interface, or a network id in OpenStack network data.
         "interface" interface: Identifier,
         "kubeProxy" kube_proxy: KubeProxy,
@@ -37,6 +39,8 @@ record! {
         "podSubnets" pod_subnets: Vec<Subnet>,
         /// The ranges of Service addresses. A VIP must be outside them.
         "serviceSubnets" service_subnets: Vec<Subnet>,
+        /// What MetalLB or the like hands out to Services of type LoadBalancer, if one runs. A VIP must be outside it.
+        "servicePools" service_pools: Vec<AddressRange>,
         /// The extra names in the API servers' certificates. If given, they are checked against the endpoint.
         "certSANs" cert_sans: Vec<CertName>,
         /// Replaces the registry of every default image. May hold a path.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value as Json};
 
+use super::View;
 use crate::findings::input::{invalid_value, missing_field};
 use crate::findings::{Finding, Findings};
 use crate::secrets::{self, passwords};
@@ -18,6 +19,11 @@ pub trait Decode<'a>: Sized {
 
     /// The value in its usual spelling and without secrets, for `import`. An invalid one stays as it was written.
     fn normalize(node: &Node, path: Path) -> Json;
+
+    /// Nothing for a secret, or for a part in another program's format.
+    fn view(_: Option<&Self>) -> View {
+        View::NOTHING
+    }
 
     /// A placeholder for an invalid item of a list, so that findings about later items have the right index.
     fn stand_in() -> Option<Self> {
@@ -41,6 +47,9 @@ pub fn expect(is_right: bool, expected: &str, node: &Node, path: Path, findings:
 #[cold]
 #[inline(never)]
 fn report_wrong_kind(expected: &str, node: &Node, path: Path, findings: &mut Findings) {
+    if findings.count_if_flooded(&invalid_value::RULE) {
+        return;
+    }
     let message = format!("`{path}` must be {expected}, but it is {}", node.kind());
     findings.add(invalid(node, path, message, format!("Write it as {expected}; check its indentation.")));
 }
@@ -76,7 +85,9 @@ fn parse<T: Scalar>(text: &str, node: &Node, path: Path, findings: &mut Findings
 #[cold]
 #[inline(never)]
 fn report_invalid(text: &str, hint: fn(&str) -> String, node: &Node, path: Path, findings: &mut Findings) {
-    findings.add(invalid(node, path, format!("{} is not valid for `{path}`", quoted(text)), hint(text)));
+    if !findings.count_if_flooded(&invalid_value::RULE) {
+        findings.add(invalid(node, path, format!("{} is not valid for `{path}`", quoted(text)), hint(text)));
+    }
 }
 
 /// What `import` wrote in a password's place must not reach a config.
@@ -133,6 +144,15 @@ impl<'a, T: Scalar> Decode<'a> for T {
             _ => without_secrets(node),
         }
     }
+
+    fn view(value: Option<&Self>) -> View {
+        let json = value.map(T::to_json).unwrap_or_default();
+        View::Value(json.as_str().filter(|_| T::MAY_HOLD_PASSWORD).map(masked).unwrap_or(json))
+    }
+}
+
+fn masked(text: &str) -> Json {
+    if secrets::is_private_key(text) { secrets::MASK.into() } else { passwords::replace(text, secrets::MASK).into() }
 }
 
 /// A lone value counts as a list of one, and blank items are passed over.
@@ -151,6 +171,10 @@ impl<'a, T: Decode<'a>> Decode<'a> for Vec<T> {
         let items = node.one_or_more().iter().filter(|item| !item.is_blank());
         items.enumerate().map(|(index, item)| T::normalize(item, Path::Index(&path, index))).collect()
     }
+
+    fn view(items: Option<&Self>) -> View {
+        View::Value(items.into_iter().flatten().map(|item| T::view(Some(item)).into_json()).collect())
+    }
 }
 
 impl<'a, K: Scalar + Ord, V: Decode<'a>> Decode<'a> for BTreeMap<K, V> {
@@ -167,6 +191,16 @@ impl<'a, K: Scalar + Ord, V: Decode<'a>> Decode<'a> for BTreeMap<K, V> {
     fn normalize(node: &Node, path: Path) -> Json {
         let entries = node.entries().iter();
         entries.map(|entry| (entry.key.trim(), V::normalize(&entry.node, Path::Key(&path, &entry.key)))).collect()
+    }
+
+    fn view(entries: Option<&Self>) -> View {
+        let entry = |(key, value): (&K, &V)| {
+            let key = key.to_json().as_str().unwrap_or_default().to_owned();
+            let value =
+                if secrets::is_secret_key(&key) { secrets::MASK.into() } else { V::view(Some(value)).into_json() };
+            (key, value)
+        };
+        View::Value(entries.into_iter().flatten().map(entry).collect())
     }
 }
 
@@ -196,6 +230,10 @@ impl<'a> Decode<'a> for MaybeSecret {
     fn normalize(node: &Node, path: Path) -> Json {
         let is_secret = matches!(path, Path::Key(_, key) if secrets::is_secret_key(key)) && !node.is_blank();
         if is_secret { Secret::normalize(node, path) } else { Text::normalize(node, path) }
+    }
+
+    fn view(value: Option<&Self>) -> View {
+        View::Value(value.map(|value| masked(value.0.reveal())).unwrap_or_default())
     }
 }
 
@@ -288,6 +326,12 @@ macro_rules! record {
                 let mut fields = serde_json::Map::new();
                 $($crate::document::normalize_field(&mut fields, node, path, $key, <$type as $crate::document::Decode<'a>>::normalize);)*
                 fields.into()
+            }
+
+            fn view(record: Option<&Self>) -> $crate::document::View {
+                $crate::document::View::Record(vec![
+                    $(($key, <$type as $crate::document::Decode<'a>>::view(record.and_then(|record| record.$field.as_ref()))),)*
+                ])
             }
 
             fn stand_in() -> Option<Self> {

@@ -9,6 +9,7 @@ mod login;
 mod observed;
 mod policy;
 mod proxy;
+mod view;
 
 use std::collections::BTreeMap;
 
@@ -24,6 +25,7 @@ pub use login::Ssh;
 pub use observed::{Observed, Probe};
 pub use policy::{CustomRule, Level, Policy, RuleSubject};
 pub use proxy::{HealthCheck, Timeouts};
+pub use view::View;
 
 record! {
     /// A Kubernetes cluster, its hosts, and the load balancer that it should have in front of its API servers.

@@ -3,6 +3,7 @@ use std::net::IpAddr;
 use super::network::{Interface, Network};
 use crate::document::{self, Role, State};
 use crate::values::{HostAddress, HostName, Identifier};
+use crate::words::quoted;
 
 pub struct Host<'a> {
     pub stated: &'a document::Host<'a>,
@@ -119,9 +120,24 @@ impl Host<'_> {
 
     /// The kernel's name for the interface that should hold a VIP, if anything tells it.
     pub fn device(&self) -> Option<&str> {
-        match &self.network {
-            Some(_) => self.link()?.device.as_deref(),
-            None => self.interface.map(|name| &**name),
+        let stated = self.interface.map(|name| &**name);
+        if self.network.is_none() {
+            return stated;
+        }
+        let link = self.link()?;
+        link.device.as_deref().or(stated.filter(|name| link.may_be_called(name)))
+    }
+
+    /// How to make that name known.
+    pub fn how_to_name_device(&self) -> String {
+        match self.link().and_then(|link| link.device_by_version.as_ref()) {
+            Some([older, newer]) => format!(
+                "cloud-init calls it {} before 26.1, and {} from then on. Set `cluster.interface` or the host's own to the one that applies.",
+                quoted(older),
+                quoted(newer)
+            ),
+            None => "Set `cluster.interface` or the host's own. In network data, give the link a `name` or `set-name`."
+                .into(),
         }
     }
 }

@@ -27,12 +27,29 @@ pub struct Interface {
     pub link: String,
     /// The kernel's name, where the data tells it.
     pub device: Option<String>,
+    /// In place of that, the names that cloud-init gives it before 26.1 and from then on.
+    pub device_by_version: Option<[String; 2]>,
+    /// What keeps it from coming up.
+    pub obstacle: Option<Obstacle>,
     pub statics: Vec<Static>,
     /// How it gets addresses that are not static, such as `DHCP`.
     pub dynamic: Option<&'static str>,
     /// The bond or bridge that it is part of, or a VLAN on it.
     pub carries: Option<String>,
     pub span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub struct Obstacle {
+    pub cause: &'static str,
+    pub hint: &'static str,
+    pub span: Span,
+}
+
+impl Obstacle {
+    pub fn left_down(span: Span) -> Self {
+        Self { cause: "it is left down at boot", hint: "Remove this setting.", span }
+    }
 }
 
 pub struct Static {
@@ -50,6 +67,11 @@ pub struct Dangling {
 impl Interface {
     pub fn name(&self) -> &str {
         if self.id.is_empty() { self.device.as_deref().unwrap_or(&self.link) } else { &self.id }
+    }
+
+    /// Whether the kernel may know it by this name.
+    pub fn may_be_called(&self, name: &str) -> bool {
+        self.device.iter().chain(self.device_by_version.iter().flatten()).any(|device| device == name)
     }
 
     pub fn addresses(&self) -> impl Iterator<Item = HostAddress> {

@@ -1,7 +1,9 @@
 //! A proxy's timeouts and health checks, with their defaults.
 
+use serde_json::{Value as Json, json};
+
 use crate::document::{HealthCheck, Timeouts};
-use crate::values::{Duration, Image, UrlPath};
+use crate::values::{Duration, Image, Scalar, UrlPath};
 
 /// The first with `http-request return`, and with `use-server` by a variable.
 pub const OLDEST_HAPROXY: [u32; 2] = [2, 2];
@@ -58,6 +60,17 @@ impl<'s> Tuning<'s> {
             max_connections,
             image: None,
         }
+    }
+
+    /// In the shape of a balancer's fields.
+    pub fn to_json(&self) -> Json {
+        let [connect, idle, interval, timeout] =
+            [self.connect, self.idle, self.interval, self.timeout].map(|time| time.to_json());
+        json!({
+            "maxConnections": self.max_connections,
+            "timeouts": {"connect": connect, "idle": idle},
+            "healthCheck": {"interval": interval, "timeout": timeout, "fall": self.fall, "rise": self.rise},
+        })
     }
 
     /// The time to the next probe once one has failed.

@@ -5,12 +5,12 @@ use crate::document::{Decode, Document};
 use crate::findings::input::missing_field;
 use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, Host};
-use crate::read::{read, registered_servers};
+use crate::read::{Reading, read, registered_servers};
 use crate::request::{Input, Options};
 use crate::resolve::resolve;
 use crate::rules::document::retired_revision;
 use crate::rules::hosts::undefined_host;
-use crate::syntax::path::{Path, span_of};
+use crate::syntax::path::Path;
 use crate::syntax::{Node, Sources};
 use crate::{policy, words};
 
@@ -18,13 +18,13 @@ pub const BALANCER: Path = Path::Key(&Path::Key(&Path::Root, "cluster"), "balanc
 
 /// Resolves a tree and runs `work` on the cluster. Then gives each finding its final severity, and its place.
 pub fn with_tree<T>(
-    tree: &Node,
+    reading: &Reading,
     options: &Options,
     sources: &Sources,
     findings: &mut Findings,
     work: impl FnOnce(&Cluster, &mut Findings) -> T,
 ) -> T {
-    let mut document = Document::decode(tree, Path::Root, findings).unwrap_or_default();
+    let mut document = Document::decode(&reading.tree, Path::Root, findings).unwrap_or_default();
     let founder = document.founder();
     let stated = document.cluster.get_or_insert_default();
     stated.init_host = stated.init_host.take().or(founder);
@@ -34,12 +34,7 @@ pub fn with_tree<T>(
     cluster.registered_servers = registered_servers(&cluster);
     let result = work(&cluster, findings);
     settle(&cluster, options, findings);
-    findings.retain(|finding| {
-        if finding.span.is_none() {
-            finding.span = span_of(tree, &finding.path);
-        }
-        true
-    });
+    findings.change(|finding| reading.explain(finding));
     result
 }
 
@@ -51,8 +46,8 @@ pub fn with_cluster<'a, T>(
     findings: &mut Findings,
     work: impl FnOnce(&Node, &Cluster, &mut Findings) -> T,
 ) -> Option<T> {
-    let tree = read(input, sources, findings)?;
-    Some(with_tree(&tree, options, sources, findings, |cluster, findings| work(&tree, cluster, findings)))
+    let reading = read(input, options, sources, findings)?;
+    Some(with_tree(&reading, options, sources, findings, |cluster, findings| work(&reading.tree, cluster, findings)))
 }
 
 /// Runs the rules, and tells whether the cluster may be rendered.
@@ -63,14 +58,12 @@ pub fn check(cluster: &Cluster, options: &Options, findings: &mut Findings) -> b
 }
 
 fn settle(cluster: &Cluster, options: &Options, findings: &mut Findings) {
-    findings.retain(|finding| !options.overrules_login(&finding.path));
     policy::severity::apply(cluster, findings);
     if options.strict == Some(true) {
-        findings.retain(|finding| {
+        findings.change(|finding| {
             if finding.severity == Severity::Warning {
                 finding.severity = Severity::Error;
             }
-            true
         });
     }
 }

@@ -28,6 +28,8 @@ const UNUSED: &[&str] = &[
     "cluster.anonymousAuth",
     "cluster.podSubnets",
     "cluster.serviceSubnets",
+    "cluster.servicePools",
+    "cluster.externalEtcd",
     "observed.nodes",
     "observed.probes",
 ];

@@ -38,8 +38,8 @@ pub fn with_sides<'a, T>(
 ) -> Option<T> {
     let mut old_findings = Findings::default();
     let saved = old.as_ref().and_then(saved_response);
-    let old_tree = old.filter(|_| saved.is_none()).map(|old| read(old, sources, &mut old_findings));
-    let new_tree = read(new, sources, findings);
+    let old_tree = old.filter(|_| saved.is_none()).map(|old| read(old, options, sources, &mut old_findings));
+    let new_tree = read(new, options, sources, findings);
 
     let compare_with = |old: OldSide| {
         with_tree(new_tree.as_ref()?, options, sources, findings, |cluster, findings| {
@@ -74,11 +74,12 @@ pub fn with_sides<'a, T>(
         }
     };
     // What is amiss with the old input matters only if it keeps that from rendering.
-    for mut finding in old_findings.into_vec().into_iter().filter(|finding| finding.severity == Severity::Error) {
+    old_findings.retain(|finding| {
         finding.message.insert_str(0, "in the old input, ");
         finding.path = format!("old.{}", finding.path.trim_start_matches("old")).trim_end_matches('.').into();
-        findings.add(finding);
-    }
+        finding.severity == Severity::Error
+    });
+    findings.append(old_findings);
     result
 }
 

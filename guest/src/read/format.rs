@@ -1,5 +1,6 @@
 //! What a format declares of itself.
 
+use super::advice::Advice;
 use super::inputs::Inputs;
 use crate::findings::Findings;
 use crate::rules::RuleSet;
@@ -13,6 +14,8 @@ pub struct Format {
     /// Whether those objects can tell the hosts of a `ControlPlaneBalancer` in a kustomization.
     pub lists_hosts: bool,
     pub rules: Option<&'static RuleSet>,
+    /// Replaces the help of general rules, where the user can mend the fault in this format's own files.
+    pub advice: &'static [Advice],
     /// Takes what it recognises from the inputs, and gives partial documents.
     pub read: for<'a> fn(&mut Inputs<'a>, &mut Findings) -> Vec<Node<'a>>,
 }

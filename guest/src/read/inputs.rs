@@ -4,9 +4,9 @@ use super::deferred::DeferredFindings;
 use super::paste_marks::with_paste_hint;
 use super::rules::several_clusters;
 use crate::findings::input::{invalid_syntax, unknown_format};
-use crate::findings::{Finding, Findings};
+use crate::findings::{Finding, Findings, Severity};
 use crate::resolve::is_network_data;
-use crate::syntax::{self, Budget, Node, Source, SyntaxError, Value};
+use crate::syntax::{self, Budget, Node, Source, Span, SyntaxError, Value};
 
 type Documents<'a> = Result<Vec<Node<'a>>, SyntaxError>;
 
@@ -18,7 +18,7 @@ struct File<'a> {
 
 pub struct Inputs<'a> {
     files: Vec<File<'a>>,
-    repeated_keys: Vec<Finding>,
+    repeated_keys: Findings,
     refusals: Vec<Finding>,
     pub budget: Budget,
     /// Whether hosts get their `ssh`.
@@ -37,7 +37,7 @@ impl<'a> Inputs<'a> {
         let files = sources.map(parse).collect();
         Self {
             files,
-            repeated_keys: Vec::new(),
+            repeated_keys: Findings::default(),
             refusals: Vec::new(),
             budget,
             with_logins,
@@ -47,6 +47,11 @@ impl<'a> Inputs<'a> {
 
     pub fn sources(&self) -> impl Iterator<Item = &Source<'a>> {
         self.files.iter().map(|file| &file.source)
+    }
+
+    /// The places of the files that a format has taken from so far.
+    pub fn taken(&self) -> impl Iterator<Item = Span> {
+        self.files.iter().filter(|file| file.recognised).map(|file| file.source.span)
     }
 
     pub fn mentions(&self, name: &str) -> bool {
@@ -67,11 +72,13 @@ impl<'a> Inputs<'a> {
             .collect()
     }
 
-    /// Takes the JSON or YAML files that are `wanted` for their names, whatever they hold.
-    pub fn take_named(&mut self, wanted: impl Fn(&str) -> bool) -> Vec<(Source<'a>, Node<'a>)> {
+    /// Takes the JSON or YAML files that are `wanted` for their names, whatever they hold. An empty one has no node.
+    pub fn take_named(&mut self, wanted: impl Fn(&str) -> bool) -> Vec<(Source<'a>, Option<Node<'a>>)> {
         let mut taken = Vec::new();
         for (source, documents) in self.take_files(|file| wanted(file.source.name)) {
-            taken.extend(self.parsed(&source, documents).into_iter().flatten().map(|document| (source, document)));
+            let documents = self.parsed(&source, documents).unwrap_or_default();
+            taken.extend(documents.is_empty().then_some((source, None)));
+            taken.extend(documents.into_iter().map(|document| (source, Some(document))));
         }
         taken
     }
@@ -116,12 +123,16 @@ impl<'a> Inputs<'a> {
     pub fn note_repeated_keys(&mut self, document: &Node) {
         let mut repeated = Vec::new();
         document.repeated_keys(&mut repeated);
-        self.repeated_keys.extend(repeated.into_iter().map(invalid_syntax::repeated_key));
+        for entry in repeated {
+            if !self.repeated_keys.count_if_full(invalid_syntax::RULE.code.into(), Severity::Error) {
+                self.repeated_keys.add(invalid_syntax::repeated_key(entry));
+            }
+        }
     }
 
     /// Reports the files that nothing could read, and gives the deferred findings if every file was read.
     pub fn finish(self, formats: &[&str], findings: &mut Findings) -> Option<DeferredFindings> {
-        self.repeated_keys.into_iter().for_each(|finding| findings.add(finding));
+        findings.append(self.repeated_keys);
         let any_recognised = self.files.iter().any(|file| file.recognised);
         let faults = self.files.iter().filter_map(|file| fault(file, any_recognised, formats));
         (faults.chain(self.refusals).map(|finding| findings.add(finding)).count() == 0).then_some(self.deferred)

@@ -1,5 +1,6 @@
 //! Merges the request's files, inline fields and `set` into one tree in the document's shape.
 
+mod advice;
 mod deferred;
 mod format;
 mod formats;
@@ -11,16 +12,18 @@ mod merge;
 mod mistyped;
 mod paste_marks;
 mod policies;
+mod repeats;
 mod rules;
 mod set;
 mod upgrade;
 
+pub use advice::Reading;
 pub use formats::nodes::registered_servers;
 
 use crate::findings::Findings;
 use crate::findings::input::limit_exceeded;
 use crate::limits;
-use crate::request::Input;
+use crate::request::{Input, Options};
 use crate::rules::RuleSet;
 use crate::syntax::{Node, Source, Sources};
 use formats::nodes;
@@ -30,9 +33,15 @@ use policies::Authority;
 use rules::several_clusters;
 
 /// Gives nothing if a file cannot be read at all: what the rest seems to lack may be in that file.
-pub fn read<'a>(input: Input<'a>, sources: &mut Sources<'a>, findings: &mut Findings) -> Option<Node<'a>> {
+pub fn read<'a>(
+    input: Input<'a>,
+    options: &Options,
+    sources: &mut Sources<'a>,
+    findings: &mut Findings,
+) -> Option<Reading<'a>> {
+    findings.ignore(options.overruled_logins());
     let (mut descriptions, mut templates, mut policy_files) = (Vec::new(), Vec::new(), Vec::new());
-    for file in &input.files {
+    for file in repeats::each_once(input.files) {
         let source = sources.add(file.name, file.text, file.from_folder);
         policy_files.extend(file.is_policy.then_some(source.span));
         match file.template {
@@ -41,7 +50,9 @@ pub fn read<'a>(input: Input<'a>, sources: &mut Sources<'a>, findings: &mut Find
         }
     }
     let mut inputs = Inputs::new(descriptions.into_iter(), input.with_logins);
-    let mut layers = formats::read_all(&mut inputs, findings);
+    let (mut layers, imports) = formats::read_all(&mut inputs, findings);
+    let has_document =
+        layers.iter().any(|layer| layer.origin == Origin::Document && layer.tree.entry("cluster").is_some());
     inputs.note_repeated_keys(&input.inline);
     let deferred = inputs.finish(&formats::names(), findings)?;
     layers.extend(templates);
@@ -76,7 +87,8 @@ pub fn read<'a>(input: Input<'a>, sources: &mut Sources<'a>, findings: &mut Find
     } else {
         name_after_object(&mut tree, metadata);
     }
-    (has_few_enough_hosts(&tree, findings) && !findings.has(limit_exceeded::RULE.code)).then_some(tree)
+    let is_within_limits = has_few_enough_hosts(&tree, findings) && !findings.has(limit_exceeded::RULE.code);
+    is_within_limits.then_some(Reading { tree, imports, has_document })
 }
 
 /// Whether an object in a kustomization may tell of the cluster's hosts.

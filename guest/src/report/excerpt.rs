@@ -39,16 +39,16 @@ fn group(diagnostic: &Diagnostic, line: Option<(String, Range<usize>)>) -> Group
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let group = Group::with_title(level.primary_title(&diagnostic.message).id(&diagnostic.code));
+    let group = Group::with_title(level.primary_title(printable(&diagnostic.message)).id(&diagnostic.code));
     let group = match (&diagnostic.location, line) {
         (Some(at), Some((line, range))) => group.element(
             Snippet::source(line)
-                .path(printable(&at.source))
+                .path(file_name(&at.source))
                 .line_start(at.line as usize)
                 .annotation(AnnotationKind::Primary.span(range)),
         ),
         (Some(at), None) => {
-            group.element(Origin::path(printable(&at.source)).line(at.line as usize).char_column(at.column as usize))
+            group.element(Origin::path(file_name(&at.source)).line(at.line as usize).char_column(at.column as usize))
         }
         (None, _) if diagnostic.path.is_empty() => group,
         (None, _) => group.element(Origin::path(&diagnostic.path)),
@@ -58,7 +58,16 @@ fn group(diagnostic: &Diagnostic, line: Option<(String, Range<usize>)>) -> Group
 
 /// Keeps a file's bytes from being a terminal's commands.
 pub fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "\u{fffd}")
+    text.replace(is_command, "\u{fffd}")
+}
+
+fn is_command(character: char) -> bool {
+    character.is_control() && !matches!(character, '\n' | '\t')
+}
+
+/// A line end in it could pass for a diagnostic of its own.
+fn file_name(name: &str) -> String {
+    printable(name).replace('\n', "\u{fffd}")
 }
 
 fn tally(diagnostics: &[Diagnostic]) -> String {
@@ -111,8 +120,11 @@ fn masked_line(source: &Source, range: Range<usize>, known: Option<&[Span]>) -> 
         None if may_continue_secret(before, line) => return None,
         None => {}
     }
-    let mask =
-        |(at, character): (usize, char)| if hidden.iter().any(|span| span.contains(&at)) { '*' } else { character };
+    let mask = |(at, character): (usize, char)| match character {
+        _ if hidden.iter().any(|span| span.contains(&at)) => '*',
+        _ if is_command(character) => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    };
     let masked: String = line.char_indices().map(mask).collect();
     let moved =
         |at: usize| masked.chars().take(line[..(at - start).min(line.len())].chars().count()).map(char::len_utf8).sum();

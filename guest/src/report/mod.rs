@@ -130,7 +130,7 @@ fn output(
     let as_text = || excerpt::render_all(&response.diagnostics, sources, options.color == Some(true));
     let (stdout, stderr) = match format {
         Format::Json => return None,
-        Format::Sarif => (ci::sarif(&response.diagnostics), String::new()),
+        Format::Sarif => (ci::sarif(&response.diagnostics, sources), String::new()),
         Format::Github => (ci::github(&response.diagnostics), String::new()),
         Format::Yaml if options.op != Some(Op::Import) => {
             (yaml_text::document(&serde_json::json!(response)), String::new())

@@ -35,7 +35,7 @@ fn indexes(network: &Network, wanted: impl Fn(&Interface) -> bool) -> Option<Vec
 
 fn named(network: &Network, name: &str) -> Result<Vec<usize>, Assignment> {
     indexes(network, |interface| interface.id == name)
-        .or_else(|| indexes(network, |interface| interface.device.as_deref() == Some(name)))
+        .or_else(|| indexes(network, |interface| interface.may_be_called(name)))
         .ok_or(Assignment::UnknownInterface)
 }
 

@@ -57,6 +57,10 @@ impl<'a> Sources<'a> {
         source
     }
 
+    pub fn first(&self) -> Option<&Source<'a>> {
+        self.0.first()
+    }
+
     /// The file that holds a span, and the span's offsets in its text.
     pub fn find(&self, span: Span) -> Option<(&Source<'a>, usize, usize)> {
         let source = self.0[..self.0.partition_point(|source| source.span.start <= span.start)].last()?;

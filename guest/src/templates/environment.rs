@@ -24,6 +24,18 @@ pub fn for_templates() -> Environment<'static> {
     environment
 }
 
+/// For the user's templates. Outside YAML, `none` would reach a config as the word `None`.
+pub fn for_overrides() -> Environment<'static> {
+    let mut environment = for_templates();
+    environment.set_formatter(|out, state, value| {
+        if value.is_none() && !is_yaml(state.name()) {
+            return Err(Error::new(ErrorKind::InvalidOperation, "this prints a value that is `none`"));
+        }
+        write_value(out, state, value)
+    });
+    environment
+}
+
 pub fn is_yaml(template: &str) -> bool {
     template.ends_with(".yaml")
 }

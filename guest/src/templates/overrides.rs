@@ -37,7 +37,7 @@ impl<'a> Overrides<'a> {
             findings.add(limit_exceeded::RULE.finding("templates", message, "Extend blocks instead of copying."));
             return None;
         }
-        let (environment, outlines) = (environment::for_templates(), BTreeMap::new());
+        let (environment, outlines) = (environment::for_overrides(), BTreeMap::new());
         let mut overrides = Self { environment, texts, outlines, sources: cluster.sources };
         for (name, text) in texts {
             match sandbox::add_template(&mut overrides.environment, name, text.0) {

@@ -128,6 +128,41 @@ impl fmt::Display for Subnet {
 }
 written_as_text!(Subnet);
 
+/// From a first address to a last one.
+#[derive(Clone, Copy)]
+pub struct AddressRange(IpAddr, IpAddr);
+
+impl AddressRange {
+    pub fn contains(self, address: IpAddr) -> bool {
+        (self.0..=self.1).contains(&address)
+    }
+}
+
+impl Scalar for AddressRange {
+    fn hint(_: &str) -> String {
+        "Write a subnet such as `192.0.2.128/28`, or a rising range such as `192.0.2.200-192.0.2.220`.".into()
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let Some((first, last)) = text.split_once('-') else {
+            return Subnet::parse(text).map(|Subnet(subnet)| Self(subnet.network(), subnet.broadcast()));
+        };
+        let (first, last) = (IpAddr::parse(first.trim())?, IpAddr::parse(last.trim())?);
+        (first <= last && first.is_ipv4() == last.is_ipv4()).then_some(Self(first, last))
+    }
+
+    fn to_json(&self) -> Json {
+        self.to_string().into()
+    }
+}
+
+impl fmt::Display for AddressRange {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}-{}", self.0, self.1)
+    }
+}
+written_as_text!(AddressRange);
+
 /// Whether other machines can connect to an address, or what it is instead.
 pub fn usability(address: HostAddress) -> Result<(), &'static str> {
     // Point-to-point subnets and single addresses have no reserved ends.

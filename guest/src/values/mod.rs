@@ -8,7 +8,7 @@ mod numbers;
 mod secret;
 mod version;
 
-pub use address::{HostAddress, Subnet, socket, split_url, url, usability};
+pub use address::{AddressRange, HostAddress, Subnet, socket, split_url, url, usability};
 pub use duration::Duration;
 pub use host_set::HostSet;
 pub(crate) use names::checked_text;

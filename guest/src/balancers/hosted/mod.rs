@@ -73,6 +73,17 @@ impl Installer for Hosted {
         labels::claim(self, job);
     }
 
+    fn in_force(&self, cluster: &Cluster) -> Json {
+        json!({
+            "namespace": self.namespace(),
+            "nodeSelector": self.node_selector(),
+            "image": self.haproxy(cluster).image_in(cluster),
+            "workload": self.workload(),
+            "replicas": self.replicas(),
+            "resources": self.resources(),
+        })
+    }
+
     fn footprint(&self, footprint: &mut Footprint) {
         labels::footprint(self, footprint);
         footprint.installed.own(Target::ManagementCluster, self.possible_objects(footprint.cluster));
@@ -108,7 +119,7 @@ impl Hosted {
         let Config { text: config, listeners, .. } = config::render(job, &tuning, Site::Hosted, routes, health_port);
         let exposed = listeners.into_iter().zip(node_ports);
         job.installed.listeners.extend(exposed.map(|(inner, &port)| Listener::new(port, Vec::new(), inner.servers)));
-        let workload = self.workload.unwrap_or(Workload::DaemonSet);
+        let workload = self.workload();
         let port = |(route, node_port): (&Route, &Port)| json!({"name": route.name, "port": route.port, "nodePort": node_port});
         let has_password = job.has_password(&config);
         let mut context = json!({
@@ -118,8 +129,8 @@ impl Hosted {
             "checksum": sha256(&config),
             "config": config,
             "configKind": "ConfigMap",
-            "image": self.image.as_ref().map_or_else(|| tuning.program.default_image(cluster), ToString::to_string),
-            "replicas": self.replicas.map_or(2, |replicas| replicas.0),
+            "image": tuning.image_in(cluster),
+            "replicas": self.replicas(),
             "workload": workload,
             "nodeSelector": self.node_selector(),
             "resources": self.resources(),

@@ -67,6 +67,14 @@ impl Hosted {
         self.namespace.as_deref().unwrap_or("default")
     }
 
+    pub fn workload(&self) -> Workload {
+        self.workload.unwrap_or(Workload::DaemonSet)
+    }
+
+    pub fn replicas(&self) -> u32 {
+        self.replicas.map_or(2, |replicas| replicas.0)
+    }
+
     pub fn worker_ports(&self) -> impl Iterator<Item = Port> {
         self.worker_ports.iter().flatten().flat_map(|range| range.ports())
     }

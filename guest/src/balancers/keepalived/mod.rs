@@ -7,13 +7,15 @@ pub use settings::Keepalived;
 
 use std::net::IpAddr;
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::footprint::Footprint;
 use super::installer::Installer;
 use super::proxy::config::{self, Route, Site};
 use super::vip::{interfaces_exist, vip_is_free};
+use crate::findings::input::limit_exceeded;
 use crate::job::{Job, group_hosts};
+use crate::limits;
 use crate::model::{
     Addressing, Balancer, Cluster, Entry, Host, OLDEST_HAPROXY, OpenPort, Role, State, Tuning, VipProtocol, names_of,
 };
@@ -80,6 +82,11 @@ impl Installer for Keepalived {
         let cluster = job.cluster;
         let Some(vip) = cluster.vip() else { return };
         let holders = names_of(cluster.placement());
+        if self.unicast == Some(true) && holders.len() > limits::UNICAST_PEERS {
+            let message = format!("{} hosts are unicast peers; the limit is {}", holders.len(), limits::UNICAST_PEERS);
+            let hint = "Give a few hosts the role `balancer`, so that only those hold the VIP.";
+            return job.findings.add(limit_exceeded::RULE.finding("cluster.balancer.unicast", message, hint));
+        }
         let step = |id, action, why| Step::new(id, Phase::Joined, &holders, action, why);
 
         let packages = ["haproxy", "keepalived", "curl"].map(String::from).into();
@@ -122,6 +129,11 @@ impl Installer for Keepalived {
         steps.into_iter().for_each(|step| job.plan.add(step));
         job.plan.roll_since(start, VIP_GROUP);
         job.point_clients_at(vip);
+    }
+
+    fn in_force(&self, cluster: &Cluster) -> Json {
+        let router_id = cluster.vip().map(|vip| self.router_id(vip));
+        json!({"routerId": router_id, "unicast": self.unicast == Some(true), "healthPort": self.health_port()})
     }
 
     fn footprint(&self, footprint: &mut Footprint) {

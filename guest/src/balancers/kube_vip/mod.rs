@@ -9,6 +9,8 @@ mod static_pod;
 
 pub use settings::KubeVip;
 
+use serde_json::{Value as Json, json};
+
 use super::footprint::Footprint;
 use super::installer::Installer;
 use crate::job::Job;
@@ -66,6 +68,15 @@ impl Installer for KubeVip {
             Some(agent) => daemon_set::install(self, job, agent, vip),
         }
         job.point_clients_at(vip);
+    }
+
+    fn in_force(&self, cluster: &Cluster) -> Json {
+        let lease = self.lease();
+        json!({
+            "image": self.image(cluster),
+            "mode": self.mode(),
+            "lease": {"duration": lease.duration, "renewDeadline": lease.renew_deadline, "retryPeriod": lease.retry_period},
+        })
     }
 
     fn footprint(&self, footprint: &mut Footprint) {

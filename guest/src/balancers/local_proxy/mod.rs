@@ -6,7 +6,7 @@ pub use settings::{Haproxy, Nginx};
 
 use std::net::Ipv4Addr;
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::footprint::{Footprint, rivals};
 use super::installer::Installer;
@@ -18,7 +18,7 @@ use crate::model::{Balancer, Cluster, Entry, Host, OpenPort, Tuning, names_of};
 use crate::state::installed::{Program, Runner};
 use crate::state::{Action, Artifact, Condition, Container, Fact, Phase, Purpose, Step};
 use crate::syntax::{self, Budget, Span};
-use crate::values::{HostSet, Image, Mode, socket};
+use crate::values::{HostSet, Mode, socket};
 use settings::{Dial, Local, LocalProxy};
 
 /// Each server that does not answer costs a joining host two seconds.
@@ -77,6 +77,11 @@ impl<T: LocalProxy> Installer for T {
         job.point_clients_at(Ipv4Addr::LOCALHOST.into());
     }
 
+    fn in_force(&self, cluster: &Cluster) -> Json {
+        let local = self.settings();
+        json!({"image": local.tuning.image_in(cluster), "dial": local.dial, "healthPort": local.health_port, "configDir": local.config_dir()})
+    }
+
     fn footprint(&self, footprint: &mut Footprint) {
         let local = self.settings();
         footprint.static_pod(local.tuning.program.name(), false);
@@ -112,7 +117,7 @@ impl Local<'_> {
         let config =
             job.file(format!("{name}-config"), Purpose::ProxyConfig, hosts, self.config_path(), rendered.text.clone());
 
-        let image = self.tuning.image.map_or_else(|| self.tuning.program.default_image(cluster), Image::to_string);
+        let image = self.tuning.image_in(cluster);
         let context = json!({
             "program": program,
             "mountPath": self.tuning.program.config_dir_in_image(),

@@ -221,7 +221,7 @@ impl Proxy {
         }
     }
 
-    pub fn default_image(self, cluster: &Cluster) -> String {
+    fn default_image(self, cluster: &Cluster) -> String {
         let name = match self {
             Self::Haproxy => "library/haproxy:3.2.21-alpine",
             Self::Nginx => "library/nginx:1.30.1-alpine",
@@ -259,4 +259,10 @@ impl Config {
 
 fn health_url(port: Port) -> String {
     format!("http://127.0.0.1:{port}/healthz")
+}
+
+impl Tuning<'_> {
+    pub fn image_in(&self, cluster: &Cluster) -> String {
+        self.image.map_or_else(|| self.program.default_image(cluster), ToString::to_string)
+    }
 }

@@ -15,6 +15,9 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn report(entry: &Entry, parent: Path, known: &[&str], findings: &mut Findings) {
+    if findings.count_if_flooded(&RULE) {
+        return;
+    }
     let place = if matches!(parent, Path::Root) { "the top level".into() } else { format!("`{parent}`") };
     let message = format!("{place} has no field {}", quoted(&entry.key));
     let path = Path::Key(&parent, &entry.key);

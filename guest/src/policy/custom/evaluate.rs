@@ -2,7 +2,7 @@
 
 use minijinja::{Environment, Value};
 
-use super::compile;
+use super::{compile, fields};
 use crate::document::{CustomRule, RuleSubject, Text};
 use crate::findings::{Finding, Findings, Severity};
 use crate::limits;
@@ -10,8 +10,8 @@ use crate::model::{Cluster, Host};
 use crate::policy::severity;
 use crate::syntax::Span;
 use crate::templates::fault::{Fault, one_line};
-use crate::templates::{self, context, environment};
-use crate::words::{count, quoted};
+use crate::templates::{self, environment};
+use crate::words::quoted;
 
 /// Starting an evaluation is work that minijinja does not count.
 const FUEL_OF_A_START: u64 = 10;
@@ -35,10 +35,11 @@ impl<'c> Evaluator<'c> {
     pub fn new(cluster: &'c Cluster<'c>) -> Self {
         let mut environment = environment::for_rules();
         environment.set_fuel(Some(limits::fuel_of_an_evaluation(cluster.hosts.len())));
+        let texts = cluster.document.custom_rules().iter().flat_map(CustomRule::texts);
         Self {
             cluster,
-            cluster_value: context::cluster(cluster),
-            hosts_value: context::hosts(cluster).into(),
+            cluster_value: fields::cluster(cluster),
+            hosts_value: fields::hosts(cluster, texts.map(|(_, text)| text.0)).into(),
             environment,
             fuel_left: Some(limits::fuel_of_all_rules(cluster.hosts.len())),
         }
@@ -92,21 +93,12 @@ impl<'c> Evaluator<'c> {
         current: &mut Option<&'c Host<'c>>,
         findings: &mut Findings,
     ) -> Result<(), Failure> {
-        let (cluster, mut offenders) = (self.cluster, 0);
-        for (index, host) in cluster.present().enumerate() {
+        for (index, host) in self.cluster.present().enumerate() {
             *current = Some(host);
             let context = Value::from_pairs(self.variables(Some(index)));
-            if self.is_broken(rule, &context)? {
-                offenders += 1;
-                if offenders <= limits::FINDINGS_OF_A_RULE {
-                    findings.add(self.finding(rule, &context, host.path(""), host.name)?.host(host.name));
-                }
+            if self.is_broken(rule, &context)? && !findings.count_if_full(code(rule).to_owned().into(), level(rule)) {
+                findings.add(self.finding(rule, &context, host.path(""), host.name)?.host(host.name));
             }
-        }
-        if offenders > limits::FINDINGS_OF_A_RULE {
-            let more = count(offenders - limits::FINDINGS_OF_A_RULE, "more host");
-            let hint = "Mend those that are named, and check again.".into();
-            findings.add(finding(rule, "hosts".into(), format!("this rule also fails on {more}"), hint));
         }
         Ok(())
     }
@@ -150,11 +142,14 @@ fn code<'r>(rule: &'r CustomRule) -> &'r str {
     rule.code.as_deref().unwrap_or_default()
 }
 
+fn level(rule: &CustomRule) -> Severity {
+    rule.severity.unwrap_or(Severity::Error)
+}
+
 fn finding(rule: &CustomRule, path: String, message: String, hint: String) -> Finding {
-    let severity = rule.severity.unwrap_or(Severity::Error);
     Finding {
         code: code(rule).to_owned().into(),
-        severity,
+        severity: level(rule),
         path,
         message,
         hint,

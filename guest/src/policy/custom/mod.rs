@@ -2,6 +2,7 @@
 
 mod compile;
 mod evaluate;
+mod fields;
 
 use std::collections::HashSet;
 

@@ -6,7 +6,8 @@ use crate::read::format::Format;
 use crate::read::inputs::Inputs;
 use crate::syntax::{Node, Span};
 
-pub const FORMAT: Format = Format { name: "DigitalOcean's API", kinds: &[], lists_hosts: false, rules: None, read };
+pub const FORMAT: Format =
+    Format { name: "DigitalOcean's API", kinds: &[], lists_hosts: false, rules: None, advice: &[], read };
 
 fn read<'a>(inputs: &mut Inputs<'a>, _: &mut Findings) -> Vec<Node<'a>> {
     let is_page = |node: &Node| node.entry("load_balancers").is_some() || node.get("load_balancer").is_map();

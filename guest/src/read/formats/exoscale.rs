@@ -4,6 +4,7 @@ use super::fields::{role_list, section, stated_or, word};
 use crate::document::Role;
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
+use crate::read::advice::Advice;
 use crate::read::deferred::DeferredFindings;
 use crate::read::format::Format;
 use crate::read::inputs::Inputs;
@@ -13,7 +14,13 @@ use crate::words::{quoted, suggest};
 
 const DEFAULT_PRIVATE_NETWORK: &str = "172.0.10.0/24";
 
-pub const FORMAT: Format = Format { name: "Terraform for Exoscale", kinds: &[], lists_hosts: false, rules: None, read };
+const ADVICE: &[Advice] = &[
+    ("no-control-plane", "hosts", "Give the machines that run an API server `node_type = \"master\"`."),
+    ("missing-ssh-key", "sshAuthorizedKeys", "Add the line of a `.pub` file to `ssh_public_keys`."),
+];
+
+pub const FORMAT: Format =
+    Format { name: "Terraform for Exoscale", kinds: &[], lists_hosts: false, rules: None, advice: ADVICE, read };
 
 fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let mut files = inputs.take_documents(|_, node| node.get("machines").is_map() && node.entry("kind").is_none());

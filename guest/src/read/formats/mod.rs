@@ -10,6 +10,9 @@ mod kubespray;
 pub mod nodes;
 mod sip;
 
+use std::collections::BTreeSet;
+
+use super::advice::Import;
 use super::format::Format;
 use super::inputs::Inputs;
 use super::layer::{Layer, Origin};
@@ -29,14 +32,22 @@ pub const IMPORTED: &[&Format] = &[
 ];
 
 /// Partial documents, weakest first: imported ones in the order of their files, then fairlead's own.
-pub fn read_all<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Layer<'a>> {
-    let trees = IMPORTED.iter().flat_map(|format| (format.read)(inputs, findings));
-    let mut layers: Vec<_> = trees.map(|tree| Layer::new(tree, Origin::Imported)).collect();
+pub fn read_all<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> (Vec<Layer<'a>>, Vec<Import<'a>>) {
+    let (mut layers, mut imports, mut taken) = (Vec::new(), Vec::<Import>::new(), BTreeSet::new());
+    for format in IMPORTED {
+        let trees = (format.read)(inputs, findings);
+        let Some(last) = trees.last() else { continue };
+        let mut files: Vec<_> = inputs.taken().filter(|file| taken.insert(*file)).collect();
+        files.extend(files.is_empty().then_some(last.span));
+        imports.push(Import { advice: format.advice, files, cluster: last.get("cluster").clone() });
+        layers.extend(trees.into_iter().map(|tree| Layer::new(tree, Origin::Imported)));
+    }
+    imports.sort_by_key(|import| import.files[0]);
     layers.sort_by_key(|layer| layer.tree.span.start);
     let kinds: Vec<_> = IMPORTED.iter().flat_map(|format| format.kinds).chain([&fairlead::KIND]).collect();
     mistyped::refuse(inputs, &kinds);
     layers.extend(fairlead::read(inputs, findings));
-    layers
+    (layers, imports)
 }
 
 pub fn names() -> Vec<&'static str> {

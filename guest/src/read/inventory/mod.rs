@@ -1,11 +1,15 @@
 //! Hosts in nested groups, with variables at each level: Ansible's model, which KubeKey 4 shares.
 
+mod files;
+mod layout;
+mod listing;
 mod pattern;
 mod scope;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+pub use files::{Files, Playbook};
 pub use pattern::expand;
 pub use scope::Scope;
 
@@ -29,10 +33,13 @@ pub enum Origin {
 #[derive(Clone, Copy)]
 pub struct Table(Origin, usize);
 
+#[derive(Default)]
 pub struct Group {
     pub name: String,
     pub span: Span,
     parents: Vec<usize>,
+    /// The groups that a playbook adds its hosts to. Unlike parents, they do not make it more specific.
+    implied: Vec<usize>,
     tables: Vec<Table>,
 }
 
@@ -86,7 +93,7 @@ impl<'a> Inventory<'a> {
     /// The group of this name, which is made if it is new.
     pub fn group(&mut self, name: &str, span: Span) -> usize {
         *self.group_index.entry(name.to_owned()).or_insert_with(|| {
-            self.groups.push(Group { name: name.to_owned(), span, parents: Vec::new(), tables: Vec::new() });
+            self.groups.push(Group { name: name.to_owned(), span, ..Group::default() });
             self.groups.len() - 1
         })
     }
@@ -95,6 +102,13 @@ impl<'a> Inventory<'a> {
         if parent != ALL && child != ALL {
             self.groups[child].parents.push(parent);
         }
+    }
+
+    /// Puts the hosts of the group `member`, if there is one, into the group `name` too, as Ansible's `group_by` does.
+    pub fn imply(&mut self, name: &str, member: &str) {
+        let Some(member) = self.find_group(member) else { return };
+        let group = self.group(name, self.groups[member].span);
+        self.groups[member].implied.push(group);
     }
 
     /// Of two equal keys the later wins, as in Ansible.

@@ -1,6 +1,6 @@
 //! What each host inherits from its groups.
 
-use super::{ALL, Host, Inventory, Refusal, Table, too_many_hosts};
+use super::{ALL, Host, Inventory, Origin, Refusal, Table, too_many_hosts};
 use crate::findings::input::invalid_value;
 use crate::limits;
 use crate::syntax::Node;
@@ -30,8 +30,8 @@ impl<'a> Inventory<'a> {
     pub fn scopes(&self) -> Result<Vec<Scope<'_, 'a>>, Refusal> {
         let depths = self.depths()?;
         let priority = |group: usize| {
-            let stated =
-                self.groups[group].tables.iter().find_map(|table| self.tables[table.1].get("ansible_group_priority"));
+            let mut tables = self.groups[group].tables.iter().rev().filter(|table| table.0 == Origin::Inventory);
+            let stated = tables.find_map(|table| self.tables[table.1].get("ansible_group_priority"));
             stated.and_then(|priority| priority.str()?.parse::<i64>().ok()).unwrap_or(1)
         };
         let ranks: Vec<_> =
@@ -45,7 +45,7 @@ impl<'a> Inventory<'a> {
                     let steps = 1 + self.groups[group].parents.len() + self.groups[group].tables.len();
                     steps_left = steps_left.checked_sub(steps).ok_or_else(|| too_many_hosts(host.span))?;
                     groups.push(group);
-                    pending.extend(&self.groups[group].parents);
+                    pending.extend(self.groups[group].parents.iter().chain(&self.groups[group].implied));
                 }
             }
             groups.sort_by_key(|group| ranks[*group]);

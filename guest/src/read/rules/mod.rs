@@ -12,5 +12,6 @@ crate::rules::rules! {
         ignored_setting,
         unassigned_host,
         unfiltered_api,
+        refused_probes,
     ],
 }

@@ -106,10 +106,13 @@ pub fn among_objects(objects: &[(Source, Node)], kind: &str) -> Option<Finding> 
 pub fn among_inventories<T: PartialEq>(inventories: &[(Source, T)]) -> Option<Finding> {
     let ((first, servers), later) = inventories.split_first()?;
     let (second, _) = later.iter().find(|(source, other)| folder(source) != folder(first) || other != servers)?;
-    Some(finding(
-        format!("{} and {} are inventories of two clusters", quoted(first.name), quoted(second.name)),
-        second.span,
-    ))
+    let both = format!("{} and {}", quoted(first.name), quoted(second.name));
+    if folder(first) != folder(second) || !second.from_folder {
+        return Some(finding(format!("{both} are inventories of two clusters"), second.span));
+    }
+    let hint =
+        "Name the one that you give Ansible, and after it the folders `group_vars` and `host_vars`, if there are any.";
+    Some(RULE.finding("", format!("the folder holds two inventories, {both}"), hint).span(second.span))
 }
 
 fn folder<'a>(source: &Source<'a>) -> &'a str {

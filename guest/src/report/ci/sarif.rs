@@ -7,19 +7,23 @@ use serde_json::{Value as Json, json};
 use super::repository_path;
 use crate::policy::catalogue;
 use crate::response::Diagnostic;
+use crate::syntax::{Location, Source, Sources};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 /// One result to a line. Each is written as it is made, since a tree of them all would be many times their size.
-pub fn sarif(diagnostics: &[Diagnostic]) -> String {
+pub fn sarif(diagnostics: &[Diagnostic], sources: &Sources) -> String {
     let (mut indexes, mut rules, mut results) = (BTreeMap::new(), Vec::new(), String::new());
+    // GitHub refuses a whole upload in which one result has no file.
+    let start = |file: &Source| Location { source: file.name.into(), line: 1, column: 1, end_line: 1, end_column: 1 };
+    let anywhere = sources.first().map(start);
     for diagnostic in diagnostics {
         let index = *indexes.entry(&diagnostic.code).or_insert_with(|| {
             rules.push(rule(diagnostic));
             rules.len() - 1
         });
         results += if results.is_empty() { "\n" } else { ",\n" };
-        results += &result(diagnostic, index).to_string();
+        results += &result(diagnostic, index, diagnostic.location.as_ref().or(anywhere.as_ref())).to_string();
     }
     let tool = json!({"driver": {
         "name": "fairlead",
@@ -33,8 +37,9 @@ pub fn sarif(diagnostics: &[Diagnostic]) -> String {
 
 fn rule(first: &Diagnostic) -> Json {
     let Some(rule) = catalogue::all().find(|rule| rule.code == first.code) else {
-        let summary = format!("The rule `{}` in `policy.rules`.", first.code);
-        return json!({"id": first.code, "shortDescription": {"text": summary}});
+        let summary = json!({"text": format!("The rule `{}` in `policy.rules`.", first.code)});
+        let help = json!({"text": plain_text(&first.hint)});
+        return json!({"id": first.code, "shortDescription": summary, "fullDescription": summary, "help": help});
     };
     json!({
         "id": rule.code,
@@ -46,9 +51,9 @@ fn rule(first: &Diagnostic) -> Json {
     })
 }
 
-fn result(diagnostic: &Diagnostic, rule_index: usize) -> Json {
+fn result(diagnostic: &Diagnostic, rule_index: usize, location: Option<&Location>) -> Json {
     let mut place = serde_json::Map::new();
-    if let Some(at) = &diagnostic.location {
+    if let Some(at) = location {
         let region =
             json!({"startLine": at.line, "startColumn": at.column, "endLine": at.end_line, "endColumn": at.end_column});
         place

@@ -1,7 +1,7 @@
 //! cloud-init's network config, version 1.
 
 use super::{add_subnet, connect};
-use crate::model::network::{Format, Interface, Network};
+use crate::model::network::{Format, Interface, Network, Obstacle};
 use crate::syntax::Node;
 
 pub fn read(data: &Node) -> Network {
@@ -12,7 +12,13 @@ pub fn read(data: &Node) -> Network {
         let mut interface =
             Interface { id: name.into(), link: name.into(), device: Some(name.into()), span, ..Interface::default() };
         for subnet in device.get("subnets").items() {
-            add_subnet(&mut interface, subnet, "address");
+            let (address, mask) =
+                (subnet.first_of(&["address", "ip_address"]), subnet.first_of(&["prefix", "netmask"]));
+            add_subnet(&mut interface, subnet, address, mask);
+        }
+        let controls = || device.get("subnets").items().iter().map(|subnet| subnet.get("control"));
+        if let Some(control) = controls().next().filter(|_| controls().all(|control| control.is("manual"))) {
+            interface.obstacle = Some(Obstacle::left_down(control.span));
         }
         interfaces.push(interface);
         let built_on = ["bond_interfaces", "bridge_interfaces", "vlan_link"].map(|key| device.get(key).one_or_more());

@@ -9,9 +9,11 @@ use std::collections::HashMap;
 use crate::findings::input::{invalid_syntax, unknown_format};
 use crate::findings::{Finding, Findings};
 use crate::model::Host;
-use crate::model::network::{Dangling, Format, Interface, Network, Static};
+use crate::model::network::{Dangling, Format, Interface, Network, Obstacle, Static};
 use crate::syntax::{self, Budget, Node, Sources, Span};
 use crate::values::{HostAddress, Scalar};
+
+const LONGEST_NAME: usize = 15;
 
 pub fn read(data: &Node, host: &Host, sources: &Sources, findings: &mut Findings) -> Option<Network> {
     let path = || host.path("networkData");
@@ -65,10 +67,10 @@ fn assigned(address: &Node, mask: &Node) -> Option<Static> {
 }
 
 /// Adds an OpenStack network or a version 1 subnet. Its type decides: cloud-init ignores a dynamic one's address.
-fn add_subnet(interface: &mut Interface, subnet: &Node, address_key: &str) {
+fn add_subnet(interface: &mut Interface, subnet: &Node, address: &Node, mask: &Node) {
     let kind = subnet.get("type").str().unwrap_or_default().to_lowercase();
     if matches!(&*kind, "ipv4" | "ipv6" | "static" | "static6") {
-        interface.statics.extend(assigned(subnet.get(address_key), subnet.get("netmask").or(subnet.get("prefix"))));
+        interface.statics.extend(assigned(address, mask));
     } else if kind.contains("slaac") || kind.contains("stateless") {
         interface.dynamic = interface.dynamic.or(Some("SLAAC"));
     } else if kind.contains("dhcp") {
@@ -90,6 +92,13 @@ fn connect(format: Format, mut interfaces: Vec<Interface>, references: Vec<(&str
             continue;
         };
         interfaces[first].carries = by_link.get(upper).map(|upper| interfaces[upper[0]].name().to_owned());
+    }
+    for interface in &mut interfaces {
+        let names = interface.device.iter().chain(interface.device_by_version.iter().flatten());
+        if names.map(String::len).min().is_some_and(|length| length > LONGEST_NAME) {
+            let cause = "its name would be longer than the 15 bytes that Linux allows";
+            interface.obstacle = Some(Obstacle { cause, hint: "Shorten it, or its parent's.", span: interface.span });
+        }
     }
     Network { format, interfaces, dangling }
 }

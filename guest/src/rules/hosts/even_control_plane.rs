@@ -5,7 +5,8 @@ use crate::model::{Cluster, Role, State};
 pub static RULE: Rule = Rule {
     code: "even-control-plane",
     severity: RuleSeverity::Warning,
-    finds: "An even number of control-plane hosts, or of etcd hosts if any has that role.",
+    finds: "An even number of etcd members: the hosts with the role `etcd`, or else the control-plane hosts. \
+        `cluster.externalEtcd` says that it is neither.",
     breaks: "etcd needs a majority, so the last member adds a machine that can fail and no tolerance for failure.",
     example: Example::breaking(HAPROXY, &[("  - {name: cp-3, roles: [control-plane], address: 192.0.2.13/24}\n", "")]),
 };
@@ -15,16 +16,14 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         return;
     }
     let etcd_hosts = cluster.present().filter(|host| host.roles.has(Role::Etcd) && host.state == State::Active).count();
-    let even = [
-        (cluster.active_control_planes().filter(|host| host.stated.standby != Some(true)).count(), "control-plane"),
-        (etcd_hosts, "etcd"),
-    ];
-    if let Some((number, role)) = even.into_iter().find(|(number, _)| *number > 0 && number.is_multiple_of(2)) {
+    let servers = cluster.active_control_planes().filter(|host| host.stated.standby != Some(true)).count();
+    let (number, role) = if etcd_hosts > 0 { (etcd_hosts, "etcd") } else { (servers, "control-plane") };
+    if number > 0 && number.is_multiple_of(2) && cluster.stated.external_etcd != Some(true) {
         let message = format!("{number} {role} hosts survive no more failures than {}", number - 1);
         findings.add(RULE.finding(
             "hosts",
             message,
-            format!("Use {} of them, unless etcd runs elsewhere or this is a step in replacing one.", number + 1),
+            format!("Use {} of them, unless this is a step in replacing one.", number + 1),
         ));
     }
 }

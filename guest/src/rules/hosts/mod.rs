@@ -14,6 +14,7 @@ crate::rules::rules! {
         undefined_host,
         unusable_address,
         dangling_link,
+        dead_interface,
         missing_prefix,
         repeated_network_id,
         even_control_plane,

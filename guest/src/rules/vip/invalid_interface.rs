@@ -21,16 +21,19 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     }
     let needs_name = matches!(cluster.balancer.vip_protocol(), Some(VipProtocol::Vrrp { .. }));
     let mut reported = HashSet::new();
-    for host in cluster.placement().filter(|host| host.address.is_some()) {
+    for host in cluster
+        .placement()
+        .filter(|host| host.address.is_some() && host.link().is_none_or(|link| link.obstacle.is_none()))
+    {
         let path = if host.stated.interface.is_some() { host.path("interface") } else { "cluster.interface".into() };
         let (message, hint) = match host.device() {
             Some(name) if !spelled_with(name, "-_.", 15) => (
                 format!("{} cannot be the name of an interface", quoted(name)),
-                "Give the name that `ip link` shows: up to 15 letters, digits and `-_.`.",
+                "Give the name that `ip link` shows: up to 15 letters, digits and `-_.`.".into(),
             ),
             None if needs_name => (
                 format!("keepalived needs the name of the VIP's interface on {}", host.name),
-                "Set `cluster.interface` or the host's own. In network data, give the link a `name` or `set-name`.",
+                host.how_to_name_device(),
             ),
             _ => continue,
         };

@@ -14,6 +14,7 @@ crate::rules::rules! {
         unknown_vip_subnet,
         immovable_vip,
         vip_in_cluster_subnet,
+        vip_in_service_pool,
         invalid_interface,
     ],
     reported: [],

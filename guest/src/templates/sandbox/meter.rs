@@ -109,9 +109,10 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn of<const N: usize>(fields: [(&'static str, Value); N]) -> Value {
+    pub fn of(fields: impl Into<Box<[(&'static str, Value)]>>) -> Value {
+        let fields = fields.into();
         let bytes = fields.iter().map(|(_, value)| size(value)).sum();
-        Value::from_object(Self { fields: fields.into(), bytes })
+        Value::from_object(Self { fields, bytes })
     }
 
     pub fn field_names(&self) -> Vec<&'static str> {

@@ -14,6 +14,7 @@ crate::rules::rules! {
         terminated_tls,
         incomplete_listing,
         foreign_balancer,
+        adopted_balancer,
         immutable_field,
         balancer_gone,
         errored_balancer,

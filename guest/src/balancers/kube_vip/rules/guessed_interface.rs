@@ -18,10 +18,11 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         return;
     };
     let unknown = names_of(cluster.placement().filter(|host| host.address.is_some() && host.device().is_none()));
-    if !unknown.is_empty() && settings.variable("vip_interface").is_none() {
+    if let Some(first) =
+        unknown.first().and_then(|name| cluster.host(name)).filter(|_| settings.variable("vip_interface").is_none())
+    {
         let message =
             format!("kube-vip will put the VIP on the default route's interface on {}", names(unknown.iter()));
-        let hint = "Set `cluster.interface` or each host's own. In network data, give the link a `name` or `set-name`.";
-        findings.add(RULE.finding("cluster.interface", message, hint));
+        findings.add(RULE.finding("cluster.interface", message, first.how_to_name_device()));
     }
 }

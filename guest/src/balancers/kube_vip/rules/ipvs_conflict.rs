@@ -7,9 +7,10 @@ pub static RULE: Rule = Rule {
     code: "ipvs-conflict",
     severity: RuleSeverity::Warning,
     finds: "kube-vip beside a kube-proxy in IPVS mode that lacks `strictARP`, or that does not exclude a VIP \
-        with `lb_enable`.",
+        with `lb_enable`; and BGP with the VIP on `lo` beside one that has `strictARP`.",
     breaks: "Without `strictARP`, every node answers ARP for addresses on kube-proxy's dummy link. Without the \
-        exclusion, kube-proxy deletes kube-vip's virtual server.",
+        exclusion, kube-proxy deletes kube-vip's virtual server. With `strictARP`, a VIP on `lo` is reported to be \
+        unreachable (kube-vip's issue 1114).",
     example: Example::both(
         KUBE_VIP,
         &[("  interface", "  kubeProxy: ipvs\n  interface")],
@@ -30,6 +31,14 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
             "cluster.kubeProxy",
             "kube-proxy runs in IPVS mode without `strictARP`, which kube-vip's ARP mode needs",
             hint,
+        ));
+    }
+    let is_on_loopback = settings.variable("vip_interface").is_none_or(|name| name == "lo");
+    if settings.mode() == Announcement::Bgp && is_on_loopback && ipvs.strict_arp == Some(true) {
+        findings.add(RULE.finding(
+            "cluster.ipvs.strictARP",
+            "with `strictARP`, a VIP that BGP announces from `lo` may be unreachable",
+            "Turn `strictARP` off in kube-proxy, or set `cluster.balancer.env.vip_interface` to the hosts' uplink.",
         ));
     }
     if settings.enables("lb_enable") == Some(true)

@@ -14,6 +14,7 @@ crate::rules::rules! {
         invalid_lease,
         short_lease,
         ipvs_conflict,
+        second_service_balancer,
         missing_bgp_peer,
         invalid_bgp_peer,
         duplicate_router_id,

@@ -10,6 +10,7 @@ use crate::document::Role;
 use crate::findings::input::{invalid_value, limit_exceeded, missing_field, unknown_format};
 use crate::findings::{Finding, Findings};
 use crate::limits;
+use crate::read::advice::Advice;
 use crate::read::deferred::{DeferredFindings, is_unresolved};
 use crate::read::format::{Format, ObjectKind};
 use crate::read::inputs::Inputs;
@@ -23,8 +24,21 @@ const API_GROUPS: &[&str] = &["kops.k8s.io/", "kops/"];
 const CLUSTER: ObjectKind = ObjectKind { groups: API_GROUPS, name: "Cluster" };
 const INSTANCE_GROUP: ObjectKind = ObjectKind { groups: API_GROUPS, name: "InstanceGroup" };
 
-pub const FORMAT: Format =
-    Format { name: "kops", kinds: &[CLUSTER, INSTANCE_GROUP], lists_hosts: false, rules: Some(&rules::RULES), read };
+const ADVICE: &[Advice] = &[
+    ("no-control-plane", "hosts", "Add an InstanceGroup with `role: ControlPlane` and a `minSize` of 1 or more."),
+    ("single-point-of-failure", "hosts", "Have three InstanceGroups with `role: ControlPlane`."),
+    ("even-control-plane", "hosts", "Have an odd number of InstanceGroups with `role: ControlPlane`."),
+    ("missing-cert-san", "certSANs", "Add what is missing to `api.additionalSANs`."),
+];
+
+pub const FORMAT: Format = Format {
+    name: "kops",
+    kinds: &[CLUSTER, INSTANCE_GROUP],
+    lists_hosts: false,
+    rules: Some(&rules::RULES),
+    advice: ADVICE,
+    read,
+};
 
 fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let clusters = inputs.take_documents(|_, node| CLUSTER.matches(node));
@@ -58,9 +72,10 @@ fn add_droplets<'a>(group: &Node<'a>, hosts: &mut Vec<Node<'a>>) -> Result<(), B
     let (role, default_size) = match role.str().map(str::to_lowercase).as_deref() {
         Some("master" | "controlplane" | "control-plane") => (Some(Role::ControlPlane), 1),
         Some("node") => (Some(Role::Worker), 2),
-        Some("bastion" | "apiserver") => (None, 1),
+        Some("etcd") => (Some(Role::Etcd), 1),
+        Some("bastion" | "apiserver" | "scheduler" | "kubecontrollermanager") => (None, 1),
         _ => {
-            return Err(invalid(role, "role", "Write `ControlPlane` (or `Master`), `Node`, `APIServer` or `Bastion`."));
+            return Err(invalid(role, "role", "Write one of kops's roles, such as `ControlPlane` or `Node`."));
         }
     };
     let count = if size.is_blank() { Some(Bounded(default_size)) } else { size.parsed::<Bounded<0, { u32::MAX }>>() };

@@ -25,6 +25,10 @@ pub fn read<'a>(spec: &Node<'a>, lists_backends: bool, with_logins: bool, findin
     let mut roles: Roles =
         hosts.items().iter().filter_map(|host| Some((field(host, "name").str()?, Vec::new()))).collect();
     assign_roles(field(spec, "roleGroups"), &mut roles, findings);
+    // kubeadm puts etcd on the control-plane hosts, whatever the group says.
+    if field(spec, "etcd.type").is("kubeadm") {
+        roles.values_mut().for_each(|held| held.retain(|role| *role != Role::Etcd));
+    }
     let roles_of =
         |host: &Node| field(host, "name").str().and_then(|name| roles.get(name)).map_or(&[][..], Vec::as_slice);
 

@@ -1,5 +1,6 @@
 //! KubeKey 1 to 3: a `Cluster` at v1alpha1 or v1alpha2.
 
+mod advice;
 mod defaults;
 mod hosts;
 mod images;
@@ -10,6 +11,7 @@ use crate::findings::Findings;
 use crate::findings::input::{invalid_value, missing_field};
 use crate::read::format::{Format, ObjectKind};
 use crate::read::inputs::Inputs;
+use crate::read::rules::refused_probes;
 use crate::rules::hosts::single_point_of_failure;
 use crate::syntax::{Node, Span};
 use crate::words::{quoted, suggest};
@@ -17,7 +19,8 @@ use defaults::{API_GROUP, CONFIG_DIR, kube_vip_switches};
 
 const CLUSTER: ObjectKind = ObjectKind { groups: &[API_GROUP], name: "Cluster" };
 
-pub const FORMAT: Format = Format { name: "KubeKey", kinds: &[CLUSTER], lists_hosts: false, rules: None, read };
+pub const FORMAT: Format =
+    Format { name: "KubeKey", kinds: &[CLUSTER], lists_hosts: false, rules: None, advice: advice::VERSION_3, read };
 
 fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let clusters = inputs.take_documents(|_, node| CLUSTER.matches(node) || node.at("spec.roleGroups").is_map());
@@ -56,6 +59,11 @@ fn document<'a>(cluster: &Node<'a>, with_logins: bool, findings: &mut Findings) 
         let value = argument.str()?.trim_start_matches('-').strip_prefix("anonymous-auth=")?;
         Some(Node::text(value.to_owned(), argument.span))
     });
+    let anonymous_auth = anonymous_auth.unwrap_or_default();
+    if distribution.is("kubeadm") {
+        refused_probes::check(&anonymous_auth, findings);
+    }
+    let etcd = field(spec, "etcd.type");
     let fields = [
         ("name", cluster.at("metadata.name").clone()),
         ("distribution", distribution),
@@ -68,7 +76,8 @@ fn document<'a>(cluster: &Node<'a>, with_logins: bool, findings: &mut Findings) 
                 endpoint.span,
             ),
         ),
-        ("anonymousAuth", anonymous_auth.unwrap_or_default()),
+        ("anonymousAuth", anonymous_auth),
+        ("externalEtcd", if etcd.is("external") { Node::text("true", etcd.span) } else { Node::default() }),
         ("kubeProxy", proxy),
         ("ipvs", if ipvs.entries().is_empty() { Node::default() } else { ipvs }),
         ("podSubnets", subnets("network.kubePodsCIDR", "10.233.64.0/18")),

@@ -2,16 +2,15 @@
 
 use std::net::IpAddr;
 
-use super::files::Files;
-use super::rules::proxy_port_mismatch;
+use super::rules::{older_default_domain, proxy_port_mismatch};
 use super::variables::Variables;
-use super::{BIND_ADDRESS, kube_vip};
+use super::{kube_vip, network};
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
 use crate::read::deferred::is_unresolved;
 use crate::read::formats::fields::{section, stated_or, word};
+use crate::read::inventory::Files;
 use crate::read::rules::{ignored_setting, unresolved_expression};
-use crate::rules::endpoint::port_conflict;
 use crate::rules::hosts::single_point_of_failure;
 use crate::syntax::{Node, Span};
 use crate::words::{quoted, suggest};
@@ -34,6 +33,7 @@ pub fn read<'a>(variables: &mut Variables<'_, 'a>, files: &Files, findings: &mut
     let has_settings = files.has_variable_files || ["type", "port", "healthcheck_port"].into_iter().any(is_stated);
     let is_decided = has_vip || is_local.is_some() || !outer.is_blank() || is_stated("type");
 
+    let dials_outer = !outer.is_blank() && is_local != Some(true);
     let frontend = match is_local {
         _ if has_vip => kube_vip::read(variables, &outer, findings),
         Some(true) => local(variables, &outer, findings),
@@ -41,6 +41,12 @@ pub fn read<'a>(variables: &mut Variables<'_, 'a>, files: &Files, findings: &mut
         None if outer.is_blank() => Frontend::default(),
         _ => external(variables, outer, findings),
     };
+    if dials_outer
+        && frontend.endpoint.get("domain").is_blank()
+        && !variables.is_set("apiserver_loadbalancer_domain_name")
+    {
+        variables.deferred.guess(frontend.endpoint.get("address"), older_default_domain::finding());
+    }
     let guess = files.encrypted.filter(|_| !is_decided).map(|span| {
         let message = "no file that can be read chooses a balancer, and this encrypted one may";
         let hint = "Give what `ansible-inventory --list` prints instead, or add `--set cluster.balancer.type=TYPE`.";
@@ -92,7 +98,12 @@ fn local<'a>(variables: &mut Variables<'_, 'a>, outer: &Node, findings: &mut Fin
         findings.add(ignored_setting::RULE.finding("cluster.balancer", message, hint).span(outer.span));
     }
     let port = variables.get("loadbalancer_apiserver_port");
-    check_ports(variables, &port, findings);
+    let api_port = stated_or(&variables.get("kube_apiserver_port"), "6443");
+    if let Some(finding) =
+        proxy_port_mismatch::of_ports(&port, &api_port).filter(|_| network::has_kube_proxy(variables))
+    {
+        findings.add(finding);
+    }
     let endpoint = section([("port", port)], Span::NONE);
 
     let kind = stated_or(&variables.get("loadbalancer_apiserver_type"), "nginx");
@@ -113,7 +124,7 @@ fn local<'a>(variables: &mut Variables<'_, 'a>, outer: &Node, findings: &mut Fin
     // For nginx, this variable times only the health endpoint.
     let idle =
         if program == "haproxy" { variables.get("loadbalancer_apiserver_keepalive_timeout") } else { Node::default() };
-    let span = kind.span;
+    let span = kind.span.or(variables.get("loadbalancer_apiserver_localhost").span);
     let fields = [
         ("type", kind),
         (
@@ -126,22 +137,6 @@ fn local<'a>(variables: &mut Variables<'_, 'a>, outer: &Node, findings: &mut Fin
         ("timeouts", section([("idle", idle)], Span::NONE)),
     ];
     Frontend { balancer: Node::map(fields, span), endpoint, ..Frontend::default() }
-}
-
-fn check_ports(variables: &mut Variables, port: &Node, findings: &mut Findings) {
-    let api_port = stated_or(&variables.get("kube_apiserver_port"), "6443");
-    match proxy_port_mismatch::of_ports(port, &api_port) {
-        Some(finding) => findings.add(finding),
-        None => {
-            let bind = variables.if_plain(BIND_ADDRESS);
-            if bind.is("0.0.0.0") {
-                let message =
-                    "with this `kube_apiserver_bind_address`, kubespray puts a proxy on the API servers' own port";
-                let hint = "Remove it, or write `\"::\"`, which binds both families.";
-                findings.add(port_conflict::RULE.finding("cluster.balancer", message, hint).span(bind.span));
-            }
-        }
-    }
 }
 
 /// The image that the variables choose, if they do. A private registry holds only kubespray's own `tag`.

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::net::IpAddr;
 
 use super::balancer::Frontend;
-use super::files::canonical;
 use super::variables::Variables;
 use super::{BIND_ADDRESS, CONTROL_PLANE, ETCD, REFLECTORS, WORKERS};
 use crate::document::Role;
@@ -168,7 +167,7 @@ fn is_declared(inventory: &Inventory, scope: &Scope) -> bool {
 fn mistaken(inventory: &Inventory, scope: &Scope, should_be_declared: bool) -> Option<Finding> {
     let name = &scope.host.name;
     let group = &inventory.groups[*scope.host.groups.first().filter(|_| scope.host.tables.is_empty())?].name;
-    let is_group = inventory.find_group(canonical(name)).is_some_and(|at| !scope.host.groups.contains(&at));
+    let is_group = inventory.find_group(name).is_some_and(|at| !scope.host.groups.contains(&at));
     if is_group && !is_declared(inventory, scope) {
         let message = format!("the group {} lists the group {} as a host", quoted(group), quoted(name));
         let hint = format!("Move it to the group's children, as in {}.", quoted(&format!("[{group}:children]")));
@@ -188,7 +187,8 @@ fn note_outsiders<'s, 'a: 's>(
     let outsiders: Vec<_> = outsiders.filter(|scope| !is_helper(scope)).map(|scope| scope.host).collect();
     let Some(first) = outsiders.first() else { return };
     let typo = first.groups.iter().take(16).map(|group| &inventory.groups[*group].name).find_map(|group| {
-        let meant = canonical(nearest(group, [CONTROL_PLANE, "kube-master", WORKERS])?);
+        let meant =
+            if nearest(group, [CONTROL_PLANE, "kube-master", WORKERS])? == WORKERS { WORKERS } else { CONTROL_PLANE };
         Some(format!("Should the group {} be `{meant}`?", quoted(group)))
     });
     let hint = typo.unwrap_or(format!(

@@ -1,9 +1,10 @@
 //! kubespray: an Ansible inventory, with its `group_vars` and `host_vars`.
 
+mod advice;
 mod balancer;
-mod files;
 mod hosts;
 mod kube_vip;
+mod network;
 mod rules;
 mod variables;
 
@@ -11,7 +12,8 @@ use super::fields::{cert_sans, comma_list, section, stated_or, word};
 use crate::findings::Findings;
 use crate::read::format::Format;
 use crate::read::inputs::Inputs;
-use crate::read::inventory::Refusal;
+use crate::read::inventory::{Playbook, Refusal};
+use crate::read::rules::refused_probes;
 use crate::syntax::{Node, Span};
 use variables::Variables;
 
@@ -23,8 +25,27 @@ const REFLECTORS: &str = "calico_rr";
 const BIND_ADDRESS: &str = "kube_apiserver_bind_address";
 const NODES: &str = "k8s_cluster";
 
-pub const FORMAT: Format =
-    Format { name: "kubespray", kinds: &[], lists_hosts: false, rules: Some(&rules::RULES), read };
+const PLAYBOOK: Playbook = Playbook {
+    name: "kubespray",
+    servers: CONTROL_PLANE,
+    others: &[WORKERS, ETCD],
+    implied: &[
+        (CONTROL_PLANE, &["kube-master", "kube_master", "kube-control-plane"]),
+        (WORKERS, &["kube-node"]),
+        (REFLECTORS, &["calico-rr"]),
+        (NODES, &["k8s-cluster", CONTROL_PLANE, WORKERS, REFLECTORS]),
+    ],
+    variables: &["kube_", "loadbalancer_apiserver", "apiserver_loadbalancer"],
+};
+
+pub const FORMAT: Format = Format {
+    name: "kubespray",
+    kinds: &[],
+    lists_hosts: false,
+    rules: Some(&rules::RULES),
+    advice: advice::ADVICE,
+    read,
+};
 
 fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let document = document(inputs, findings).map_err(|refusal| inputs.refuse(*refusal));
@@ -32,7 +53,7 @@ fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
 }
 
 fn document<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Result<Option<Node<'a>>, Refusal> {
-    let Some(files) = files::read(inputs, findings)? else { return Ok(None) };
+    let Some(files) = PLAYBOOK.read(inputs, findings)? else { return Ok(None) };
     let scopes = files.inventory.scopes()?;
     let mut variables = Variables::new(&files.inventory, &scopes, &mut inputs.deferred);
     let ipv6_stack = variables.flag("ipv6_stack").or_else(|| variables.flag("enable_dual_stack_networks"));
@@ -53,10 +74,13 @@ fn document<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Result<Opti
     };
     let pod_subnets = subnets("kube_pods_subnet", ["10.233.64.0/18", "fd85:ee78:d8a6:8607::1:0000/112"]);
     let service_subnets = subnets("kube_service_addresses", ["10.233.0.0/18", "fd85:ee78:d8a6:8607::1000/116"]);
-    let replacement = variables.if_plain("cilium_kube_proxy_replacement");
-    let has_no_proxy =
-        variables.if_plain("kube_proxy_remove").is_true() || replacement.is_true() || replacement.is("strict");
-    let proxy = if has_no_proxy { word("none") } else { stated_or(&variables.get("kube_proxy_mode"), "ipvs") };
+    let has_proxy = network::has_kube_proxy(&mut variables);
+    let proxy = if has_proxy { stated_or(&variables.get("kube_proxy_mode"), "ipvs") } else { word("none") };
+    // With that file, kubespray does not pass the flag.
+    let anonymous_auth = variables.get("kube_api_anonymous_auth");
+    if !variables.if_plain("kube_apiserver_use_authentication_config_file").is_true() {
+        refused_probes::check(&anonymous_auth, findings);
+    }
     let ipvs = [
         ("strictARP", variables.get("kube_proxy_strict_arp")),
         ("excludeCIDRs", variables.get("kube_proxy_exclude_cidrs")),
@@ -68,11 +92,12 @@ fn document<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Result<Opti
         ("certSANs", cert_sans(&extra_names, ["domain", "address"].map(|key| frontend.endpoint.get(key)))),
         ("endpoint", frontend.endpoint),
         ("apiServerPort", variables.get("kube_apiserver_port")),
-        ("anonymousAuth", variables.get("kube_api_anonymous_auth")),
+        ("anonymousAuth", anonymous_auth),
         ("kubeProxy", proxy),
         ("ipvs", section(ipvs, Span::NONE)),
         ("podSubnets", pod_subnets),
         ("serviceSubnets", service_subnets),
+        ("servicePools", network::metallb_pools(&mut variables)),
         ("balancer", frontend.balancer),
     ];
     let servers = files.inventory.find_group(CONTROL_PLANE).map(|group| files.inventory.groups[group].span);

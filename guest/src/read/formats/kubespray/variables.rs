@@ -75,6 +75,10 @@ impl<'v, 'a> Variables<'v, 'a> {
         // One expression may come to something else on each host.
         let evaluate = |scope, node| Evaluation { scope, effort: CLUSTER_EFFORT }.value(node, 0).ok();
         let value = evaluate(scope, written)?;
+        let is_word = name.ends_with("_type") || name.ends_with("_mode");
+        let is_same = |left: &Node, right: &Node| {
+            is_same(left, right) || (is_word && left.str().is_some_and(|word| right.is(word)))
+        };
         let differs = |scope, node| evaluate(scope, node).is_none_or(|other| !is_same(&value, &other));
         let mut first_few = self.holders(name).take(HOSTS_EVALUATED);
         first_few.find(|(scope, node)| differs(scope, node)).or_else(|| {
@@ -98,7 +102,15 @@ impl<'v, 'a> Variables<'v, 'a> {
 
     /// Like `get`, but an expression in the variable is ignored and not reported. For variables that no output needs.
     pub fn if_plain(&mut self, name: &str) -> Node<'a> {
-        Some(self.get(name)).filter(|value| !is_unresolved(value)).unwrap_or_default()
+        let value = match name.split_once('.') {
+            // An expression elsewhere in the mapping does not matter.
+            Some((variable, keys)) => {
+                let Some((scope, written)) = self.holders(variable).next() else { return Node::default() };
+                self.value(scope, name, written.at(keys), CLUSTER_EFFORT)
+            }
+            None => self.get(name),
+        };
+        if is_unresolved(&value) { Node::default() } else { value }
     }
 
     pub fn flag(&mut self, name: &str) -> Option<bool> {
@@ -206,6 +218,7 @@ impl<'a> Evaluation<'_, 'a> {
         let variable = keys.next().and_then(|name| self.scope.get(name));
         match variable.and_then(|variable| keys.try_fold(variable, |node, key| Some(&node.entry(key)?.node))) {
             Some(found) => self.value(found, depth + 1),
+            None if reference == "undef()" => Ok(Node::default()),
             None if reference == "inventory_hostname" => Ok(Node::text(self.scope.host.name.clone(), span)),
             None => {
                 let default = DEFAULTS.iter().find(|(name, _)| *name == reference).ok_or(Failure::Expression(span))?;

@@ -4,12 +4,15 @@ mod object;
 mod rules;
 mod table;
 
+use std::collections::HashSet;
+
 use object::{ClusterNode, all_in};
 
 use super::fields::{role_list, section, word};
 use crate::findings::Findings;
 use crate::model::Distribution;
 use crate::model::{Cluster, Host, names_of};
+use crate::read::advice::Advice;
 use crate::read::format::Format;
 use crate::read::inputs::Inputs;
 use crate::syntax::{Node, Span};
@@ -17,16 +20,44 @@ use crate::values::HostSet;
 use crate::values::Version;
 use rules::unready_node;
 
-pub const FORMAT: Format =
-    Format { name: "`kubectl get nodes`", kinds: &[object::NODE], lists_hosts: true, rules: Some(&rules::RULES), read };
+const ADVICE: &[Advice] = &[
+    ("no-control-plane", "hosts", "List all nodes: a server has the label `node-role.kubernetes.io/control-plane`."),
+    (
+        "missing-static-assignment",
+        "address",
+        "List the nodes with `-o wide` or `-o yaml`, so that each has its `InternalIP`.",
+    ),
+];
+
+pub const FORMAT: Format = Format {
+    name: "`kubectl get nodes`",
+    kinds: &[object::NODE],
+    lists_hosts: true,
+    rules: Some(&rules::RULES),
+    advice: ADVICE,
+    read,
+};
 
 fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let documents = inputs.take_documents(|_, document| object::holds_nodes(document));
-    let mut nodes: Vec<_> = documents.iter().flat_map(|(_, document)| all_in(document)).collect();
+    let in_files = documents.chunk_by(|(left, _), (right, _)| left.span == right.span);
+    let mut files: Vec<Vec<_>> =
+        in_files.map(|file| file.iter().flat_map(|(_, node)| all_in(node)).collect()).collect();
     for source in inputs.take_texts(|source| table::is_table(source.text)) {
-        nodes.extend(inputs.parsed(&source, table::parse(&source)).into_iter().flatten());
+        files.extend(inputs.parsed(&source, table::parse(&source)));
     }
-    Vec::from_iter(document(nodes, findings))
+    Vec::from_iter(document(merge_by_name(files), findings))
+}
+
+/// A later file's node replaces an earlier file's. A name that one file has twice stays twice, to be reported.
+fn merge_by_name(mut files: Vec<Vec<ClusterNode>>) -> Vec<ClusterNode> {
+    files.sort_by_key(|file| file.first().map(|node| node.name.span));
+    let mut later = HashSet::new();
+    for file in files.iter_mut().rev() {
+        file.retain(|node| node.name.str().is_none_or(|name| !later.contains(name)));
+        later.extend(file.iter().filter_map(|node| node.name.str()).map(str::to_owned));
+    }
+    files.into_iter().flatten().collect()
 }
 
 /// The observed nodes as a partial document, if the input lists no hosts of its own.

@@ -12,20 +12,40 @@ use crate::document::Role;
 use crate::findings::Findings;
 use crate::findings::input::limit_exceeded;
 use crate::limits;
+use crate::read::advice::Advice;
 use crate::read::format::{Format, ObjectKind};
 use crate::read::inputs::Inputs;
 use crate::syntax::{Node, Span};
 use machine::{Machine, Tenant};
 use rules::not_enough_hosts;
+use rules::overwritten_network_data::{self, Templates};
 use secrets::Secrets;
 use services::Services;
 
 const CLUSTER: ObjectKind = ObjectKind { groups: &["airship.airshipit.org/"], name: "SIPCluster" };
 const HOST: ObjectKind = ObjectKind { groups: &["metal3.io/"], name: "BareMetalHost" };
 const SECRET: ObjectKind = ObjectKind { groups: &[], name: "Secret" };
+/// Each of Metal3's templates is compared with each backend.
+const MOST_TEMPLATES: usize = 1_000;
 
-pub const FORMAT: Format =
-    Format { name: "SIP", kinds: &[CLUSTER, HOST, SECRET], lists_hosts: true, rules: Some(&rules::RULES), read };
+const ADVICE: &[Advice] = &[
+    (
+        "unknown-interface",
+        "networkData",
+        "Set `nodeInterfaceId` to the `id` of a network that the host's network data has.",
+    ),
+    ("single-point-of-failure", "hosts", "Set `active: 3` in the control plane's `count`."),
+    ("even-control-plane", "hosts", "Make `active` odd in the control plane's `count`."),
+];
+
+pub const FORMAT: Format = Format {
+    name: "SIP",
+    kinds: &[CLUSTER, HOST, SECRET],
+    lists_hosts: true,
+    rules: Some(&rules::RULES),
+    advice: ADVICE,
+    read,
+};
 
 fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let clusters = inputs.take_documents(|_, node| CLUSTER.is_kind_of(node));
@@ -57,10 +77,24 @@ fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
         }
         _ => selection::by_labels(&machines, findings),
     };
+    let is_backend = |choice: &selection::Choice| {
+        choice.role == Some(Role::ControlPlane)
+            || (choice.role == Some(Role::Worker) && !services.worker_ports.is_empty())
+    };
+    if let Some(cluster) = cluster {
+        let of_kind =
+            |kind| inputs.documents().filter(|object| object.get("kind").is(kind)).take(MOST_TEMPLATES).collect();
+        let templates = Templates { data: of_kind("Metal3DataTemplate"), machines: of_kind("Metal3MachineTemplate") };
+        let backends = chosen.iter().filter(|choice| is_backend(choice));
+        let backends: Vec<_> =
+            backends.map(|choice| (choice.machine, choice.role == Some(Role::ControlPlane))).collect();
+        let tenant = Tenant { namespace, name: name(cluster).str().unwrap_or_default() };
+        overwritten_network_data::check(&templates, tenant, &backends, findings);
+    }
     let mut secrets = Secrets::new(secret_objects.iter().map(|(_, secret)| secret), namespace);
     let host = |choice: &selection::Choice<'_, 'a>| {
         let (machine, is_worker) = (choice.machine, choice.role == Some(Role::Worker));
-        let is_backend = choice.role == Some(Role::ControlPlane) || (is_worker && !services.worker_ports.is_empty());
+        let is_backend = is_backend(choice);
         let own_interface = is_worker && is_backend && services.worker_interface.str() != services.interface.str();
         let is_elsewhere = cluster.is_none() || machine.namespace != namespace;
         let fields = [

@@ -9,7 +9,7 @@ use crate::read::deferred::{DeferredFindings, is_unresolved};
 use crate::read::formats::fields::{cert_sans, comma_list, section, stated_or, word};
 use crate::read::formats::kubekey::defaults::{CONFIG_DIR, kube_vip_switches};
 use crate::read::merge::overlay;
-use crate::read::rules::{ignored_setting, unresolved_expression};
+use crate::read::rules::{ignored_setting, refused_probes, unresolved_expression};
 use crate::rules::hosts::single_point_of_failure;
 use crate::syntax::{Entry, Node, Span, Value};
 use crate::words::{quoted, suggest};
@@ -70,12 +70,14 @@ impl<'a> Config<'_, 'a> {
         };
         let ipvs = ["strictARP", "excludeCIDRs"]
             .map(|key| (key, self.get(&format!("kubernetes.kube_proxy.config.ipvs.{key}"))));
+        let anonymous_auth = self.get("kubernetes.apiserver.extra_args.anonymous-auth");
+        refused_probes::check(&anonymous_auth, findings);
         let fields = [
             ("name", self.get("kubernetes.cluster_name")),
             ("kubernetesVersion", self.get("kubernetes.kube_version")),
             ("endpoint", Node::map(endpoint, self.variables.at(ENDPOINT).span)),
             ("apiServerPort", self.get("kubernetes.apiserver.port")),
-            ("anonymousAuth", self.get("kubernetes.apiserver.extra_args.anonymous-auth")),
+            ("anonymousAuth", anonymous_auth),
             ("kubeProxy", proxy),
             ("ipvs", section(ipvs, Span::NONE)),
             ("podSubnets", Node::list(comma_list(&stated_or(&self.get("cni.pod_cidr"), "10.233.64.0/18")), Span::NONE)),

@@ -13,8 +13,14 @@ use crate::syntax::Node;
 const INVENTORY: ObjectKind = ObjectKind { groups: &[API_GROUP], name: "Inventory" };
 const CONFIG: ObjectKind = ObjectKind { groups: &[API_GROUP], name: "Config" };
 
-pub const FORMAT: Format =
-    Format { name: "KubeKey", kinds: &[INVENTORY, CONFIG], lists_hosts: false, rules: None, read };
+pub const FORMAT: Format = Format {
+    name: "KubeKey",
+    kinds: &[INVENTORY, CONFIG],
+    lists_hosts: false,
+    rules: None,
+    advice: super::advice::VERSION_4,
+    read,
+};
 
 fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let [inventories, configs] = [INVENTORY, CONFIG].map(|kind| inputs.take_documents(|_, node| kind.matches(node)));

@@ -2,5 +2,5 @@
 
 crate::rules::rules! {
     checks: [],
-    reported: [proxy_port_mismatch],
+    reported: [proxy_port_mismatch, older_default_domain],
 }

@@ -9,5 +9,6 @@ crate::rules::rules! {
         unspread_host,
         unavailable_host,
         obsolete_schema,
+        overwritten_network_data,
     ],
 }

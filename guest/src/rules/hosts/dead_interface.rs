@@ -1,0 +1,22 @@
+use crate::findings::examples::{Example, HOSTED};
+use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::model::Cluster;
+use crate::words::quoted;
+
+pub static RULE: Rule = Rule {
+    code: "dead-interface",
+    severity: RuleSeverity::LowerableError,
+    finds: "Network data by which a backend's load-balanced interface would never come up: its name is too long, it is \
+        left down, or cloud-init gives up on the data.",
+    breaks: "The host never gets the address that the balancer dials.",
+    example: Example::breaking(HOSTED, &[("name: eno1", "name: management-network")]),
+};
+
+pub fn check(cluster: &Cluster, findings: &mut Findings) {
+    for (host, _) in super::addressed(cluster) {
+        let Some((link, obstacle)) = host.link().and_then(|link| Some((link, link.obstacle?))) else { continue };
+        let message = format!("{} would never come up on {}: {}", quoted(link.name()), host.name, obstacle.cause);
+        findings
+            .add(RULE.finding(host.path("networkData"), message, obstacle.hint).host(host.name).span(obstacle.span));
+    }
+}
