@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 )
 
-const dhcp = `{"links": [{"id": "nic", "type": "phy"}], "networks": [{"id": "oam", "link": "nic", "type": "ipv4_dhcp"}]}`
+const dhcp = `{"links": [{"id": "nic", "type": "phy", "name": "eno1"}], "networks": [{"id": "oam", "link": "nic", "type": "ipv4_dhcp"}]}`
 
 func static(address string) string {
 	return strings.Replace(dhcp, `"ipv4_dhcp"`, fmt.Sprintf(`"ipv4", "ip_address": %q, "netmask": "255.255.255.0"`, address), 1)

@@ -114,7 +114,7 @@ hosts:
   - name: cp-2
     roles: [control-plane]
     networkData:
-      links: [{id: eth0, type: phy}]
+      links: [{id: eth0, type: phy, ethernet_mac_address: "02:00:00:00:00:02"}]
       networks: [{id: eth0, type: ipv4, link: eth0, ip_address: 192.0.2.12, netmask: 255.255.255.0}]
 ---
 cluster:

@@ -18,6 +18,9 @@ spec:
     - name: server-2
       roles: [control-plane]
       networkData:
-        links: [{id: a, type: phy}, {id: b, type: bond, bond_links: [a]}, {id: c, type: vlan, vlan_link: b, vlan_id: 40}]
+        links:
+          - {id: a, type: phy, ethernet_mac_address: "02:00:00:00:00:01"}
+          - {id: b, type: bond, bond_links: [a]}
+          - {id: c, type: vlan, vlan_link: b, vlan_id: 40, vlan_mac_address: "02:00:00:00:00:01"}
         networks: [{id: api, link: c, type: ipv4, ip_address: 192.0.2.102/24}]
     - {name: server-3, roles: [control-plane], address: 192.0.2.103/24, interface: ens3}

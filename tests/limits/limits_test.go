@@ -125,6 +125,21 @@ func TestDeepAndExpandingInput(t *testing.T) {
 	})
 }
 
+func TestManyFaults(t *testing.T) {
+	expect(t, 400, []string{"invalid-value"}, map[string]object{
+		"two million roles": file(`{"hosts": [{"name": "a", "roles": [` + repeat("1,", 2e6) + `1]}]}`),
+	})
+	expect(t, 200, []string{"unknown-field"}, map[string]object{
+		"unknown fields": file(`{"cluster": {` + lines(3e5, func(n int) string { return fmt.Sprintf(`"k%d": 1,`, n) }) + `"k": 1}}`),
+	})
+	expect(t, 48, refused, map[string]object{
+		"unicast peers": file("cluster: {interface: eth0, endpoint: {address: 10.1.0.1, port: 8443}, balancer: {type: keepalived, unicast: true}}\nhosts:\n" +
+			lines(1000, func(n int) string {
+				return fmt.Sprintf("- {name: h%d, roles: control-plane, address: 10.0.%d.%d/8}", n, n/250, 1+n%250)
+			})),
+	})
+}
+
 func TestLargeInput(t *testing.T) {
 	expect(t, 96, refused, map[string]object{
 		"over 64 MiB":   file(repeat("#", 64<<20)),

@@ -88,6 +88,21 @@ func TestSARIF(t *testing.T) {
 		}
 	})
 
+	t.Run("has what GitHub requires", func(t *testing.T) {
+		report, err := sarif.FromString(check(t, engine, file("a.yaml", "policy: {rules: [{code: mine, assert: 'false'}]}")))
+		must(t, err)
+		run := report.Runs[0]
+		if len(run.Results) != 2 {
+			t.Fatalf("%d results", len(run.Results))
+		}
+		for _, result := range run.Results {
+			rule := run.Tool.Driver.Rules[result.RuleIndex]
+			if result.Locations[0].PhysicalLocation == nil || rule.FullDescription == nil || rule.Help == nil {
+				t.Errorf("%s lacks a file, a description or help", *result.RuleID)
+			}
+		}
+	})
+
 	t.Run("the schema can refuse", func(t *testing.T) {
 		log := check(t, engine, file("a.yaml", faulty))
 		if len(faults(strings.Replace(log, `"startLine"`, `"firstLine"`, 1))) == 0 {

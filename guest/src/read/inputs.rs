@@ -16,6 +16,12 @@ struct File<'a> {
     recognised: bool,
 }
 
+impl File<'_> {
+    fn has_mapping(&self) -> bool {
+        self.documents.iter().flatten().any(Node::is_map)
+    }
+}
+
 pub struct Inputs<'a> {
     files: Vec<File<'a>>,
     repeated_keys: Findings,
@@ -49,6 +55,11 @@ impl<'a> Inputs<'a> {
         self.files.iter().map(|file| &file.source)
     }
 
+    /// The files that are still there, of those that are neither JSON nor YAML.
+    pub fn texts(&self) -> impl Iterator<Item = &Source<'a>> {
+        self.files.iter().filter(|file| !file.recognised && !file.has_mapping()).map(|file| &file.source)
+    }
+
     /// The places of the files that a format has taken from so far.
     pub fn taken(&self) -> impl Iterator<Item = Span> {
         self.files.iter().filter(|file| file.recognised).map(|file| file.source.span)
@@ -65,8 +76,7 @@ impl<'a> Inputs<'a> {
 
     /// Takes the files that are `wanted`, of those that are neither JSON nor YAML.
     pub fn take_texts(&mut self, wanted: impl Fn(&Source) -> bool) -> Vec<Source<'a>> {
-        let has_mapping = |file: &File| file.documents.iter().flatten().any(Node::is_map);
-        self.take_files(|file| !has_mapping(file) && wanted(&file.source))
+        self.take_files(|file| !file.has_mapping() && wanted(&file.source))
             .into_iter()
             .map(|(source, _)| source)
             .collect()

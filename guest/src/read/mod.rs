@@ -2,6 +2,7 @@
 
 mod advice;
 mod deferred;
+mod fields;
 mod format;
 mod formats;
 mod inputs;

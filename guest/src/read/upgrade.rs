@@ -1,6 +1,6 @@
 //! Makes a document of revision 1 mean today what it meant then, by writing out each default that has changed.
 
-use super::formats::fields::word;
+use super::fields::word;
 use crate::balancers::digitalocean::KOPS_TAG_PREFIX;
 use crate::model::{Distribution, Tuning};
 use crate::syntax::{Node, Span, Value};

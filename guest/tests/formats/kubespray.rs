@@ -34,7 +34,7 @@ fn variables_have_ansibles_precedence() {
         ("i/3.ini", "[a:vars]\nip=ADDRESS"),
         ("i/4.ini", "[b:vars]\nip=ADDRESS"),
         ("i/group_vars/all", "ip: ADDRESS"),
-        ("i/group_vars/kube-master/net.yml", "ip: ADDRESS"),
+        ("i/group_vars/kube_control_plane/net.yml", "ip: ADDRESS"),
         ("i/5.ini", "[a]\ncp-1 ip=ADDRESS"),
         ("i\\host_vars\\cp-1.yaml", "ip: ADDRESS"),
     ];
@@ -88,7 +88,6 @@ fn faulty_variables_are_errors() {
         ("kube_version: '{{ kube_version }}'".into(), "invalid-value"),
         ("loadbalancer_apiserver_type: ngnix".into(), "invalid-value"),
         ("nginx_config_dir: '/etc/{{ inventory_hostname }}'".into(), "invalid-value"),
-        ("kube_apiserver_bind_address: 0.0.0.0".into(), "port-conflict"),
         (VIP.into(), "invalid-value"),
         (format!("{VIP}kube_vip_bgp_enabled: true\nkube_vip_bgppeers: ['192.0.2.1:65000:hun:ter2']"), "invalid-value"),
     ];
@@ -141,4 +140,67 @@ fn a_faulty_inventory_is_refused_at_its_line() {
     }
     let too_high = edited(&example("kubespray-yaml.yaml"), "      hosts:\n        worker-1:", "      worker-1:");
     assert_eq!(errors(&import(&too_high)), ["unknown-field"]);
+}
+
+#[test]
+fn what_kubespray_accepts_is_accepted() {
+    for variables in ["kube_api_anonymous_auth: '{{ undef() }}'", "kube_apiserver_bind_address: 0.0.0.0"] {
+        assert_eq!(errors(&with_variables(variables)), [""; 0], "{variables}");
+    }
+    let hosts = "[kube_control_plane]\na ip=192.0.2.11 loadbalancer_apiserver_type=HAPROXY\n[kube_node]\nb loadbalancer_apiserver_type=haproxy";
+    assert_eq!(import(hosts)["document"]["cluster"]["balancer"]["type"], "haproxy");
+}
+
+#[test]
+fn no_rule_is_about_a_kube_proxy_that_is_switched_off() {
+    const VIP: &str = "kube_vip_enabled: true\nkube_vip_controlplane_enabled: true\nkube_vip_arp_enabled: true\nkube_vip_address: 192.0.2.10";
+    for (switch, is_off) in [
+        ("kube_proxy_remove: true", true),
+        ("calico_bpf_enabled: true", true),
+        ("kube_network_plugin: cilium\ncilium_kube_proxy_replacement: strict", true),
+        ("kube_network_plugin: kube-router\nkube_router_run_service_proxy: yes", true),
+        ("kubeadm_init_phases_skip_default: [addon/coredns, addon/kube-proxy]", true),
+        ("cilium_kube_proxy_replacement: true", false),
+        ("kube_network_plugin: flannel\ncalico_bpf_enabled: true", false),
+    ] {
+        for (variables, code) in [(VIP, "ipvs-conflict"), ("loadbalancer_apiserver_port: 8443", "proxy-port-mismatch")]
+        {
+            assert_eq!(codes(&with_variables(&format!("{variables}\n{switch}"))).contains(&code), !is_off, "{switch}");
+        }
+    }
+}
+
+#[test]
+fn only_a_pool_that_metallb_hands_out_unasked_can_take_the_vip() {
+    let vip = "kube_vip_enabled: true\nkube_vip_controlplane_enabled: true\nkube_vip_arp_enabled: true\nkube_vip_address: 192.0.2.10";
+    let config = "metallb_config: {speaker: '{{ a | b }}', address_pools: {one: {ip_range: [192.0.2.8/29]}}}";
+    for (more, is_taken) in [
+        (format!("metallb_enabled: true\n{config}"), true),
+        ("metallb_enabled: true\nmetallb_ip_range: [192.0.2.10-192.0.2.20]".into(), true),
+        (config.into(), false),
+        (format!("metallb_enabled: true\n{}", edited(config, "{ip_range", "{auto_assign: false, ip_range")), false),
+    ] {
+        assert_eq!(errors(&with_variables(&format!("{vip}\n{more}"))) == ["vip-in-service-pool"], is_taken, "{more}");
+    }
+}
+
+#[test]
+fn two_inventories_in_a_folder_say_how_to_choose() {
+    let (other, variables) = (HOSTS.replace("cp-1", "old-1"), ("i/group_vars/all.yml", "kube_apiserver_port: 8443"));
+    let response = import_all(&[("i/hosts.ini", HOSTS), ("i/old.ini", &other), variables]);
+    assert!(text(&response["diagnostics"][0]["hint"]).starts_with("Name the one"), "{response}");
+    assert_eq!(import_all(&[("hosts.ini", HOSTS), variables])["document"]["cluster"]["apiServerPort"], 8443);
+}
+
+#[test]
+fn variables_that_ansible_would_not_read_are_named() {
+    for name in ["i/group_vars/all.yml", "i/old/group_vars/all.yml", "i/group_vars/k8s-cluster.yml", "i/extra.yml"] {
+        let response =
+            import_all(&[("i/hosts", HOSTS), ("i/group_vars/all/empty", ""), (name, "kube_apiserver_port: 1")]);
+        assert!(response["document"]["cluster"]["apiServerPort"].is_null(), "{name}");
+        assert!(
+            response["diagnostics"].to_string().contains(&format!("`{name}` holds kubespray's variables")),
+            "{name}"
+        );
+    }
 }

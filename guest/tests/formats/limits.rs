@@ -28,3 +28,22 @@ fn nesting_and_merging_are_bounded() {
         assert_eq!(errors(&import(&file)), ["limit-exceeded"], "{}", &file[..40]);
     }
 }
+
+#[test]
+fn each_rule_lists_so_many_faults_and_counts_the_rest() {
+    let host = "hosts: [{name: a, address: 192.0.2.1, roles: [control-plane]}]\n";
+    let many = |line: fn(usize) -> String| (0..1_500).map(line).collect::<String>();
+    for (file, code) in [
+        (edited(host, "control-plane", &"1,".repeat(1_500)), "invalid-value"),
+        (format!("{host}cluster:\n{}", many(|at| format!("  field{at}: 1\n"))), "unknown-field"),
+        (format!("{host}x-a: 1\n{}", many(|_| "x-a: 1\n".into())), "invalid-syntax"),
+        (
+            format!("hosts:\n{}", many(|at| format!("- {{name: h{at}, roles: control-plane}}\n"))),
+            "missing-static-assignment",
+        ),
+    ] {
+        let response = import(&file);
+        assert_eq!(errors(&response), [code; 1_001]);
+        assert!(response.to_string().contains("this rule finds 500 more"), "{code}");
+    }
+}

@@ -1,10 +1,13 @@
 //! The formats that are read, tested through `call`.
 
+mod advice;
 mod corpus;
 mod kubespray;
 mod limits;
+mod networks;
 mod nodes;
 mod providers;
+mod rancher;
 mod round_trip;
 mod saved_as;
 mod sip;

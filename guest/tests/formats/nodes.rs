@@ -53,3 +53,14 @@ fn the_wide_table_gives_roles_addresses_and_the_oldest_version() {
     assert_eq!(of_hosts(&response, "worker", "name"), ["agent-1"]);
     assert_eq!(response["document"]["cluster"]["kubernetesVersion"], "v1.32.8+k3s1");
 }
+
+#[test]
+fn files_of_nodes_merge_by_name() {
+    let node = |address| {
+        let metadata = "{name: cp-1, labels: {node-role.kubernetes.io/control-plane: ''}}";
+        format!("kind: Node\nmetadata: {metadata}\nstatus: {{addresses: [{{type: InternalIP, address: {address}}}]}}\n")
+    };
+    let (old, new) = (node("192.0.2.11"), node("192.0.2.12"));
+    assert_eq!(of_hosts(&import_all(&[("a", &old), ("b", &new)]), "control-plane", "address"), ["192.0.2.12"]);
+    assert_eq!(errors(&import(&format!("{old}---\n{new}"))), ["duplicate-host"]);
+}

@@ -86,3 +86,20 @@ fn a_faulty_kubekey_4_file_is_an_error() {
         assert_eq!(errors(&import(&edited(&example("kubekey-v4.yaml"), old, new))), [code], "{new}");
     }
 }
+
+#[test]
+fn kops_has_roles_for_the_parts_of_a_control_plane() {
+    for role in ["Etcd", "Scheduler", "KubeControllerManager"] {
+        let response = import(&edited(&example("kops.yaml"), "role: Node", &format!("role: {role}")));
+        assert_eq!((errors(&response), of_hosts(&response, "etcd", "name").is_empty()), (vec![], role != "Etcd"));
+    }
+}
+
+#[test]
+fn a_file_that_is_given_twice_is_read_once() {
+    for name in ["kops.yaml", "sip.yaml", "kubekey-v4.yaml"] {
+        let file = example(name);
+        let twice = import_all(&[("site/input", &file), ("/srv/site/input", &file)]);
+        assert_eq!((&twice["document"], codes(&twice)), (&import(&file)["document"], codes(&import(&file))));
+    }
+}

@@ -113,3 +113,23 @@ fn an_early_shape_gives_the_same_cluster() {
     assert_eq!((chosen(&early), codes(&early)), (vec!["metal-1", "metal-3", "metal-4"], vec!["obsolete-schema"]));
     assert_eq!(early["document"]["cluster"], changed(&[])["document"]["cluster"]);
 }
+
+#[test]
+fn a_data_template_matters_only_for_machines_that_may_be_backends() {
+    for (cluster, selector, matters) in [
+        ("null", "{}", true),
+        ("null", "{sip.airshipit.org/node-type: ControlPlane}", true),
+        ("null", "{example.org/kind: storage}", false),
+        ("another", "{}", false),
+    ] {
+        let templates = format!(
+            "---\n{{kind: Metal3DataTemplate, metadata: {{name: d}}, spec: {{clusterName: {cluster}, networkData: {{links: {{}}}}}}}}\n\
+             ---\n{{kind: Metal3MachineTemplate, spec: {{template: {{spec: {{dataTemplate: {{name: d}}, hostSelector: {{matchLabels: {selector}}}}}}}}}}}\n"
+        );
+        assert_eq!(
+            errors(&import(&(example("sip.yaml") + &templates))) == ["overwritten-network-data"],
+            matters,
+            "{selector}"
+        );
+    }
+}

@@ -21,3 +21,15 @@ fn a_diagnostic_with_no_file_names_its_field() {
     let commands = commands(json!({"cluster": {"apiServerPort": 0}}));
     assert!(commands.contains("::error title=invalid-value::cluster.apiServerPort: "), "{commands}");
 }
+
+#[test]
+fn no_character_of_a_file_or_its_name_is_a_command_to_a_terminal() {
+    let sources = json!([{"name": "a\u{1b}[2J\nerror: b", "text": "cluster: {\"c\u{9b}2J\": 1}"}]);
+    let response =
+        json!(fairlead::call(json!({"op": "check", "format": "text", "sources": sources}).to_string().as_bytes()));
+    let printed = response["output"]["stderr"].as_str().unwrap();
+    assert!(
+        printed.contains("2J") && !printed.contains(['\u{1b}', '\u{9b}']) && !printed.contains("\nerror: b"),
+        "{printed}"
+    );
+}

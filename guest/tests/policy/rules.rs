@@ -135,7 +135,7 @@ fn a_rule_that_many_hosts_break_counts_the_rest() {
     let response = call(json!({"op": "check", "hosts": hosts, "policy": policy}), "external", "");
     let found = with_code(&response, "mine");
     assert_eq!(found.len(), 1_001);
-    assert!(found.iter().any(|found| found["message"] == "this rule also fails on 6 more hosts"));
+    assert!(found.iter().any(|found| found["message"] == "this rule finds 6 more"));
 }
 
 #[test]
@@ -146,4 +146,57 @@ fn the_example_in_the_docs_finds_what_it_says() {
     assert_eq!(offenders(&response, "needs-rack"), ["cp-3"]);
     assert_eq!(offenders(&response, "outside-server-network"), ["node-2"]);
     assert_eq!(with_code(&response, "too-few-racks").len(), 1);
+}
+
+#[test]
+fn a_rule_sees_every_field_with_its_default_but_no_secret() {
+    for (balancer, assertion) in [
+        ("haproxy", "cluster.balancer.image is endingwith '-alpine' and cluster.balancer.timeouts.idle == '4h'"),
+        ("haproxy", "cluster.balancer.routerId is none and cluster.balancer.lease.duration is none"),
+        ("keepalived", "cluster.balancer.routerId is number and cluster.balancer.authPass is none"),
+        ("kube-vip", "cluster.balancer.lease.duration == 15 and cluster.balancer.env.unset is undefined"),
+        (
+            "haproxy",
+            "cluster.ipvs.excludeCIDRs == [] and cluster.endpoint.floating is none and hosts[0].ssh.user is none",
+        ),
+    ] {
+        let rules =
+            json!([{"code": "holds", "assert": assertion}, {"code": "fails", "assert": format!("not ({assertion})")}]);
+        let response = call(json!({"op": "check", "policy": {"rules": rules}}), balancer, "");
+        assert_eq!(
+            ["holds", "fails"].map(|code| with_code(&response, code).len()),
+            [0, 1],
+            "{}",
+            response["diagnostics"]
+        );
+    }
+    assert_has(
+        &only(&check(json!([{"code": "a", "assert": "cluster.balancer.timeouts.idel"}])), "invalid-template"),
+        "`idle`",
+    );
+}
+
+#[test]
+fn a_rule_can_repeat_no_password() {
+    let rules = json!([{"code": "shows", "assert": "false", "message": "{{ cluster.balancer.env }} {{ cluster.balancer.bgp }}"}]);
+    let balancer = json!({
+        "env": {"my_token": "hunter22", "HTTPS_PROXY": "http://ops:hunter22@proxy.example", "plain": "visible"},
+        "bgp": {"peers": [{"address": "192.0.2.1", "as": 1, "password": "hunter22"}]},
+    });
+    let response =
+        call(json!({"op": "check", "policy": {"rules": rules}, "cluster": {"balancer": balancer}}), "kube-vip", "");
+    assert_has(&only(&response, "shows"), "visible");
+    assert!(!response.to_string().contains("hunter22"));
+}
+
+#[test]
+fn a_policy_inside_the_checked_folder_is_read_once() {
+    let text = "policy: {rules: [{code: never, assert: 'false'}]}";
+    let sources = json!([
+        {"name": "site/cluster.yaml", "text": crate::cluster("haproxy"), "fromFolder": true},
+        {"name": "site/policy.yaml", "text": text, "fromFolder": true},
+        {"name": "./site/policy.yaml", "text": text, "policy": true},
+    ]);
+    let response = json!(fairlead::call(json!({"op": "check", "sources": sources}).to_string().as_bytes()));
+    assert_eq!(["never", "invalid-value"].map(|code| with_code(&response, code).len()), [1, 0], "{response}");
 }

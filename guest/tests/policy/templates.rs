@@ -175,3 +175,9 @@ fn the_example_in_the_docs_renders() {
     assert_has(content(&response, "haproxy-config"), "frontend metrics\n");
     assert_has(content(&response, "haproxy-pod"), "    example.org/cluster: quay\n");
 }
+
+#[test]
+fn a_config_never_gets_the_word_none() {
+    let response = render("haproxy", json!({"haproxy.cfg": "global\n{{ none | with_port(80) }}"}));
+    assert_has(&only(&response, "invalid-template"), "line 2: this prints a value that is `none`");
+}

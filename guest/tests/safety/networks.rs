@@ -28,6 +28,15 @@ fn a_cloud_moves_no_vip_by_itself() {
 }
 
 #[test]
+fn only_etcds_own_members_must_be_odd() {
+    let two_servers = edited(&smallest("haproxy"), "cp-3, roles: [control-plane]", "cp-3, roles: [worker]");
+    let is_even = |document: &str, set| codes(&render(document, set)).contains(&"even-control-plane");
+    assert!(is_even(&two_servers, json!({})));
+    assert!(!is_even(&two_servers, json!({"cluster.externalEtcd": true})));
+    assert!(!is_even(&two_servers, json!({"hosts[cp-3].roles": ["etcd"]})));
+}
+
+#[test]
 fn a_floating_address_suits_hosts_that_have_no_subnet() {
     let document = smallest("keepalived").replace("/24", "/32").replace("192.0.2.10", "203.0.113.9");
     let mut set = json!({});

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
@@ -43,10 +44,18 @@ func Run(argv []string) int {
 		return int(status)
 	}
 	if unreadable, ok := err.(*fs.PathError); ok {
-		err = fmt.Errorf("cannot read %s: %w", unreadable.Path, unreadable.Err)
+		err = fmt.Errorf("cannot read %s: %w", strings.ReplaceAll(unreadable.Path, "\n", "\uFFFD"), unreadable.Err)
 	}
-	fmt.Fprintln(os.Stderr, "error:", err)
+	fmt.Fprintln(os.Stderr, "error:", strings.Map(printable, err.Error()))
 	return int(exitTrouble)
+}
+
+// printable keeps a file's name from being a command to the terminal.
+func printable(character rune) rune {
+	if unicode.IsControl(character) && character != '\n' && character != '\t' {
+		return unicode.ReplacementChar
+	}
+	return character
 }
 
 // impliedCommand lets links to the program serve callers that cannot pass it an argument.

@@ -1,7 +1,7 @@
 //! What DigitalOcean answers when asked for its load balancers, or what `doctl` prints of it.
 
-use super::fields::word;
 use crate::findings::Findings;
+use crate::read::fields::word;
 use crate::read::format::Format;
 use crate::read::inputs::Inputs;
 use crate::syntax::{Node, Span};

@@ -1,11 +1,11 @@
 //! The variables of kubespray's Terraform module for Exoscale, as HCL or JSON.
 
-use super::fields::{role_list, section, stated_or, word};
 use crate::document::Role;
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
 use crate::read::advice::Advice;
 use crate::read::deferred::DeferredFindings;
+use crate::read::fields::{role_list, section, stated_or, word};
 use crate::read::format::Format;
 use crate::read::inputs::Inputs;
 use crate::read::rules::{ignored_setting, unfiltered_api};

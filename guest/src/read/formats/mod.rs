@@ -3,11 +3,11 @@
 mod digitalocean;
 mod exoscale;
 mod fairlead;
-pub mod fields;
 mod kops;
 mod kubekey;
 mod kubespray;
 pub mod nodes;
+mod rancher;
 mod sip;
 
 use std::collections::BTreeSet;
@@ -19,8 +19,11 @@ use super::layer::{Layer, Origin};
 use super::mistyped;
 use crate::findings::Findings;
 
-/// Other tools' formats. kubespray claims files by the folder that they are in, so it must come first.
+/// Other tools' formats. Ansible's claim files by the folder that they are in, so they come first, and kubespray takes
+/// any inventory that is left.
 pub const IMPORTED: &[&Format] = &[
+    &rancher::K3S,
+    &rancher::RKE2,
     &kubespray::FORMAT,
     &kubekey::FORMAT,
     &kubekey::v4::FORMAT,

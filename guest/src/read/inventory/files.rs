@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::layout::{self, VariableFile, may_list_hosts};
+use super::layout::{self, FirstFound, VariableFile, may_list_hosts};
 use super::listing::{Listing, has_only_groups, is_group};
 use super::{ALL, Inventory, Origin, Refusal, Scope};
 use crate::findings::Findings;
@@ -58,9 +58,12 @@ impl Playbook {
     pub fn read<'a>(&self, inputs: &mut Inputs<'a>, findings: &mut Findings) -> Result<Option<Files<'a>>, Refusal> {
         let lists_cluster =
             |source: &Source| may_list_hosts(source, false) && ini::groups(source.text).any(|group| self.knows(group));
-        let has_cluster = inputs.sources().any(lists_cluster) || inputs.documents().any(|node| self.is_inventory(node));
-        let variable_files =
-            if has_cluster { inputs.take_named(|name| VariableFile::of(name).is_some()) } else { Vec::new() };
+        let has_cluster = inputs.texts().any(lists_cluster) || inputs.documents().any(|node| self.is_inventory(node));
+        let variable_files = if has_cluster {
+            inputs.take_named(|name| VariableFile::of(name).is_some_and(|file| file.is_read))
+        } else {
+            Vec::new()
+        };
         let listings = self.take_listings(inputs, has_cluster);
         let Some(span) = listings.iter().map(|(source, _)| source.span).min() else { return Ok(None) };
         self.refuse_several(&listings)?;
@@ -73,7 +76,8 @@ impl Playbook {
             matter.for_each(|stray| findings.add(stray.finding()));
         }
         self.fill_groups(&mut files.inventory);
-        self.add_variable_files(&mut files, variable_files, &sources, findings)?;
+        let first_found = FirstFound::among(inputs.sources().map(|source| source.name));
+        self.add_variable_files(&mut files, variable_files, &sources, &first_found, findings)?;
 
         // A file of variables that was given without its folder holds for all hosts.
         for (_, variables) in inputs.take_documents(|source, node| !source.from_folder && self.holds_variables(node)) {
@@ -139,18 +143,17 @@ impl Playbook {
         files: &mut Files<'a>,
         mut documents: Vec<(Source<'a>, Option<Node<'a>>)>,
         listings: &[Source],
+        first_found: &FirstFound<'a>,
         findings: &mut Findings,
     ) -> Result<(), Refusal> {
         let place = |source: &Source<'a>| VariableFile::of(source.name).expect("it was taken for its name");
         // A playbook's own variables, further up, win over those beside the inventory.
         documents.sort_by_cached_key(|(source, _)| (Reverse(place(source).root.len()), layout::parts(source.name)));
-        let places: Vec<_> = documents.iter().map(|(source, _)| (source.name, place(source))).collect();
         let folders: BTreeSet<_> = listings.iter().map(|source| layout::folder(source.name)).collect();
         let are_in_folder = listings.iter().all(|source| source.from_folder);
 
-        for (((source, variables), (_, place)), shadow) in
-            documents.into_iter().zip(&places).zip(layout::shadows(&places))
-        {
+        for (source, variables) in documents {
+            let place = place(&source);
             let Some(variables) = variables else { continue };
             let is_beside = folders.range(place.root.clone()..).next().is_some_and(|it| it.starts_with(&place.root));
             let inventory = &mut files.inventory;
@@ -161,14 +164,16 @@ impl Playbook {
                     self.pass_over(&source, why, hint, findings);
                 }
             };
-            match (owner, shadow) {
+            match (owner, first_found.before(&place)) {
                 _ if are_in_folder && source.from_folder && !is_beside => {
                     pass_over(
                         "it is beside no inventory",
                         "If it is this cluster's, move its folder next to the inventory.",
                     );
                 }
-                (_, Some(other)) => pass_over(&format!("Ansible reads {} instead", quoted(other)), "Merge the two."),
+                (_, Some(other)) => {
+                    pass_over(&format!("Ansible finds {} first, and looks no further", quoted(other)), "Merge the two.")
+                }
                 (None, _) => {
                     files.has_variable_files = true;
                     if !place.is_for_host && self.knows(place.owner) && place.owner.contains('-') {
@@ -188,6 +193,21 @@ impl Playbook {
         let message = format!("{} holds {}'s variables, but {why}", quoted(source.name), self.name);
         findings.add(ignored_setting::RULE.finding("", message, hint).span(source.span));
     }
+}
+
+/// The groups of all the inventories among the inputs that no format has taken.
+pub fn group_names<'i>(inputs: &'i Inputs) -> Vec<&'i str> {
+    fn add<'n>(groups: &'n Node, names: &mut Vec<&'n str>) {
+        for group in groups.entries().iter().filter(|entry| is_group(entry)) {
+            names.push(&group.key);
+            add(group.node.get("children"), names);
+        }
+    }
+    let mut names: Vec<_> =
+        inputs.texts().filter(|file| may_list_hosts(file, false)).flat_map(|file| ini::groups(file.text)).collect();
+    let is_inventory = |tree: &&Node| has_only_groups(tree) || tree.at("_meta.hostvars").is_map();
+    inputs.documents().filter(is_inventory).for_each(|tree| add(tree, &mut names));
+    names
 }
 
 /// An INI file with no section, whose first host has variables.

@@ -36,7 +36,6 @@ pub fn may_list_hosts(source: &Source, as_yaml: bool) -> bool {
 }
 
 /// A file such as `group_vars/all/lb.yml` or `host_vars/node1.example.org`.
-#[derive(Clone)]
 pub struct VariableFile<'n> {
     /// The folders above `group_vars` or `host_vars`.
     pub root: Vec<&'n str>,
@@ -44,6 +43,7 @@ pub struct VariableFile<'n> {
     pub owner: &'n str,
     /// The index of its ending, or 0 for a file in its owner's folder.
     rank: usize,
+    pub is_read: bool,
 }
 
 impl<'n> VariableFile<'n> {
@@ -51,6 +51,7 @@ impl<'n> VariableFile<'n> {
         let parts = parts(path);
         let at = parts.iter().rposition(|part| matches!(*part, "group_vars" | "host_vars"))?;
         let is_for_host = parts[at] == "host_vars";
+        let mut is_read = !parts[at + 1..].iter().any(|part| part.starts_with('.') || part.ends_with('~'));
         let (owner, rank) = match parts[at + 1..] {
             [] => return None,
             [file] => match ENDINGS.iter().position(|known| *known == ending(file)) {
@@ -59,26 +60,30 @@ impl<'n> VariableFile<'n> {
                 None => return None,
             },
             [owner, ref between @ .., file] => {
-                let is_read = ENDINGS.contains(&ending(file)) && between.iter().all(|folder| ending(folder).is_empty());
-                is_read.then_some((owner, 0))?
+                is_read &= ENDINGS.contains(&ending(file)) && between.iter().all(|folder| ending(folder).is_empty());
+                (owner, 0)
             }
         };
-        let is_hidden = parts[at + 1..].iter().any(|part| part.starts_with('.') || part.ends_with('~'));
-        (!is_hidden).then(|| Self { root: parts[..at].to_vec(), is_for_host, owner, rank })
+        Some(Self { root: parts[..at].to_vec(), is_for_host, owner, rank, is_read })
     }
 }
 
-/// For each file, the one that Ansible reads in its place, if any.
-pub fn shadows<'n>(files: &[(&'n str, VariableFile<'n>)]) -> Vec<Option<&'n str>> {
-    let key = |file: &VariableFile<'n>| (file.root.clone(), file.is_for_host, file.owner);
-    let mut first = HashMap::new();
-    for (name, file) in files {
-        let known = first.entry(key(file)).or_insert((file.rank, *name));
-        *known = (*known).min((file.rank, *name));
+/// What Ansible finds first for each group and host. A folder counts even if it reads nothing in it.
+pub struct FirstFound<'n>(HashMap<(Vec<&'n str>, bool, &'n str), (usize, &'n str)>);
+
+impl<'n> FirstFound<'n> {
+    pub fn among(paths: impl Iterator<Item = &'n str>) -> Self {
+        let mut first = HashMap::new();
+        for (path, file) in paths.filter_map(|path| Some((path, VariableFile::of(path)?))) {
+            let known = first.entry((file.root, file.is_for_host, file.owner)).or_insert((file.rank, path));
+            *known = (*known).min((file.rank, path));
+        }
+        Self(first)
     }
-    let shadow = |(_, file): &(_, VariableFile<'n>)| {
-        let (rank, name) = first[&key(file)];
-        (rank < file.rank).then_some(name)
-    };
-    files.iter().map(shadow).collect()
+
+    /// The path of what hides a file.
+    pub fn before(&self, file: &VariableFile<'n>) -> Option<&'n str> {
+        let (rank, path) = self.0.get(&(file.root.clone(), file.is_for_host, file.owner))?;
+        (*rank < file.rank).then_some(*path)
+    }
 }

@@ -1,17 +1,20 @@
 //! Hosts in nested groups, with variables at each level: Ansible's model, which KubeKey 4 shares.
 
 mod files;
+pub mod hosts;
 mod layout;
 mod listing;
 mod pattern;
 mod scope;
+mod variables;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-pub use files::{Files, Playbook};
+pub use files::{Files, Playbook, group_names};
 pub use pattern::expand;
 pub use scope::Scope;
+pub use variables::Variables;
 
 use crate::findings::Finding;
 use crate::findings::input::limit_exceeded;

@@ -1,6 +1,6 @@
 use crate::findings::examples::{Example, HOSTED};
 use crate::findings::{Findings, Rule, RuleSeverity};
-use crate::model::Cluster;
+use crate::model::{Addressing, Cluster, Host};
 use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
@@ -13,7 +13,9 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    for (host, _) in super::addressed(cluster) {
+    let matters =
+        |host: &&Host| host.is_control_plane() || cluster.balancer.addressing(cluster, host) != Addressing::Nothing;
+    for host in cluster.present().filter(matters) {
         let Some((link, obstacle)) = host.link().and_then(|link| Some((link, link.obstacle?))) else { continue };
         let message = format!("{} would never come up on {}: {}", quoted(link.name()), host.name, obstacle.cause);
         findings

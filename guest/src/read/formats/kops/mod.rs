@@ -4,7 +4,6 @@ mod rules;
 
 use std::net::IpAddr;
 
-use super::fields::{cert_sans, field, role_list, section, word};
 use crate::balancers::digitalocean::KOPS_TAG_PREFIX;
 use crate::document::Role;
 use crate::findings::input::{invalid_value, limit_exceeded, missing_field, unknown_format};
@@ -12,6 +11,7 @@ use crate::findings::{Finding, Findings};
 use crate::limits;
 use crate::read::advice::Advice;
 use crate::read::deferred::{DeferredFindings, is_unresolved};
+use crate::read::fields::{cert_sans, field, role_list, section, word};
 use crate::read::format::{Format, ObjectKind};
 use crate::read::inputs::Inputs;
 use crate::read::rules::{ignored_setting, unfiltered_api};

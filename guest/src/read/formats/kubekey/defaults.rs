@@ -1,6 +1,6 @@
 //! What all versions of KubeKey have in common.
 
-use crate::read::formats::fields::word;
+use crate::read::fields::word;
 use crate::syntax::{Node, Span};
 
 pub const API_GROUP: &str = "kubekey.";

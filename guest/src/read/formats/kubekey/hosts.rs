@@ -6,7 +6,7 @@ use crate::document::Role;
 use crate::findings::input::{invalid_value, limit_exceeded};
 use crate::findings::{Finding, Findings};
 use crate::limits;
-use crate::read::formats::fields::{comma_list, field, login, role_list};
+use crate::read::fields::{comma_list, field, login, role_list};
 use crate::read::rules::ambiguous_address;
 use crate::rules::hosts::undefined_host;
 use crate::syntax::Node;

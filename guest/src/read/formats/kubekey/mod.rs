@@ -6,9 +6,9 @@ mod hosts;
 mod images;
 pub mod v4;
 
-use super::fields::{cert_sans, comma_list, field, stated_or, word};
 use crate::findings::Findings;
 use crate::findings::input::{invalid_value, missing_field};
+use crate::read::fields::{cert_sans, comma_list, field, stated_or, word};
 use crate::read::format::{Format, ObjectKind};
 use crate::read::inputs::Inputs;
 use crate::read::rules::refused_probes;

@@ -3,13 +3,12 @@
 use std::net::IpAddr;
 
 use super::rules::{older_default_domain, proxy_port_mismatch};
-use super::variables::Variables;
 use super::{kube_vip, network};
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
 use crate::read::deferred::is_unresolved;
-use crate::read::formats::fields::{section, stated_or, word};
-use crate::read::inventory::Files;
+use crate::read::fields::{section, stated_or, word};
+use crate::read::inventory::{Files, Variables};
 use crate::read::rules::{ignored_setting, unresolved_expression};
 use crate::rules::hosts::single_point_of_failure;
 use crate::syntax::{Node, Span};
@@ -68,7 +67,7 @@ pub fn domain<'a>(variables: &mut Variables<'_, 'a>) -> Node<'a> {
 fn external<'a>(variables: &mut Variables<'_, 'a>, outer: Node<'a>, findings: &mut Findings) -> Frontend<'a> {
     let balancer = Node::map([("type", word("external"))], outer.span);
     if outer.is_blank() {
-        if variables.control_planes() > 1 {
+        if variables.control_planes > 1 {
             let message = "the local proxy is off and `loadbalancer_apiserver` is not set, so kubespray sends every client to the first control-plane host";
             let hint =
                 "Set `loadbalancer_apiserver_localhost: true`, or name your own balancer in `loadbalancer_apiserver`.";

@@ -3,11 +3,11 @@
 use std::net::IpAddr;
 
 use super::balancer::{Frontend, domain, image};
-use super::variables::Variables;
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
 use crate::read::deferred::is_unresolved;
-use crate::read::formats::fields::{comma_list, section, stated_or, word};
+use crate::read::fields::{comma_list, joined, section, stated_or, word};
+use crate::read::inventory::Variables;
 use crate::read::rules::ignored_setting;
 use crate::syntax::{Node, Span};
 use crate::values::AsNumber;
@@ -95,8 +95,7 @@ fn environment<'a>(variables: &mut Variables<'_, 'a>, span: Span) -> Node<'a> {
     }
     if variables.flag("kube_vip_metrics_enabled") == Some(true) {
         let port = stated_or(&variables.get("kube_vip_metrics_port"), "2112");
-        let address = Node::text(format!(":{}", port.str().unwrap_or_default()), port.span);
-        env.push(("prometheus_server", if is_unresolved(&port) { port } else { address }));
+        env.push(("prometheus_server", joined(":", port)));
     }
     let mut env = section(env, span);
     if !env.get("bgp_sourceip").is_blank() && !env.get("bgp_sourceif").is_blank() {

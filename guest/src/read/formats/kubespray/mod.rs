@@ -6,16 +6,15 @@ mod hosts;
 mod kube_vip;
 mod network;
 mod rules;
-mod variables;
 
-use super::fields::{cert_sans, comma_list, section, stated_or, word};
 use crate::findings::Findings;
+use crate::read::fields::{cert_sans, comma_list, section, stated_or, word};
 use crate::read::format::Format;
 use crate::read::inputs::Inputs;
-use crate::read::inventory::{Playbook, Refusal};
+use crate::read::inventory::hosts::add_logins;
+use crate::read::inventory::{Playbook, Refusal, Variables};
 use crate::read::rules::refused_probes;
 use crate::syntax::{Node, Span};
-use variables::Variables;
 
 const CONTROL_PLANE: &str = "kube_control_plane";
 const WORKERS: &str = "kube_node";
@@ -24,6 +23,9 @@ const ETCD: &str = "etcd";
 const REFLECTORS: &str = "calico_rr";
 const BIND_ADDRESS: &str = "kube_apiserver_bind_address";
 const NODES: &str = "k8s_cluster";
+
+const DEFAULTS: &[(&str, &str)] =
+    &[("kube_apiserver_port", "6443"), ("docker_image_repo", "docker.io"), ("github_image_repo", "ghcr.io")];
 
 const PLAYBOOK: Playbook = Playbook {
     name: "kubespray",
@@ -55,14 +57,16 @@ fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
 fn document<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Result<Option<Node<'a>>, Refusal> {
     let Some(files) = PLAYBOOK.read(inputs, findings)? else { return Ok(None) };
     let scopes = files.inventory.scopes()?;
-    let mut variables = Variables::new(&files.inventory, &scopes, &mut inputs.deferred);
+    let nodes: (Vec<_>, _) =
+        scopes.iter().filter(|scope| scope.is_in(NODES)).partition(|scope| scope.is_in(CONTROL_PLANE));
+    let mut variables = Variables::new(&files.inventory, nodes.into(), DEFAULTS, &mut inputs.deferred);
     let ipv6_stack = variables.flag("ipv6_stack").or_else(|| variables.flag("enable_dual_stack_networks"));
     let stacks = [variables.flag("ipv4_stack").unwrap_or(true), ipv6_stack.unwrap_or(false)];
 
     let frontend = balancer::read(&mut variables, &files, findings);
     let mut hosts = hosts::read(&files.inventory, &scopes, &mut variables, stacks, &frontend, findings);
     if inputs.with_logins {
-        hosts::add_logins(&mut hosts, &files.inventory, &scopes, &mut variables);
+        add_logins(&mut hosts, &files.inventory, &scopes, &mut variables);
     }
     let mut subnets = |name: &str, defaults: [&'a str; 2]| {
         let families = [name.to_owned(), format!("{name}_ipv6")].into_iter().zip(defaults).zip(stacks);

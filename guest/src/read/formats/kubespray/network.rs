@@ -1,7 +1,7 @@
 //! What else serves addresses in the cluster: kube-proxy and MetalLB.
 
-use super::variables::Variables;
-use crate::read::formats::fields::{comma_list, stated_or};
+use crate::read::fields::{comma_list, stated_or};
+use crate::read::inventory::Variables;
 use crate::syntax::Node;
 
 pub fn has_kube_proxy(variables: &mut Variables) -> bool {

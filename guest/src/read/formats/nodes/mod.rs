@@ -8,11 +8,11 @@ use std::collections::HashSet;
 
 use object::{ClusterNode, all_in};
 
-use super::fields::{role_list, section, word};
 use crate::findings::Findings;
 use crate::model::Distribution;
 use crate::model::{Cluster, Host, names_of};
 use crate::read::advice::Advice;
+use crate::read::fields::{role_list, section, word};
 use crate::read::format::Format;
 use crate::read::inputs::Inputs;
 use crate::syntax::{Node, Span};

@@ -1,8 +1,8 @@
 //! Kubernetes' `Node` objects.
 
 use crate::document::Role;
+use crate::read::fields::field;
 use crate::read::format::ObjectKind;
-use crate::read::formats::fields::field;
 use crate::syntax::{Entry, Node, Value};
 
 pub const NODE: ObjectKind = ObjectKind { groups: &[], name: "Node" };

@@ -7,12 +7,12 @@ mod secrets;
 mod selection;
 mod services;
 
-use super::fields::{role_list, section};
 use crate::document::Role;
 use crate::findings::Findings;
 use crate::findings::input::limit_exceeded;
 use crate::limits;
 use crate::read::advice::Advice;
+use crate::read::fields::{role_list, section};
 use crate::read::format::{Format, ObjectKind};
 use crate::read::inputs::Inputs;
 use crate::syntax::{Node, Span};

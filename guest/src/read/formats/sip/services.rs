@@ -3,7 +3,7 @@
 use super::rules::obsolete_schema;
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
-use crate::read::formats::fields::{field, section, word};
+use crate::read::fields::{field, section, word};
 use crate::read::rules::ignored_setting;
 use crate::rules::endpoint::port_conflict;
 use crate::syntax::{Node, Span};

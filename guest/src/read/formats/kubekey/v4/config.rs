@@ -6,7 +6,7 @@ use super::hosts::Hosts;
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
 use crate::read::deferred::{DeferredFindings, is_unresolved};
-use crate::read::formats::fields::{cert_sans, comma_list, section, stated_or, word};
+use crate::read::fields::{cert_sans, comma_list, section, stated_or, word};
 use crate::read::formats::kubekey::defaults::{CONFIG_DIR, kube_vip_switches};
 use crate::read::merge::overlay;
 use crate::read::rules::{ignored_setting, refused_probes, unresolved_expression};

@@ -7,7 +7,7 @@ use crate::document::Role;
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
 use crate::read::deferred::DeferredFindings;
-use crate::read::formats::fields::{login, role_list};
+use crate::read::fields::{login, role_list};
 use crate::read::inventory::{ALL, Inventory, Origin, Refusal, Scope};
 use crate::read::rules::{ambiguous_address, unassigned_host};
 use crate::rules::hosts::undefined_host;

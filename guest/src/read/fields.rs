@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::deferred::is_unresolved;
 use crate::document::Role;
 use crate::syntax::{Node, Span};
 
@@ -27,6 +28,15 @@ pub fn section<'a>(fields: impl IntoIterator<Item = (&'a str, Node<'a>)>, span: 
     Some(Node::map(fields, span)).filter(|map| !map.entries().is_empty()).unwrap_or_default()
 }
 
+/// A value after a fixed start, unless it is unresolved.
+pub fn joined<'a>(start: &str, value: Node<'a>) -> Node<'a> {
+    if is_unresolved(&value) {
+        value
+    } else {
+        Node::text(format!("{start}{}", value.str().unwrap_or_default()), value.span)
+    }
+}
+
 pub fn comma_list<'a>(node: &Node<'a>) -> Vec<Node<'a>> {
     let Some(text) = node.str() else { return node.one_or_more().to_vec() };
     text.split(',').map(|part| Node::text(part.trim().to_owned(), node.span)).collect()
@@ -42,7 +52,7 @@ pub fn cert_sans<'a>(extra: &Node<'a>, endpoint: [&Node<'a>; 2]) -> Node<'a> {
         return Node::default();
     }
     let (loopback, mut seen) = (word("127.0.0.1"), HashSet::new());
-    let added = endpoint.into_iter().chain([&loopback]).filter(|name| !crate::read::deferred::is_unresolved(name));
+    let added = endpoint.into_iter().chain([&loopback]).filter(|name| !is_unresolved(name));
     let names = extra.one_or_more().iter().chain(added).filter(|name| !name.is_blank() && seen.insert(name.str()));
     Node::list(names.cloned(), extra.span)
 }

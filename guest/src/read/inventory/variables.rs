@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{CONTROL_PLANE, NODES};
+use super::{Inventory, Scope};
 use crate::findings::input::invalid_value;
 use crate::read::deferred::{DeferredFindings, is_unresolved};
-use crate::read::inventory::{Inventory, Scope};
 use crate::read::rules::unresolved_expression;
 use crate::spelling::boolean;
 use crate::syntax::{Entry, Node, Span, Value};
@@ -18,29 +17,30 @@ const REFERENCE_EFFORT: usize = 32;
 const HOSTS_EVALUATED: usize = 16;
 const MOST_NESTED: usize = 16;
 
-/// The defaults of kubespray that inventories refer to.
-const DEFAULTS: [(&str, &str); 3] =
-    [("kube_apiserver_port", "6443"), ("docker_image_repo", "docker.io"), ("github_image_repo", "ghcr.io")];
+/// The defaults of a playbook that inventories refer to.
+pub type Defaults = &'static [(&'static str, &'static str)];
 
 pub struct Variables<'v, 'a> {
-    inventory: &'v Inventory<'a>,
+    pub inventory: &'v Inventory<'a>,
     /// Control-plane hosts first.
     nodes: Vec<&'v Scope<'v, 'a>>,
+    pub control_planes: usize,
+    defaults: Defaults,
     /// The first boolean variable that could not be resolved.
     pub undecided: Option<Node<'a>>,
     pub deferred: &'v mut DeferredFindings,
 }
 
 impl<'v, 'a> Variables<'v, 'a> {
-    pub fn new(inventory: &'v Inventory<'a>, scopes: &'v [Scope<'v, 'a>], deferred: &'v mut DeferredFindings) -> Self {
-        let (mut nodes, workers): (Vec<_>, Vec<_>) =
-            scopes.iter().filter(|scope| scope.is_in(NODES)).partition(|scope| scope.is_in(CONTROL_PLANE));
+    pub fn new(
+        inventory: &'v Inventory<'a>,
+        [mut nodes, workers]: [Vec<&'v Scope<'v, 'a>>; 2],
+        defaults: Defaults,
+        deferred: &'v mut DeferredFindings,
+    ) -> Self {
+        let control_planes = nodes.len();
         nodes.extend(workers);
-        Self { inventory, nodes, undecided: None, deferred }
-    }
-
-    pub fn control_planes(&self) -> usize {
-        self.nodes.partition_point(|scope| scope.is_in(CONTROL_PLANE))
+        Self { inventory, nodes, control_planes, defaults, undecided: None, deferred }
     }
 
     pub fn is_set(&self, name: &str) -> bool {
@@ -52,6 +52,21 @@ impl<'v, 'a> Variables<'v, 'a> {
         written.map(|written| self.value(scope, name, written, HOST_EFFORT)).unwrap_or_default()
     }
 
+    /// The first of some variables, or of their fields, that has a plain value on a host.
+    pub fn first_of_host(&mut self, scope: &Scope<'_, 'a>, names: &[&str]) -> Node<'a> {
+        let plain = |name: &&str| {
+            let (variable, keys) = name.split_once('.').unwrap_or((name, ""));
+            let written = scope.get(variable).map(|value| if keys.is_empty() { value } else { value.at(keys) })?;
+            Evaluation { scope, defaults: self.defaults, effort: HOST_EFFORT }.value(written, 0).ok()
+        };
+        names.iter().filter_map(plain).find(|value| !value.is_blank()).unwrap_or_default()
+    }
+
+    /// A variable's text on the first node that has it, with any expression as it stands.
+    pub fn written(&self, name: &str) -> Option<&'v Node<'a>> {
+        self.holders(name).next().map(|(_, written)| written)
+    }
+
     /// A variable that must be the same on all the nodes that have it.
     pub fn get(&mut self, name: &str) -> Node<'a> {
         let Some((scope, written)) = self.holders(name).next() else { return Node::default() };
@@ -61,7 +76,7 @@ impl<'v, 'a> Variables<'v, 'a> {
         };
         let message =
             format!("`{name}` differs between {} and {}", quoted(&scope.host.name), quoted(&other_scope.host.name));
-        let hint = "A cluster has one such setting. Give it once, in `group_vars/all` or `group_vars/k8s_cluster`.";
+        let hint = "A cluster has one such setting. Give it once, in `group_vars/all`.";
         self.deferred.unresolved(invalid_value::RULE.finding("", message, hint).span(other.span))
     }
 
@@ -73,7 +88,8 @@ impl<'v, 'a> Variables<'v, 'a> {
         written: &Node<'a>,
     ) -> Option<(&'v Scope<'v, 'a>, &'v Node<'a>)> {
         // One expression may come to something else on each host.
-        let evaluate = |scope, node| Evaluation { scope, effort: CLUSTER_EFFORT }.value(node, 0).ok();
+        let evaluate =
+            |scope, node| Evaluation { scope, defaults: self.defaults, effort: CLUSTER_EFFORT }.value(node, 0).ok();
         let value = evaluate(scope, written)?;
         let is_word = name.ends_with("_type") || name.ends_with("_mode");
         let is_same = |left: &Node, right: &Node| {
@@ -93,7 +109,7 @@ impl<'v, 'a> Variables<'v, 'a> {
         let count = if !self.is_set(name) {
             0
         } else if is_for_servers {
-            self.control_planes()
+            self.control_planes
         } else {
             self.nodes.len()
         };
@@ -126,7 +142,7 @@ impl<'v, 'a> Variables<'v, 'a> {
     }
 
     fn value(&mut self, scope: &Scope<'_, 'a>, name: &str, written: &Node<'a>, effort: usize) -> Node<'a> {
-        Evaluation { scope, effort }.value(written, 0).unwrap_or_else(|failure| {
+        Evaluation { scope, defaults: self.defaults, effort }.value(written, 0).unwrap_or_else(|failure| {
             self.deferred.unresolved(match failure {
                 Failure::Expression(span) => unresolved_expression::finding(name, "a Jinja expression", span),
                 Failure::Encrypted(span) => unresolved_expression::finding(name, "an encrypted value", span),
@@ -156,6 +172,7 @@ enum Failure {
 
 struct Evaluation<'e, 'a> {
     scope: &'e Scope<'e, 'a>,
+    defaults: Defaults,
     effort: usize,
 }
 
@@ -221,7 +238,8 @@ impl<'a> Evaluation<'_, 'a> {
             None if reference == "undef()" => Ok(Node::default()),
             None if reference == "inventory_hostname" => Ok(Node::text(self.scope.host.name.clone(), span)),
             None => {
-                let default = DEFAULTS.iter().find(|(name, _)| *name == reference).ok_or(Failure::Expression(span))?;
+                let default =
+                    self.defaults.iter().find(|(name, _)| *name == reference).ok_or(Failure::Expression(span))?;
                 Ok(Node::text(default.1, span))
             }
         }

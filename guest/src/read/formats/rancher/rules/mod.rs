@@ -1,0 +1,6 @@
+//! The rules that only these formats can break.
+
+crate::rules::rules! {
+    checks: [],
+    reported: [no_fixed_endpoint],
+}
