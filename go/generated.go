@@ -31,6 +31,8 @@ type Cluster struct {
 	// Whether the API servers answer `/readyz` without credentials. Default: true on kubeadm; false on kops, k3s and
 	// RKE2.
 	AnonymousAuth *bool `json:"anonymousAuth,omitzero"`
+	// Whether etcd, or another datastore, runs on none of the hosts. Default: false.
+	ExternalEtcd *bool `json:"externalEtcd,omitzero"`
 	// The load-balanced interface, or a network id in OpenStack network data.
 	Interface string    `json:"interface,omitzero"`
 	KubeProxy KubeProxy `json:"kubeProxy,omitzero"`
@@ -39,6 +41,8 @@ type Cluster struct {
 	PodSubnets []string `json:"podSubnets,omitzero"`
 	// The ranges of Service addresses. A VIP must be outside them.
 	ServiceSubnets []string `json:"serviceSubnets,omitzero"`
+	// What MetalLB or the like hands out to Services of type LoadBalancer, if one runs. A VIP must be outside it.
+	ServicePools []string `json:"servicePools,omitzero"`
 	// The extra names in the API servers' certificates. If given, they are checked against the endpoint.
 	CertSANs []string `json:"certSANs,omitzero"`
 	// Replaces the registry of every default image. May hold a path.
@@ -1541,12 +1545,16 @@ const (
 	CodeUnusableAddress Code = "unusable-address"
 	// Network data in which a backend's network, bond, bridge or VLAN is built on a link that is not defined.
 	CodeDanglingLink Code = "dangling-link"
+	// Network data by which a backend's load-balanced interface would never come up: its name is too long, it is left
+	// down, or cloud-init gives up on the data.
+	CodeDeadInterface Code = "dead-interface"
 	// A backend's static address in network data with no mask or prefix length. Outside netplan's format, this is a
 	// warning.
 	CodeMissingPrefix Code = "missing-prefix"
 	// Network data with two networks under the load-balanced one's id.
 	CodeRepeatedNetworkID Code = "repeated-network-id"
-	// An even number of control-plane hosts, or of etcd hosts if any has that role.
+	// An even number of etcd members: the hosts with the role `etcd`, or else the control-plane hosts.
+	// `cluster.externalEtcd` says that it is neither.
 	CodeEvenControlPlane Code = "even-control-plane"
 	// One machine that takes the whole API down with it: the only control-plane host, the only holder of a VIP, or a
 	// balancer's only replica.
@@ -1598,6 +1606,8 @@ const (
 	CodeImmovableVIP Code = "immovable-vip"
 	// An endpoint address inside the pod or Service range.
 	CodeVIPInClusterSubnet Code = "vip-in-cluster-subnet"
+	// A VIP among the addresses that MetalLB or the like hands out.
+	CodeVIPInServicePool Code = "vip-in-service-pool"
 	// A VIP's interface with a name that Linux does not allow, or keepalived with no interface.
 	CodeInvalidInterface Code = "invalid-interface"
 	// kube-vip in ARP mode on hosts whose interface is not known.
@@ -1618,8 +1628,10 @@ const (
 	// A kube-vip lease of less than 15 seconds.
 	CodeShortLease Code = "short-lease"
 	// kube-vip beside a kube-proxy in IPVS mode that lacks `strictARP`, or that does not exclude a VIP with
-	// `lb_enable`.
+	// `lb_enable`; and BGP with the VIP on `lo` beside one that has `strictARP`.
 	CodeIPVSConflict Code = "ipvs-conflict"
+	// kube-vip with `svc_enable`, in a cluster where MetalLB or the like serves Services too.
+	CodeSecondServiceBalancer Code = "second-service-balancer"
 	// kube-vip in BGP mode with no peer.
 	CodeMissingBGPPeer Code = "missing-bgp-peer"
 	// A BGP peer that is incomplete, repeated, a control-plane host or no usable address, or whose password kube-vip
@@ -1651,6 +1663,8 @@ const (
 	CodeIncompleteListing Code = "incomplete-listing"
 	// A balancer that has this one's name or id but not its tag, or several with its name.
 	CodeForeignBalancer Code = "foreign-balancer"
+	// A balancer that counts as this cluster's only because it has the name and the tag.
+	CodeAdoptedBalancer Code = "adopted-balancer"
 	// A name, id, region, VPC or network that is not the existing balancer's.
 	CodeImmutableField Code = "immutable-field"
 	// An `id` that no balancer in the account has.
@@ -1704,8 +1718,14 @@ const (
 	// An API that anyone can connect to: an Exoscale whitelist of the whole internet, or a kops Cluster's `Internal`
 	// type or client list, which kops does not apply on DigitalOcean.
 	CodeUnfilteredAPI Code = "unfiltered-api"
+	// An installer's setting that starts kubeadm's API servers with `--anonymous-auth=false`.
+	CodeRefusedProbes Code = "refused-probes"
+	// A k3s or RKE2 inventory with several servers, whose nodes join through one of them.
+	CodeNoFixedEndpoint Code = "no-fixed-endpoint"
 	// A kubespray inventory whose local proxy has another port than the API servers.
 	CodeProxyPortMismatch Code = "proxy-port-mismatch"
+	// A kubespray inventory with `loadbalancer_apiserver` and no `apiserver_loadbalancer_domain_name`.
+	CodeOlderDefaultDomain Code = "older-default-domain"
 	// A live cluster that differs from its description: a control-plane node that is not a backend, a backend that is
 	// gone, or a changed address.
 	CodeNodeDrift Code = "node-drift"
@@ -1724,6 +1744,8 @@ const (
 	CodeUnavailableHost Code = "unavailable-host"
 	// A SIPCluster in one of the shapes that came before SIP's last, under the same API version.
 	CodeObsoleteSchema Code = "obsolete-schema"
+	// A `Metal3DataTemplate` with network data, for machines that may be made of the backends.
+	CodeOverwrittenNetworkData Code = "overwritten-network-data"
 	// A kops Cluster that asks for no load balancer.
 	CodeNoBalancerRequested Code = "no-balancer-requested"
 	// A change that makes clients dial a name, an address or a port that they did not before.
