@@ -106,7 +106,7 @@ func TestDiagnostic_String(t *testing.T) {
 }
 
 func TestEngine_ScriptAndImport(t *testing.T) {
-	input := fairlead.Input{Sources: []fairlead.Source{{Name: "hosts.ini", Text: "[kube_control_plane]\ncp-1 ip=192.0.2.11\n[kube_node]\nworker-1\n"}}}
+	input := fairlead.Input{Sources: []fairlead.Source{{Name: "hosts.ini", Text: "[kube_control_plane]\ncp-1 ip=192.0.2.11\n[kube_node]\nworker-1\n[all:vars]\nloadbalancer_apiserver_localhost=true\n"}}}
 	engine := realEngine(t)
 	document, _, err := engine.Import(t.Context(), input)
 	check(t, err)

@@ -63,7 +63,7 @@ impl<'s> Tuning<'s> {
     }
 
     /// In the shape of a balancer's fields.
-    pub fn to_json(&self) -> Json {
+    pub fn to_json(self) -> Json {
         let [connect, idle, interval, timeout] =
             [self.connect, self.idle, self.interval, self.timeout].map(|time| time.to_json());
         json!({

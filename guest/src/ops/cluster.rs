@@ -2,7 +2,7 @@
 
 use crate::balancers::{self, Settings};
 use crate::document::{Decode, Document};
-use crate::findings::input::missing_field;
+use crate::findings::input::{invalid_template, limit_exceeded, missing_field};
 use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, Host};
 use crate::read::{Reading, read, registered_servers};
@@ -66,6 +66,11 @@ fn settle(cluster: &Cluster, options: &Options, findings: &mut Findings) {
             }
         });
     }
+}
+
+/// Whether rendering has stopped half-way, and left no state to plan for.
+pub fn is_cut_short(findings: &Findings) -> bool {
+    findings.has(invalid_template::RULE.code) || findings.has(limit_exceeded::RULE.code)
 }
 
 pub fn require_renderable(cluster: &Cluster, findings: &mut Findings) {

@@ -1,10 +1,9 @@
 //! `check`, `render` and `script`.
 
-use super::cluster::{check, chosen_host, require_renderable, with_cluster};
+use super::cluster::{check, chosen_host, is_cut_short, require_renderable, with_cluster};
 use super::topology::{probe_targets, topology};
 use crate::change::rules::lost_on_takeover;
 use crate::change::{self, Goal, ProvedPlan, start};
-use crate::findings::input::invalid_template;
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
 use crate::rendering::{Rendering, render};
@@ -62,8 +61,7 @@ pub fn plan(mut from: Installed, cluster: &Cluster, wanted: &Rendering, findings
         from = observation.over(from, to);
     }
     lost_on_takeover::check_services(&from, to, findings);
-    // What a template that failed has left is no state to plan for.
-    if findings.has(invalid_template::RULE.code) {
+    if is_cut_short(findings) {
         return None;
     }
     let plan = change::plan(&from, &Goal::of(cluster, wanted), findings)?;

@@ -1,6 +1,6 @@
 //! Reads the old and the new input of a change.
 
-use super::cluster::{check, require_renderable, with_tree};
+use super::cluster::{check, is_cut_short, require_renderable, with_tree};
 use crate::balancers;
 use crate::change::start::{self, Old};
 use crate::findings::input::invalid_value;
@@ -96,5 +96,5 @@ fn partial(lack: &str) -> Finding {
 
 fn render(cluster: &Cluster, options: &Options, findings: &mut Findings) -> Option<Rendering> {
     require_renderable(cluster, findings);
-    check(cluster, options, findings).then(|| rendering::render(cluster, findings))
+    check(cluster, options, findings).then(|| rendering::render(cluster, findings)).filter(|_| !is_cut_short(findings))
 }

@@ -162,7 +162,7 @@ spec:
 #[test]
 fn k3s_and_rke2() {
     let k3s = example("k3s-ansible.ini");
-    let rke2 = "[masters]\na ansible_host=192.0.2.11\nb ansible_host=192.0.2.12\n[all:vars]\n# more\n";
+    let rke2 = "[masters]\na ansible_host=192.0.2.11\nb ansible_host=192.0.2.12\n[all:vars]\nrke2_cni=canal\n# more\n";
     let vip = format!(
         "{rke2}rke2_ha_mode=true\nrke2_ha_mode_keepalived=false\nrke2_ha_mode_kubevip=true\nrke2_api_ip=192.0.2.10\n"
     );

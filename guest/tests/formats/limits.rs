@@ -47,3 +47,12 @@ fn each_rule_lists_so_many_faults_and_counts_the_rest() {
         assert!(response.to_string().contains("this rule finds 500 more"), "{code}");
     }
 }
+
+#[test]
+fn too_many_unicast_peers_are_the_only_fault() {
+    let cluster = "cluster: {interface: eth0, endpoint: {address: 10.1.0.1, port: 8443}, balancer: {type: keepalived, unicast: true}}";
+    let host =
+        |at: usize| format!("- {{name: h{at}, roles: control-plane, address: 10.0.{}.{}/8}}\n", at / 250, 1 + at % 250);
+    let file = format!("{cluster}\nhosts:\n{}", (0..257).map(host).collect::<String>());
+    assert_eq!(errors(&call(&request("render", &[("input", &file)]))), ["limit-exceeded"]);
+}

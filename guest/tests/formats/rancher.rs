@@ -121,3 +121,8 @@ fn a_kubespray_inventory_stays_kubesprays_whatever_it_mentions() {
         import(&file)["document"]
     );
 }
+
+#[test]
+fn groups_that_any_installer_may_have_are_not_taken_for_rke2s() {
+    assert_eq!(errors(&import("[masters]\na ansible_host=192.0.2.11\n[workers]\nb\n")), ["no-control-plane"]);
+}

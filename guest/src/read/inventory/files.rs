@@ -21,6 +21,8 @@ pub struct Playbook {
     pub others: &'static [&'static str],
     /// Each group that it fills from others, with those. A group comes after those that it is filled from.
     pub implied: &'static [(&'static str, &'static [&'static str])],
+    /// Another name for its group of all nodes, and that group. It counts only in an inventory that has it.
+    pub alias: Option<[&'static str; 2]>,
     /// How the names of its variables start.
     pub variables: &'static [&'static str],
 }
@@ -40,6 +42,12 @@ impl Playbook {
         self.others.iter().chain([&self.servers]).chain(implied).any(|known| *known == group.trim())
     }
 
+    /// Whether it only stands for one of its own groups.
+    fn is_other_name(&self, group: &str) -> bool {
+        self.implied.iter().any(|(_, members)| members.contains(&group))
+            && self.implied.iter().all(|(own, _)| *own != group)
+    }
+
     fn is_inventory(&self, node: &Node) -> bool {
         let is_known = |entry: &Entry| (entry.key == "all" || self.knows(&entry.key)) && is_group(entry);
         node.entries().iter().any(is_known) || node.at("_meta.hostvars").is_map()
@@ -52,6 +60,9 @@ impl Playbook {
     fn fill_groups(&self, inventory: &mut Inventory) {
         for (group, members) in self.implied {
             members.iter().for_each(|member| inventory.imply(group, member));
+        }
+        if let Some([alias, group]) = self.alias.filter(|[alias, _]| inventory.find_group(alias).is_some()) {
+            inventory.imply(alias, group);
         }
     }
 
@@ -176,7 +187,7 @@ impl Playbook {
                 }
                 (None, _) => {
                     files.has_variable_files = true;
-                    if !place.is_for_host && self.knows(place.owner) && place.owner.contains('-') {
+                    if !place.is_for_host && self.is_other_name(place.owner) {
                         pass_over(
                             "the inventory has no group of that name",
                             "Name it as the inventory names the group.",
@@ -205,8 +216,7 @@ pub fn group_names<'i>(inputs: &'i Inputs) -> Vec<&'i str> {
     }
     let mut names: Vec<_> =
         inputs.texts().filter(|file| may_list_hosts(file, false)).flat_map(|file| ini::groups(file.text)).collect();
-    let is_inventory = |tree: &&Node| has_only_groups(tree) || tree.at("_meta.hostvars").is_map();
-    inputs.documents().filter(is_inventory).for_each(|tree| add(tree, &mut names));
+    inputs.documents().for_each(|tree| add(tree, &mut names));
     names
 }
 

@@ -37,6 +37,7 @@ const PLAYBOOK: Playbook = Playbook {
         (REFLECTORS, &["calico-rr"]),
         (NODES, &["k8s-cluster", CONTROL_PLANE, WORKERS, REFLECTORS]),
     ],
+    alias: Some(["k8s-cluster", NODES]),
     variables: &["kube_", "loadbalancer_apiserver", "apiserver_loadbalancer"],
 };
 

@@ -25,7 +25,7 @@ pub const NO_PREFIX: Advice = (
 
 pub struct Installer {
     pub playbook: Playbook,
-    /// An inventory is its own if one of these is the name of a group or a variable.
+    /// An inventory is its own if one of these is in its files. Groups such as `masters` are any installer's.
     pub marks: &'static [&'static str],
     /// The variables that may rename the group of servers, and that of agents.
     pub group_variables: [&'static [&'static str]; 2],

@@ -14,6 +14,7 @@ pub const INSTALLER: Installer = Installer {
         servers: "server",
         others: &["agent"],
         implied: &[("server", &["master"]), ("agent", &["node"]), ("k3s_cluster", &["server", "agent"])],
+        alias: None,
         variables: &["k3s_", "api_endpoint", "apiserver_endpoint"],
     },
     marks: &["k3s_cluster", "k3s_version", "apiserver_endpoint"],
