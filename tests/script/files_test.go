@@ -27,7 +27,9 @@ func TestWriteFile(t *testing.T) {
 		equal(t, "still there", exists(path), false)
 		equal(t, "backups", len(must(filepath.Glob("/var/lib/fairlead/backup/etc%new%deep%file.*"))), 2)
 		wantPrivate(t, "secret", "/var/lib")
+		equal(t, "the folder that was made for it stays", exists("/etc/new"), false)
 
+		check(os.Mkdir("/etc/new", 0o755))
 		sh.fails(steps("step w write_file /etc/new 644 echo"), "/etc/new is a folder")
 	})
 }

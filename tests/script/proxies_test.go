@@ -144,9 +144,12 @@ func TestHolder_passesInTheFirstRound(t *testing.T) {
 
 func TestProxy_isNotQuotedOnAConfigWithAPassword(t *testing.T) {
 	onShell(t, "dash", func(t *testing.T, sh *shell) {
-		runningProxy(t, sh, withServers(11))
-		extra := "{% extends 'haproxy.cfg' %}{% block extra %}userlist mine\n    user ops insecure-password two hunter22\n{% endblock %}"
-		output := sh.exits(2, proxySteps(t, withServers(11).with("templates", object{"haproxy.cfg": extra})), "joined")
+		withPassword := func(password string) cluster {
+			extra := "{% extends 'haproxy.cfg' %}{% block extra %}userlist mine\n    user ops insecure-password " + password + "\n{% endblock %}"
+			return withServers(11).with("templates", object{"haproxy.cfg": extra})
+		}
+		runningProxy(t, sh, withPassword("one"))
+		output := sh.exits(2, proxySteps(t, withPassword("two hunter22")), "joined")
 		equal(t, "the line is named in:\n"+output, strings.Contains(output, "refuses the new config, at line "), true)
 		equal(t, "the password is in:\n"+output, strings.Contains(output, "hunter22"), false)
 	})
