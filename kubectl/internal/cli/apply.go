@@ -93,6 +93,7 @@ func (f *applyFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	// No quick start: a run makes many calls, so compiling pays.
 	engine, err := newEngine(ctx)
 	if err != nil {
 		return err

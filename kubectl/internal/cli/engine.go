@@ -24,13 +24,13 @@ func ask(ctx context.Context, r fairlead.Request) (*response, error) {
 	return call(ctx, encoded)
 }
 
-func newEngine(ctx context.Context) (*fairlead.Engine, error) {
-	return fairlead.New(ctx, fairlead.WithQuickStart(), fairlead.WithCacheDir(cacheDir()),
-		fairlead.WithMaxInstances(1), fairlead.WithMemoryLimit(2<<30))
+func newEngine(ctx context.Context, options ...fairlead.Option) (*fairlead.Engine, error) {
+	return fairlead.New(ctx, append(options, fairlead.WithCacheDir(cacheDir()),
+		fairlead.WithMaxInstances(1), fairlead.WithMemoryLimit(2<<30))...)
 }
 
 func call(ctx context.Context, encoded []byte) (*response, error) {
-	engine, err := newEngine(ctx)
+	engine, err := newEngine(ctx, fairlead.WithQuickStart())
 	if err != nil {
 		return nil, err
 	}
