@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	fairlead "github.com/fairlead-lb/fairlead/go"
 	"github.com/fairlead-lb/fairlead/tests/bench/inputs"
@@ -23,8 +21,9 @@ case $3 in *"' sh") exec cat "${0%/*}/$2" ;; esac
 echo 'fairlead: joined is complete'
 `
 
+const workers = 500
+
 func printApply(engine *fairlead.Engine) {
-	const workers = 500
 	scratch := must(os.MkdirTemp("", "fairlead-bench"))
 	defer os.RemoveAll(scratch)
 	write := func(name string, text []byte) string {
@@ -40,27 +39,36 @@ func printApply(engine *fairlead.Engine) {
 	arguments := []string{"apply", write("cluster.json", must(json.Marshal(document))), "--yes", "--ssh-command", write("ssh", []byte(simulatedSSH)),
 		"--set=cluster.balancer.timeouts.idle=2h"}
 
-	// The first run makes the cache's folder, and the second fills it.
-	var seconds, mebibytes series
-	for range *rounds + 2 {
-		command := exec.Command(filepath.Join(*dist, "kubectl-fairlead"), arguments...)
-		command.Env = append(os.Environ(), "FAIRLEAD_CACHE_DIR="+filepath.Join(scratch, "cache"))
-		start := time.Now()
-		output, err := command.CombinedOutput()
-		if ran := strings.Count(string(output), "joined is complete"); err != nil || ran < workers {
-			log.Fatalf("apply ran %d scripts (%v):\n%.2000s", ran, err, output)
-		}
-		seconds = append(seconds, time.Since(start).Seconds())
-		mebibytes = append(mebibytes, float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
-	}
 	printHeader("`apply` of a new config to 500 workers", "Whole process", "Target", "Peak memory", "Target")
+	cache := filepath.Join(scratch, "cache")
 	for _, row := range []struct {
-		name     string
-		from, to int
-	}{{"warm cache", 2, len(seconds)}, {"no cache", 0, 1}, {"filling the cache, once", 1, 2}} {
-		took, used := seconds[row.from:row.to], mebibytes[row.from:row.to].median()
-		printRow(row.name, took.asTime(), verdict(took.median() < 5, "5 s"), fmt.Sprintf("%.0f MiB", used), verdict(used < 200, "200 MiB"))
+		name    string
+		prepare func()
+	}{{"the first on a machine, which compiles the engine", func() { must(0, os.RemoveAll(cache)) }}, {"warm cache", func() {}}} {
+		var seconds, mebibytes series
+		for range *rounds {
+			row.prepare()
+			took, used := measureApply(arguments, cache)
+			seconds, mebibytes = append(seconds, took), append(mebibytes, used)
+		}
+		used := mebibytes.median()
+		printRow(row.name, seconds.asTime(), verdict(seconds.median() < 5, "5 s"), fmt.Sprintf("%.0f MiB", used), verdict(used < 200, "200 MiB"))
 	}
+}
+
+// measureApply asks GNU time. The rusage of a child that Go starts has this process's own peak memory in it.
+func measureApply(arguments []string, cache string) (seconds, mebibytes float64) {
+	figures := cache + ".time"
+	timed := []string{"--format=%e %M", "--output=" + figures, filepath.Join(*dist, "kubectl-fairlead")}
+	command := exec.Command("time", append(timed, arguments...)...)
+	command.Env = append(os.Environ(), "FAIRLEAD_CACHE_DIR="+cache)
+	output, err := command.CombinedOutput()
+	if ran := strings.Count(string(output), "joined is complete"); err != nil || ran < workers {
+		log.Fatalf("apply ran %d scripts (%v):\n%.2000s", ran, err, output)
+	}
+	var kibibytes float64
+	must(fmt.Sscan(string(must(os.ReadFile(figures))), &seconds, &kibibytes))
+	return seconds, kibibytes / 1024
 }
 
 // surveyOf is what a host reports once it has the rendering. Its /etc/hosts lists every node, as installers make it.

@@ -3,7 +3,7 @@
 BENCH = go run -C tests/bench $(GO_FLAGS) .
 
 bench: bench-speed bench-hosts
-bench-speed: test-bench dist/kubectl-fairlead setup-kubernetes
+bench-speed: test-bench dist/kubectl-fairlead setup-kubernetes setup-bench
 	$(BENCH) -only peers,plugin,scaling,changes,apply
 	cargo bench --locked -q -p fairlead --bench proof
 
