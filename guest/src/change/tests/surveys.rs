@@ -67,7 +67,7 @@ fn changes(tally: &Tally, [old, new]: [&Json; 2], [installed, fresh]: [&Response
     let ports = [was, is].map(|side| side.servers[0].port);
     let needs_old = was.front().is_some() || is.front().is_some() || !names_all || ports[0] != ports[1];
     let (mut input, mut hosts) = (new.clone(), Hosts::installed(installed));
-    let what = if needs_old || number % 4 == 0 { "with the old input" } else { "without the old input" };
+    let what = if needs_old || number.is_multiple_of(4) { "with the old input" } else { "without the old input" };
     if what == "with the old input" {
         input["old"] = old.clone();
     }
