@@ -151,7 +151,8 @@ fn the_example_in_the_docs_finds_what_it_says() {
 #[test]
 fn a_rule_sees_every_field_with_its_default_but_no_secret() {
     for (balancer, assertion) in [
-        ("haproxy", "cluster.balancer.image is endingwith '-alpine' and cluster.balancer.timeouts.idle == '4h'"),
+        ("haproxy", "cluster.balancer.image is endingwith '-alpine' and cluster.balancer.timeouts.idle == '2h'"),
+        ("nginx", "cluster.balancer.timeouts.idle == '4h'"),
         ("haproxy", "cluster.balancer.routerId is none and cluster.balancer.lease.duration is none"),
         ("keepalived", "cluster.balancer.routerId is number and cluster.balancer.authPass is none"),
         ("kube-vip", "cluster.balancer.lease.duration == 15 and cluster.balancer.env.unset is undefined"),
