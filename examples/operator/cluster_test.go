@@ -61,11 +61,10 @@ func withCluster(m *testing.M) error {
 	}
 	defer server.Close()
 	kubeconfig = server.Kubeconfig
-	for _, command := range []string{
+	for _, command := range append([]string{
 		"apply --warnings-as-errors -k config",
 		"apply -f testdata/baremetalhost-crd.yaml",
-		"wait --for=condition=Established --timeout=5m crd --all",
-	} {
+	}, apiserver.WaitForCRDs...) {
 		if _, err := kubectl("", strings.Fields(command)...); err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fairlead-lb/fairlead/executors/kube"
 	fairlead "github.com/fairlead-lb/fairlead/go"
+	"github.com/fairlead-lb/fairlead/tests/lab/apiserver"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -242,7 +243,9 @@ func TestHostedExample(t *testing.T) {
 
 	// The same executor learns of the new kind.
 	f.kubectl("", "apply -f ../../examples/operator/testdata/baremetalhost-crd.yaml")
-	f.kubectl("", "wait --for=condition=Established --timeout=5m crd --all")
+	for _, command := range apiserver.WaitForCRDs {
+		f.kubectl("", command)
+	}
 	for number := range 3 {
 		f.kubectl(fmt.Sprintf("apiVersion: metal3.io/v1alpha1\nkind: BareMetalHost\nmetadata: {name: server-%d}", number+1), "create --validate=false -f -")
 	}

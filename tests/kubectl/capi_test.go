@@ -32,7 +32,9 @@ func testCAPI(t *testing.T, server *apiserver.Server) {
 	module := strings.TrimSpace(sh.run(0, "go", "list", "-C", here, "-m", "-f", "{{.Dir}}", "sigs.k8s.io/cluster-api").stdout.text)
 	crd := filepath.Join(module, "controlplane/kubeadm/config/crd/bases/controlplane.cluster.x-k8s.io_kubeadmcontrolplanes.yaml")
 	sh.run(0, "kubectl", "create", "-f", crd)
-	sh.run(0, "kubectl", "wait", "--for", "condition=Established", "--timeout", "5m", "-f", crd)
+	for _, command := range apiserver.WaitForCRDs {
+		sh.run(0, "kubectl", strings.Fields(command)...)
+	}
 
 	for _, balancer := range []string{"kube-vip", "keepalived"} {
 		object, secret := renderCAPI(sh, balancer)
