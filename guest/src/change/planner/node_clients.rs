@@ -104,10 +104,10 @@ impl<'p> Planner<'p> {
                 Some(own.unwrap_or_else(|| default.url.clone()))
             };
             let kubelet = group.wants.dial(Client::Kubelet).map(|dial| dial.url.clone()).or_else(by_default);
-            let admin =
-                group.admin.as_ref().zip(group.wants.dial(Client::Admin)).filter(|(now, wanted)| {
-                    now.url != wanted.url || (now.is_assumed && self.from.cluster.url().is_none())
-                });
+            // A server that has just joined dials what `cluster-info` held, which an earlier plan may have moved.
+            let is_unsure = |now: &Dial| now.is_assumed && (group.is_new || self.from.cluster.url().is_none());
+            let admin = group.admin.as_ref().zip(group.wants.dial(Client::Admin));
+            let admin = admin.filter(|(now, wanted)| now.url != wanted.url || is_unsure(now));
             Targets {
                 kubelet: kubelet.and_then(|url| unless_there(group.kubelet.as_ref(), url)),
                 admin: admin.map(|(_, wanted)| wanted.url.clone()),
