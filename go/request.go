@@ -21,6 +21,8 @@ type Request struct {
 	SSHByName bool `json:"sshByName,omitempty"`
 	// Teardown tells a removal that the cluster is going away.
 	Teardown bool `json:"teardown,omitempty"`
+	// Fleet tells a check that Sources are a repository with several clusters in it.
+	Fleet bool `json:"fleet,omitempty"`
 	// Format asks for the response's Output in this format, such as "text" or "sarif".
 	Format string `json:"format,omitempty"`
 	// Color lets text output have a terminal's colours.

@@ -22,7 +22,8 @@ test-guest: setup-rust
 
 # Reads published files that are not in this repository.
 test-corpus: setup-rust
-	FAIRLEAD_CORPUS=$(abspath $(FAIRLEAD_CORPUS)) cargo test --locked -p fairlead --test formats corpus -- --ignored
+	FAIRLEAD_CORPUS=$(abspath $(FAIRLEAD_CORPUS)) FAIRLEAD_BALANCER_CORPUS=$(abspath $(FAIRLEAD_BALANCER_CORPUS)) \
+		cargo test --locked -p fairlead --test formats corpus -- --ignored
 
 # Rewrites the schema and the rule pages from the code.
 generate: setup-rust

@@ -3,11 +3,13 @@
 //! docs/architecture.md lists the modules, in the order in which they may import each other.
 //! The modules in `src/bin` are its WebAssembly builds.
 
+mod audit;
 mod balancers;
 mod change;
 mod cloud_init;
 mod document;
 mod findings;
+mod fleet;
 #[cfg(test)]
 mod generated;
 mod job;

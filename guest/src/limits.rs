@@ -8,10 +8,21 @@ pub const CONFIG_WORD_BYTES: usize = 256;
 pub const INCLUDED_FILES: usize = 256;
 /// The servers of one config, counted once for each port that leads to them.
 pub const CONFIG_SERVERS: usize = 1_000_000;
+/// The lines of all the configs in one audit.
+pub const AUDITED_LINES: usize = 100_000;
+/// The lines of one `defaults` section, which each proxy inherits.
+pub const DEFAULTS_LINES: usize = 256;
+/// The configs and pods in one audit, and the listeners or instances in one config. Each is compared with the others.
+pub const AUDITED_PARTS: usize = 256;
 /// Hosts that hold a VIP by unicast VRRP. Each one's config lists all the others.
 pub const UNICAST_PEERS: usize = 256;
 /// What one rule lists before it only counts the rest.
 pub const FINDINGS_OF_A_RULE: usize = 1_000;
+pub const CLUSTERS: usize = 10_000;
+/// What the clusters of a fleet read together. A file that several share counts for each.
+pub const FLEET_BYTES: u64 = 256 << 20;
+/// After this many, each further cluster lists only its worst finding.
+pub const FINDINGS_OF_A_FLEET: usize = 20_000;
 pub const DEPTH: usize = 64;
 /// Keys and values in all files together: 100,000 hosts with network data fit.
 pub const VALUES: usize = 8_000_000;

@@ -43,6 +43,7 @@ record! {
         "host" host: String,
         "code" code: String,
         "strict" strict: bool,
+        "fleet" fleet: bool,
         "remove" remove: bool,
         "teardown" teardown: bool,
         "ssh" ssh: Ssh,

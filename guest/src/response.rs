@@ -51,6 +51,10 @@ response_part! {
         /// The balancer's type.
         balancer: &'static str,
         endpoint: Endpoint,
+        /// From `check` and `render`, if the input has a running balancer's files: what each was taken for.
+        audited: Vec<Audited>,
+        /// From `check` with `fleet`: each cluster that was found.
+        fleet: Vec<FleetCluster>,
         /// From `import`.
         document: Json,
         /// From `script`.
@@ -101,6 +105,8 @@ response_part! {
         span: Span,
         [optional]
         host: HostName,
+        /// In a fleet, the `name` of its cluster.
+        cluster: String,
         location: Location,
     }
 }
@@ -114,6 +120,40 @@ response_part! {
         [optional]
         url: String,
         address: IpAddr,
+    }
+}
+
+response_part! {
+    /// What one config or pod of a running balancer does for the API.
+    pub struct Audited {
+        /// The name of its file.
+        source: String,
+        /// `haproxy`, `nginx`, `keepalived` or `kube-vip`.
+        program: &'static str,
+        /// The VIPs that it holds, or the addresses that the API's listener is bound to, unless that is all of them.
+        addresses: Vec<String>,
+        /// As `host:port`.
+        backends: Vec<String>,
+        /// The ports that it serves for something else.
+        other_ports: Vec<Port>,
+        [optional]
+        /// The API's port.
+        port: Port,
+    }
+}
+
+response_part! {
+    /// One cluster of a fleet, and how it fared alone and among the others.
+    pub struct FleetCluster {
+        /// The path of its main file or folder. `#2` after it is the file's second document.
+        name: String,
+        ok: bool,
+        errors: u32,
+        warnings: u32,
+        [optional]
+        /// The balancer's type.
+        balancer: &'static str,
+        url: String,
     }
 }
 

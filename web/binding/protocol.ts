@@ -51,6 +51,8 @@ export interface Request extends Input {
   old?: Input;
   new?: Input;
   host?: string;
+  /** Tells `check` that `sources` are a repository with several clusters in it. */
+  fleet?: boolean;
   /** Tells `survey` and `plan` that the balancer is to go. */
   remove?: boolean;
   /** Tells a removal that the cluster is going away. */

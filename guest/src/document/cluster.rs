@@ -1,6 +1,6 @@
 use std::net::IpAddr;
 
-use super::{CloudInit, Decode, Distribution, record, without_secrets};
+use super::{Asset, CloudInit, Decode, Distribution, record, without_secrets};
 use crate::findings::Findings;
 use crate::syntax::Node;
 use crate::syntax::path::Path;
@@ -46,6 +46,8 @@ record! {
         /// Replaces the registry of every default image. May hold a path.
         "imageRegistry" image_registry: Registry,
         "balancer" balancer: BalancerFields<'a>,
+        /// What a takeover may drop of the running balancer: ports, VIPs, `routerId`, `authPass`, `image` and `services`.
+        "giveUp" give_up: Vec<Asset>,
         "cloudInit" cloud_init: CloudInit,
     }
 }

@@ -10,6 +10,8 @@ pub struct Example {
     pub good: &'static [Edit],
     /// The operation that shows it. For `diff`, `base` is the old input.
     pub op: &'static str,
+    /// For its code block.
+    pub language: &'static str,
 }
 
 impl Example {
@@ -19,7 +21,7 @@ impl Example {
     }
 
     pub const fn both(base: &'static str, bad: &'static [Edit], good: &'static [Edit]) -> Self {
-        Self { base, bad, good, op: "render" }
+        Self { base, bad, good, op: "render", language: "yaml" }
     }
 
     pub const fn in_op(self, op: &'static str) -> Self {

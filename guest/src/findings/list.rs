@@ -56,6 +56,7 @@ impl Findings {
                 hint: "Mend those that are listed, and check again.".into(),
                 host: None,
                 span: Span::NONE,
+                cluster: None,
                 invalidates: None,
             };
             self.overflows.push((rest, kind));
@@ -106,7 +107,12 @@ impl Findings {
 
     /// Takes over the findings of another input.
     pub fn append(&mut self, other: Self) {
-        self.list.extend(other.into_vec());
+        self.extend(other.into_vec());
+    }
+
+    /// Adds findings that have been limited already.
+    pub fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.list.extend(findings);
     }
 
     pub fn into_vec(mut self) -> Vec<Finding> {

@@ -10,6 +10,7 @@ pub use rule::{Rule, RuleSeverity};
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::rc::Rc;
 
 use crate::syntax::Span;
 use crate::values::{HostName, choice};
@@ -31,6 +32,8 @@ pub struct Finding {
     pub message: String,
     pub hint: String,
     pub host: Option<HostName>,
+    /// In a fleet.
+    pub cluster: Option<Rc<str>>,
     /// Its place in the input. If this is `Span::NONE`, the place is looked up by `path`.
     pub span: Span,
     /// The path of a field that this fault left without a value. Later findings about that field are dropped.

@@ -49,6 +49,7 @@ impl Rule {
             hint: hint.into(),
             host: None,
             span: Span::NONE,
+            cluster: None,
             invalidates: None,
         }
     }
@@ -64,7 +65,9 @@ impl Rule {
         let lowering = if self.severity == RuleSeverity::LowerableError { ", which a policy may lower" } else { "" };
         let mut page = format!("{} {code}\n\nSeverity: {severity}{lowering}. {finds}\n\n{breaks}\n", "#".repeat(level));
         let command = if example.op == "render" { String::new() } else { format!(", for `{}`", example.op) };
-        let mut show = |title: &str, text: String| page += &format!("\n{title}:\n\n```yaml\n{text}```\n");
+        let mut show = |title: &str, text: String| {
+            page += &format!("\n{title}:\n\n```{}\n{}\n```\n", example.language, text.trim_end_matches('\n'));
+        };
         if example.op == "diff" {
             show("Before", example.text(&[]));
         }

@@ -67,6 +67,11 @@ pub trait Balancer: Any {
         Vec::new()
     }
 
+    /// Its name where other clusters' balancers have theirs too, as a message puts it, and the field that sets it.
+    fn outside_name(&self, _: &Cluster) -> Option<(String, &'static str)> {
+        None
+    }
+
     fn has_one_replica(&self) -> bool {
         false
     }

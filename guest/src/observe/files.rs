@@ -71,10 +71,9 @@ impl<'a> Includer<'_, 'a> {
     fn block(&mut self, directives: Vec<Directive<'a>>, depth: usize) -> Vec<Directive<'a>> {
         let mut expanded = Vec::with_capacity(directives.len());
         for directive in directives {
-            // keepalived also has `includer`, `includem` and more, which differ only in what it refuses.
-            match directive.word(1).filter(|_| directive.name().starts_with("include") && directive.name().len() <= 8) {
+            match directive.included() {
                 Some(pattern) => {
-                    self.matching(pattern).into_iter().for_each(|path| expanded.extend(self.file(path, depth)))
+                    self.matching(&pattern.text).into_iter().for_each(|path| expanded.extend(self.file(path, depth)))
                 }
                 None => expanded.push(Directive { block: self.block(directive.block, depth + 1), ..directive }),
             }

@@ -55,7 +55,7 @@ pub fn read<'a>(view: &View<'_, 'a>, path: &'a str, host: &str) -> Reading {
 
 /// The last one counts. Only a line's first word is a keyword, even in a block that is written on one line.
 fn setting<'d>(block: &'d Directive, name: &str) -> Option<&'d str> {
-    block.block.iter().rfind(|line| line.name() == name)?.word(1)
+    block.last(name)?.word(1)
 }
 
 fn election(instance: &Directive) -> Option<Election> {

@@ -10,7 +10,20 @@ use crate::values::{Port, Scalar};
 pub const NAME: &str = "kube-vip";
 
 /// The flag that a variable overrides.
-const FLAGS: [(&str, &str); 9] = [
+pub const FLAGS: [(&str, &str); 22] = [
+    ("annotation", "--annotations"),
+    ("cp_enable", "--controlplane"),
+    ("port", "--port"),
+    ("vip_arp", "--arp"),
+    ("vip_routingtable", "--table"),
+    ("vip_wireguard", "--wireguard"),
+    ("lb_enable", "--enableLoadBalancer"),
+    ("vip_leaseduration", "--leaseDuration"),
+    ("vip_renewdeadline", "--leaseRenewDuration"),
+    ("vip_retryperiod", "--leaseRetry"),
+    ("bgp_as", "--localAS"),
+    ("bgp_peers", "--bgppeers"),
+    ("bgp_peeraddress", "--peerAddress"),
     ("address", "--address"),
     ("vip_address", "--vip"),
     ("vip_interface", "--interface"),

@@ -4,13 +4,14 @@ mod clients;
 pub mod facts;
 mod files;
 mod haproxy;
+pub mod haproxy_sections;
 mod host;
 pub mod keepalived;
 pub mod kube_vip;
-mod nginx;
+pub mod nginx;
 mod objects;
 pub mod pod;
-mod ports;
+pub mod ports;
 mod saved;
 mod stated;
 #[cfg(test)]

@@ -26,23 +26,22 @@ pub fn listeners<'a>(view: &View<'_, 'a>, path: &'a str) -> Listeners {
             let servers = if is_unclear { &of_all_upstreams } else { servers };
             listeners.is_partial |= is_unclear;
             for listen in block.all("listen") {
-                let is_udp = listen.arguments().iter().any(|word| matches!(&*word.text, "udp" | "quic"));
-                let Some(word) = listen.words.get(1).filter(|word| !is_udp && !word.text.starts_with("unix:")) else {
-                    continue;
-                };
-                let is_port = word.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
-                let socket = if is_port { format!(":{}", word.text) } else { word.text.clone() };
-                let (address, ports) = split(&socket);
-                listeners.add(
-                    address,
-                    ports.or(is_http.then_some("80")),
-                    servers,
-                    Place::new(listen.file, word.offset),
-                );
+                if let Some((address, ports)) = tcp_socket(listen) {
+                    let place = Place::new(listen.file, listen.words[1].offset);
+                    listeners.add(address, ports.or(is_http.then_some("80")), servers, place);
+                }
             }
         }
     }
     listeners
+}
+
+/// The address and the ports of a `listen`, unless it is not TCP.
+pub fn tcp_socket<'d>(listen: &'d Directive) -> Option<(String, Option<&'d str>)> {
+    let is_udp = listen.has_argument("udp") || listen.has_argument("quic");
+    let word = listen.word(1).filter(|word| !is_udp && !word.starts_with("unix:"))?;
+    let is_port = word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+    Some(if is_port { (split("").0, Some(word)) } else { split(word) })
 }
 
 /// From an upstream's `server`, or a `proxy_pass`.

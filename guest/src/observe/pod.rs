@@ -68,7 +68,7 @@ impl Pod {
         })
     }
 
-    fn read(spec: &Node, container: &Node, path: &str) -> Option<Self> {
+    pub fn read(spec: &Node, container: &Node, path: &str) -> Option<Self> {
         let (image, name) = (container.get("image").str()?, container.get("name").str().unwrap_or_default());
         let image_name = image.rsplit('/').next().unwrap_or(image);
         let variable = |variable: &Node| {

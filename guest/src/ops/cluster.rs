@@ -1,17 +1,20 @@
 //! The stages that every operation on a cluster starts with.
 
+use std::collections::BTreeMap;
+
 use crate::balancers::{self, Settings};
-use crate::document::{Decode, Document};
+use crate::document::{Decode, Document, Level};
 use crate::findings::input::{invalid_template, limit_exceeded, missing_field};
 use crate::findings::{Findings, Severity};
 use crate::model::{Cluster, Host};
+use crate::policy::severity;
 use crate::read::{Reading, read, registered_servers};
 use crate::request::{Input, Options};
 use crate::resolve::resolve;
 use crate::rules::document::retired_revision;
 use crate::rules::hosts::undefined_host;
+use crate::syntax::Sources;
 use crate::syntax::path::Path;
-use crate::syntax::{Node, Sources};
 use crate::{policy, words};
 
 pub const BALANCER: Path = Path::Key(&Path::Key(&Path::Root, "cluster"), "balancer");
@@ -33,7 +36,7 @@ pub fn with_tree<T>(
     let mut cluster = resolve(&document, balancer.as_ref().map(Settings::stated), sources, findings);
     cluster.registered_servers = registered_servers(&cluster);
     let result = work(&cluster, findings);
-    settle(&cluster, options, findings);
+    settle(severity::levels(&cluster), options, findings);
     findings.change(|finding| reading.explain(finding));
     result
 }
@@ -44,21 +47,22 @@ pub fn with_cluster<'a, T>(
     options: &Options,
     sources: &mut Sources<'a>,
     findings: &mut Findings,
-    work: impl FnOnce(&Node, &Cluster, &mut Findings) -> T,
+    work: impl FnOnce(&Reading, &Cluster, &mut Findings) -> T,
 ) -> Option<T> {
     let reading = read(input, options, sources, findings)?;
-    Some(with_tree(&reading, options, sources, findings, |cluster, findings| work(&reading.tree, cluster, findings)))
+    Some(with_tree(&reading, options, sources, findings, |cluster, findings| work(&reading, cluster, findings)))
 }
 
 /// Runs the rules, and tells whether the cluster may be rendered.
 pub fn check(cluster: &Cluster, options: &Options, findings: &mut Findings) -> bool {
     policy::check(cluster, findings);
-    settle(cluster, options, findings);
+    settle(severity::levels(cluster), options, findings);
     !findings.has_errors()
 }
 
-fn settle(cluster: &Cluster, options: &Options, findings: &mut Findings) {
-    policy::severity::apply(cluster, findings);
+/// Gives each finding its final severity.
+pub fn settle(levels: Option<&BTreeMap<String, Level>>, options: &Options, findings: &mut Findings) {
+    levels.inspect(|levels| severity::apply(levels, findings));
     if options.strict == Some(true) {
         findings.change(|finding| {
             if finding.severity == Severity::Warning {

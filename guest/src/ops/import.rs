@@ -6,6 +6,7 @@ use super::cluster::{BALANCER, check, with_cluster};
 use crate::balancers::Settings;
 use crate::document::{Decode, Document, LATEST_REVISION};
 use crate::findings::Findings;
+use crate::read::Reading;
 use crate::report::Outcome;
 use crate::request::{Input, Options};
 use crate::response::Response;
@@ -14,7 +15,7 @@ use crate::syntax::path::Path;
 
 pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
     let mut findings = Findings::default();
-    let response = with_cluster(input, options, sources, &mut findings, |tree, cluster, findings| {
+    let response = with_cluster(input, options, sources, &mut findings, |Reading { tree, .. }, cluster, findings| {
         check(cluster, options, findings);
         let mut document = Document::normalize(tree, Path::Root);
         if let Some(fields) = document.as_object_mut() {

@@ -1,8 +1,10 @@
 //! The operations of `call`. Each runs the stages that it needs.
 
 mod about;
+mod audit;
 mod cluster;
 mod diff;
+mod fleet;
 mod function;
 mod import;
 mod plan;
@@ -57,6 +59,7 @@ pub fn render_inline(cluster: &str, hosts: &str) -> Response {
 fn run(mut request: Request) -> Response {
     let (options, mut sources) = (&request.options, Sources::default());
     let outcome = match options.op.unwrap_or(Op::Render) {
+        Op::Check if options.fleet == Some(true) => fleet::run(request.main.input(None), options, &mut sources),
         Op::Render | Op::Script | Op::Check => render::run(request.main.input(None), options, &mut sources),
         Op::Import => import::run(request.main.input(None), options, &mut sources),
         Op::Remove => remove::run(request.main.input(None), options, &mut sources),

@@ -61,7 +61,7 @@ fn change(Sides { old, cluster, wanted, .. }: Sides, findings: &mut Findings) ->
         from.leave_out(&cluster.document.skipped_hosts());
         from
     };
-    lost_on_takeover::check_services(&from, to, findings);
+    lost_on_takeover::check_services(cluster, &from, to, findings);
 
     let mut plan = change::plan(&from, &Goal::of(cluster, &wanted).for_runner(&from), findings)?;
     proxied_endpoint::check(cluster, &plan.steps, findings);

@@ -119,6 +119,7 @@ pub fn plan(
         (is_whole && check(cluster, &Options::default(), &mut unused)).then(|| render(cluster, &mut unused));
     if everywhere && !is_teardown {
         lost_on_takeover::check_services(
+            cluster,
             rendering.as_ref().map_or(&from, |rendering| &rendering.installed),
             &to,
             findings,

@@ -1,55 +1,71 @@
 //! `check`, `render` and `script`.
 
+use super::audit;
 use super::cluster::{check, chosen_host, is_cut_short, require_renderable, with_cluster};
 use super::topology::{probe_targets, topology};
 use crate::change::rules::lost_on_takeover;
 use crate::change::{self, Goal, ProvedPlan, start};
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
+use crate::policy;
+use crate::read::Given;
 use crate::rendering::{Rendering, render};
 use crate::report::{Outcome, Work, kubeadm_control_plane, objects_to_apply};
 use crate::request::{Format, Input, Op, Options};
 use crate::response::{Endpoint, Response};
 use crate::rules::document::retired_revision;
-use crate::rules::endpoint::proxied_endpoint;
+use crate::rules::endpoint::{missing_cert_san, proxied_endpoint, unreachable_server};
 use crate::state::Installed;
 use crate::syntax::Sources;
 
 pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
     let mut findings = Findings::default();
-    let result = with_cluster(input, options, sources, &mut findings, |_, cluster, findings| {
-        let only_checks = options.op == Some(Op::Check);
-        if only_checks {
-            retired_revision::finding(cluster).into_iter().for_each(|note| findings.add(note.severity(Severity::Note)));
-        } else {
-            require_renderable(cluster, findings);
-            chosen_host(cluster, options, findings);
-        }
-        // Some faults show only in rendering, so `check` renders too if the input has anything that could cause one.
-        let may_fail_late = cluster.document.templates.is_some()
-            || cluster.stated.cloud_init.is_some()
-            || cluster.document.observed.is_some();
-        let renders =
-            check(cluster, options, findings) && cluster.balancer_type.is_some() && (!only_checks || may_fail_late);
-        let rendering = renders.then(|| render(cluster, findings));
-        let plan = rendering
-            .as_ref()
-            .and_then(|wanted| plan(start::unknown(cluster, &wanted.installed), cluster, wanted, findings));
-        let response = Response {
-            topology: (options.topology == Some(true)).then(|| topology(cluster)),
-            probe_targets: (options.probe_targets == Some(true)).then(|| probe_targets(cluster)),
-            ..about_cluster(cluster)
-        };
-        (
-            response,
-            rendering
-                .zip(plan)
-                .filter(|_| !only_checks)
-                .map(|(rendering, plan)| work(cluster, rendering, plan, options, findings)),
-        )
+    let result = with_cluster(input, options, sources, &mut findings, |reading, cluster, findings| {
+        answer(reading.given.as_ref(), cluster, options, findings)
     });
     let (response, work) = result.unwrap_or_default();
     Outcome { findings, response, work }
+}
+
+pub fn answer(
+    given: Option<&Given>,
+    cluster: &Cluster,
+    options: &Options,
+    findings: &mut Findings,
+) -> (Response, Option<Work>) {
+    let only_checks = options.op == Some(Op::Check);
+    let response = Response {
+        topology: (options.topology == Some(true)).then(|| topology(cluster)),
+        probe_targets: (options.probe_targets == Some(true)).then(|| probe_targets(cluster)),
+        audited: given.map(|given| audit::run(given, cluster, only_checks, findings)),
+        ..about_cluster(cluster)
+    };
+    if only_checks && given.is_some_and(|given| !given.is_described) {
+        // The document is only derived, and what its rules would find is not true of the running balancer.
+        policy::severity::check(cluster, findings);
+        unreachable_server::check(cluster, findings);
+        missing_cert_san::check(cluster, findings);
+        return (response, None);
+    } else if only_checks {
+        retired_revision::finding(cluster).into_iter().for_each(|note| findings.add(note.severity(Severity::Note)));
+    } else {
+        require_renderable(cluster, findings);
+        chosen_host(cluster, options, findings);
+    }
+    // Some faults show only in rendering, so `check` renders too if the input has anything that could cause one.
+    let may_fail_late = cluster.document.templates.is_some()
+        || cluster.stated.cloud_init.is_some()
+        || cluster.document.observed.is_some();
+    let renders =
+        check(cluster, options, findings) && cluster.balancer_type.is_some() && (!only_checks || may_fail_late);
+    let work = renders.then(|| render(cluster, findings)).and_then(|wanted| {
+        if let Some(given) = given.filter(|_| !only_checks) {
+            lost_on_takeover::check_given(cluster, &audit::subject(given, cluster), &wanted.installed, findings);
+        }
+        let plan = plan(start::unknown(cluster, &wanted.installed), cluster, &wanted, findings)?;
+        (!only_checks).then(|| work(cluster, wanted, plan, options, findings))
+    });
+    (response, work)
 }
 
 /// The plan from a state, as the hosts' files correct it, to a rendering.
@@ -60,7 +76,7 @@ pub fn plan(mut from: Installed, cluster: &Cluster, wanted: &Rendering, findings
         lost_on_takeover::check(cluster, &observation.files, &unexpected, wanted, findings);
         from = observation.over(from, to);
     }
-    lost_on_takeover::check_services(&from, to, findings);
+    lost_on_takeover::check_services(cluster, &from, to, findings);
     if is_cut_short(findings) {
         return None;
     }

@@ -4,7 +4,7 @@ use crate::balancers::Type;
 use crate::findings::{self, Findings, Rule};
 use crate::model::Cluster;
 use crate::rules::{self, RuleSet};
-use crate::{change, cloud_init, read};
+use crate::{audit, change, cloud_init, fleet, read};
 
 const GENERAL: [&RuleSet; 5] =
     [&rules::document::RULES, &rules::hosts::RULES, &rules::endpoint::RULES, &rules::proxy::RULES, &rules::vip::RULES];
@@ -12,12 +12,11 @@ const GENERAL: [&RuleSet; 5] =
 fn rule_sets() -> impl Iterator<Item = &'static RuleSet> + Clone {
     let of_balancers = Type::ALL.iter().filter_map(|kind| kind.rules());
     let of_reading = read::rule_sets();
-    GENERAL
-        .into_iter()
-        .chain(of_balancers)
-        .chain([&cloud_init::rules::RULES])
-        .chain(of_reading)
-        .chain([&change::rules::RULES])
+    GENERAL.into_iter().chain(of_balancers).chain([&cloud_init::rules::RULES]).chain(of_reading).chain([
+        &change::rules::RULES,
+        &audit::rules::RULES,
+        &fleet::rules::RULES,
+    ])
 }
 
 pub fn all() -> impl Iterator<Item = &'static Rule> + Clone {

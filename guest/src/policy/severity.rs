@@ -11,7 +11,7 @@ use crate::spelling::nearest;
 use crate::syntax::path::Path;
 use crate::words::quoted;
 
-fn levels<'c>(cluster: &Cluster<'c>) -> Option<&'c BTreeMap<String, Level>> {
+pub fn levels<'c>(cluster: &Cluster<'c>) -> Option<&'c BTreeMap<String, Level>> {
     cluster.document.policy.as_ref()?.severity.as_ref()
 }
 
@@ -45,8 +45,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
 }
 
 /// Raises, lowers and drops findings. A built-in error stays one, unless its rule may be lowered.
-pub fn apply(cluster: &Cluster, findings: &mut Findings) {
-    let Some(levels) = levels(cluster) else { return };
+pub fn apply(levels: &BTreeMap<String, Level>, findings: &mut Findings) {
     let built_in: HashSet<_> =
         catalogue::all().filter(|rule| rule.severity != RuleSeverity::LowerableError).map(|rule| rule.code).collect();
     findings.retain(|finding| {

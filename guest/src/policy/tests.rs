@@ -11,7 +11,8 @@ fn run(rule: &Rule, edits: &[Edit]) -> Response {
     let side = |edits| json!({"sources": [{"name": "example.yaml", "text": rule.example.text(edits)}]});
     let mut request =
         if rule.example.op == "diff" { json!({"old": side(&[]), "new": side(edits)}) } else { side(edits) };
-    request["op"] = rule.example.op.into();
+    let op = rule.example.op.trim_end_matches(" --fleet");
+    (request["op"], request["fleet"]) = (op.into(), (op != rule.example.op).into());
     request["format"] = "text".into();
     crate::call(request.to_string().as_bytes())
 }

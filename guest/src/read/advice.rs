@@ -1,5 +1,6 @@
 //! Puts a rule's help in the terms of the file that the user wrote, where that is another tool's.
 
+use super::running::{self, Given};
 use crate::findings::Finding;
 use crate::syntax::path::{Segment, segments, span_of};
 use crate::syntax::{Node, Span};
@@ -9,6 +10,7 @@ pub type Advice = (&'static str, &'static str, &'static str);
 
 /// What one format has read.
 pub struct Import<'a> {
+    pub format: &'static str,
     pub advice: &'static [Advice],
     /// Its files, in order.
     pub files: Vec<Span>,
@@ -23,6 +25,8 @@ pub struct Reading<'a> {
     pub imports: Vec<Import<'a>>,
     /// Whether the user keeps a fairlead document, in which to write fairlead's own fields.
     pub has_document: bool,
+    /// If the input has a running balancer's files.
+    pub given: Option<Given>,
 }
 
 impl Reading<'_> {
@@ -32,6 +36,11 @@ impl Reading<'_> {
             return;
         }
         finding.span = span_of(&self.tree, &finding.path);
+        if self.given.as_ref().is_some_and(|given| !given.is_described) {
+            let advice =
+                running::ADVICE.iter().find(|(code, end, _)| *code == finding.code && finding.path.ends_with(end));
+            advice.inspect(|(.., hint)| finding.hint = (*hint).into());
+        }
         if self.imports.is_empty() || finding.path.is_empty() {
             return;
         }

@@ -1,10 +1,12 @@
 //! Small conversions that several formats need.
 
 use std::collections::HashSet;
+use std::net::IpAddr;
 
 use super::deferred::is_unresolved;
 use crate::document::Role;
 use crate::syntax::{Node, Span};
+use crate::values::AsNumber;
 
 /// As [`Node::at`], for files that Go's JSON library decodes: to it, a key's letter case means nothing.
 pub fn field<'n, 'a>(node: &'n Node<'a>, keys: &str) -> &'n Node<'a> {
@@ -60,4 +62,17 @@ pub fn cert_sans<'a>(extra: &Node<'a>, endpoint: [&Node<'a>; 2]) -> Node<'a> {
 /// A host's `ssh`. No other setting of a connection is read: some of them name commands.
 pub fn login<'a>(values: [Node<'a>; 4], span: Span) -> Node<'a> {
     section(["address", "user", "port", "identityFile"].into_iter().zip(values), span)
+}
+
+/// From kube-vip's `address:AS:password:multihop`.
+pub fn bgp_peer<'a>(entry: &Node) -> Option<Node<'a>> {
+    let text = entry.str()?;
+    let (address, rest) = text.strip_prefix('[').and_then(|rest| rest.split_once("]:")).or(text.split_once(':'))?;
+    let parts = [address].into_iter().chain(rest.split(':')).map(|part| Node::text(part.to_owned(), entry.span));
+    let peer = Node::map(["address", "as", "password", "multihop", "rest"].into_iter().zip(parts), entry.span);
+    let is_sound = peer.get("address").parsed::<IpAddr>().is_some()
+        && peer.get("as").parsed::<AsNumber>().is_some()
+        && (peer.get("multihop").is_blank() || peer.get("multihop").parsed::<bool>().is_some())
+        && peer.get("rest").is_blank();
+    is_sound.then_some(peer)
 }

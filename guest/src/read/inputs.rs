@@ -111,6 +111,15 @@ impl<'a> Inputs<'a> {
         self.refusals.push(finding);
     }
 
+    pub fn has_refusals(&self) -> bool {
+        !self.refusals.is_empty()
+    }
+
+    /// Whether a file that no format has taken is neither JSON nor YAML.
+    pub fn is_unparsed(&self) -> bool {
+        self.files.iter().any(|file| file.documents.is_err())
+    }
+
     /// Takes the JSON or YAML documents that are `wanted`, in order. The rest of their files may then go unread.
     pub fn take_documents(&mut self, wanted: impl Fn(&Source, &Node) -> bool) -> Vec<(Source<'a>, Node<'a>)> {
         let mut taken = Vec::new();

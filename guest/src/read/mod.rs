@@ -3,6 +3,8 @@
 mod advice;
 mod deferred;
 mod fields;
+mod files;
+mod fleet;
 mod format;
 mod formats;
 mod inputs;
@@ -15,11 +17,15 @@ mod paste_marks;
 mod policies;
 mod repeats;
 mod rules;
+mod running;
 mod set;
 mod upgrade;
 
 pub use advice::Reading;
+pub use files::Files;
+pub use fleet::{Member, split as split_fleet, stray_part};
 pub use formats::nodes::registered_servers;
+pub use running::Given;
 
 use crate::findings::Findings;
 use crate::findings::input::limit_exceeded;
@@ -32,37 +38,46 @@ use inputs::Inputs;
 use layer::{Layer, Origin};
 use policies::Authority;
 use rules::several_clusters;
+use running::describes_cluster;
 
 /// Gives nothing if a file cannot be read at all: what the rest seems to lack may be in that file.
 pub fn read<'a>(
-    input: Input<'a>,
+    mut input: Input<'a>,
     options: &Options,
     sources: &mut Sources<'a>,
     findings: &mut Findings,
 ) -> Option<Reading<'a>> {
+    let files = Files::add(std::mem::take(&mut input.files), sources);
+    read_files(files, input, options, sources, findings)
+}
+
+/// As [`read`], with `files` in place of the input's own.
+pub fn read_files<'a>(
+    files: Files<'a>,
+    input: Input<'a>,
+    options: &Options,
+    sources: &Sources<'a>,
+    findings: &mut Findings,
+) -> Option<Reading<'a>> {
     findings.ignore(options.overruled_logins());
-    let (mut descriptions, mut templates, mut policy_files) = (Vec::new(), Vec::new(), Vec::new());
-    for file in repeats::each_once(input.files) {
-        let source = sources.add(file.name, file.text, file.from_folder);
-        policy_files.extend(file.is_policy.then_some(source.span));
-        match file.template {
-            Some(name) => templates.push(Layer::new(template_layer(name, source), Origin::Document)),
-            None => descriptions.push(source),
-        }
-    }
-    let mut inputs = Inputs::new(descriptions.into_iter(), input.with_logins);
+    let mut inputs = Inputs::new(files.descriptions.into_iter(), input.with_logins);
     let (mut layers, imports) = formats::read_all(&mut inputs, findings);
+    let is_described = layers.iter().any(|layer| describes_cluster(&layer.tree)) || describes_cluster(&input.inline);
+    let known: Vec<_> = inputs.taken().collect();
+    let running = running::take(&mut inputs, is_described);
+    let is_named = inputs.sources().any(|source| !source.from_folder && known.binary_search(&source.span).is_err());
     let has_document =
         layers.iter().any(|layer| layer.origin == Origin::Document && layer.tree.entry("cluster").is_some());
     inputs.note_repeated_keys(&input.inline);
     let deferred = inputs.finish(&formats::names(), findings)?;
-    layers.extend(templates);
+    let template = |(name, source)| Layer::new(template_layer(name, source), Origin::Document);
+    layers.extend(files.templates.into_iter().map(template));
     layers.push(Layer::new(input.inline, Origin::Inline));
     if !can_be_merged(&layers, sources, findings) {
         return None;
     }
     let listing = listing::take(&mut layers).map_err(|finding| findings.add(*finding)).ok()?;
-    let policies = policies::take(&mut layers, sources, &policy_files);
+    let policies = policies::take(&mut layers, sources, &files.policies);
     let (own, mut others): (Vec<_>, Vec<_>) = policies.into_iter().partition(|(of, _)| *of == Authority::Document);
 
     let (mut tree, mut metadata) = (Node::map([], Default::default()), Node::default());
@@ -77,6 +92,7 @@ pub fn read<'a>(
         merge::layer(&mut live, tree, findings);
         tree = live;
     }
+    let given = running::adopt(running, is_named, &mut tree, &input.set, options, findings);
     for assignment in input.set {
         set::apply(&mut tree, assignment, findings);
     }
@@ -89,7 +105,7 @@ pub fn read<'a>(
         name_after_object(&mut tree, metadata);
     }
     let is_within_limits = has_few_enough_hosts(&tree, findings) && !findings.has(limit_exceeded::RULE.code);
-    is_within_limits.then_some(Reading { tree, imports, has_document })
+    is_within_limits.then_some(Reading { tree, imports, has_document, given })
 }
 
 /// Whether an object in a kustomization may tell of the cluster's hosts.

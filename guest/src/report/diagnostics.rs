@@ -9,15 +9,17 @@ pub fn locate(findings: Findings, sources: &Sources) -> Vec<Diagnostic> {
     findings.iter_mut().for_each(|finding| finding.span = sources.first_line(finding.span));
     findings.sort_by_key(|finding| finding.span.start);
     let locations: Vec<_> = sources.locate_all(findings.iter().map(|finding| finding.span)).collect();
-    let diagnostic = |(Finding { code, severity, path, message, hint, host, span, .. }, location)| Diagnostic {
-        code: code.into_owned(),
-        severity,
-        message,
-        hint,
-        path,
-        span,
-        host,
-        location,
-    };
+    let diagnostic =
+        |(Finding { code, severity, path, message, hint, host, cluster, span, .. }, location)| Diagnostic {
+            code: code.into_owned(),
+            severity,
+            message,
+            hint,
+            path,
+            span,
+            host,
+            cluster: cluster.map(|name| name.to_string()),
+            location,
+        };
     findings.into_iter().zip(locations).map(diagnostic).collect()
 }

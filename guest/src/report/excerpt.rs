@@ -43,12 +43,12 @@ fn group(diagnostic: &Diagnostic, line: Option<(String, Range<usize>)>) -> Group
     let group = match (&diagnostic.location, line) {
         (Some(at), Some((line, range))) => group.element(
             Snippet::source(line)
-                .path(file_name(&at.source))
+                .path(one_line(&at.source))
                 .line_start(at.line as usize)
                 .annotation(AnnotationKind::Primary.span(range)),
         ),
         (Some(at), None) => {
-            group.element(Origin::path(file_name(&at.source)).line(at.line as usize).char_column(at.column as usize))
+            group.element(Origin::path(one_line(&at.source)).line(at.line as usize).char_column(at.column as usize))
         }
         (None, _) if diagnostic.path.is_empty() => group,
         (None, _) => group.element(Origin::path(&diagnostic.path)),
@@ -66,7 +66,7 @@ fn is_command(character: char) -> bool {
 }
 
 /// A line end in it could pass for a diagnostic of its own.
-fn file_name(name: &str) -> String {
+pub fn one_line(name: &str) -> String {
     printable(name).replace('\n', "\u{fffd}")
 }
 
@@ -104,7 +104,7 @@ fn masked_line(source: &Source, range: Range<usize>, known: Option<&[Span]>) -> 
     hidden.extend(
         by_content.map(|found| (from + found.start).saturating_sub(start)..(from + found.end).saturating_sub(start)),
     );
-    if follows_secret_name(before) {
+    if follows_secret_name(before) || may_hold_peers(&source.text[from..start], line) {
         return None;
     }
     match known {
@@ -135,6 +135,14 @@ fn masked_line(source: &Source, range: Range<usize>, known: Option<&[Span]>) -> 
 /// Undoes the escapes of a quoted string, as far as that keeps every other byte in its place.
 fn unescaped(text: &str) -> String {
     text.replace("\\n", " \n").replace("\\t", "  ").replace("\\\"", " \"")
+}
+
+/// kube-vip's list of BGP peers has passwords in it, with nothing to mark them but the variable's or the flag's name.
+fn may_hold_peers(previous: &str, line: &str) -> bool {
+    let names = |text: &str, words: [&str; 2]| words.iter().any(|word| text.contains(word));
+    let is_variable = [previous, line].iter().any(|text| names(text, ["bgp_peers", "bgp_peerpass"]));
+    (is_variable && line.contains("value"))
+        || [previous, line].iter().any(|text| names(text, ["--bgppeers", "--peerPass"]))
 }
 
 /// Whether the last word of a text is a secret's name, so that its value may come next.

@@ -2,6 +2,7 @@
 
 mod bundle;
 mod capi;
+mod checked;
 mod ci;
 mod diagnostics;
 mod excerpt;
@@ -100,6 +101,9 @@ fn check_options(options: &Options, findings: &mut Findings) {
     };
     if options.remove == Some(true) && !matches!(op, Op::Survey | Op::Plan) {
         findings.add(invalid_value::RULE.finding("remove", format!("`{op}` has no `remove`"), "Use it with `plan`."));
+    }
+    if options.fleet == Some(true) && op != Op::Check {
+        findings.add(invalid_value::RULE.finding("fleet", format!("`{op}` has no `fleet`"), "Use it with `check`."));
     }
     if options.teardown == Some(true) && op != Op::Remove && options.remove != Some(true) {
         findings.add(invalid_value::RULE.finding(

@@ -1,5 +1,6 @@
 //! An operation's result, for people.
 
+use super::checked::{audit, fleet};
 use super::excerpt::printable;
 use crate::request::{Op, Options};
 use crate::response::{Response, RulePage};
@@ -14,13 +15,15 @@ pub fn result(response: &Response, options: &Options) -> String {
     }
     match (options.op, response) {
         (_, Response { document: Some(document), .. }) => yaml_text::document(document),
+        (_, Response { fleet: Some(clusters), .. }) => fleet(clusters),
+        (Some(Op::Check), Response { ok: false, .. }) => audit(response),
         (_, Response { ok: false, .. }) => String::new(),
         (_, Response { schema: Some(schema), .. }) => format!("{schema:#}\n"),
         (_, Response { version: Some(version), .. }) => {
             format!("engine {}\ncontract {}\nrevision {}\n", version.engine, version.contract, version.revision.0)
         }
         (_, Response { rules: Some(rules), .. }) => explanation(rules),
-        (Some(Op::Check), _) => "No errors.\n".into(),
+        (Some(Op::Check), _) => audit(response) + "No errors.\n",
         (Some(Op::Render), _) => rendering(response),
         // As with `kubectl diff`, there is nothing to print if nothing differs.
         (Some(Op::Survey), _) | (Some(Op::Diff), Response { changed: Some(false), .. }) => String::new(),

@@ -1,6 +1,7 @@
 //! Text to trees that remember where each value was written.
 
 pub mod configs;
+mod embedded;
 pub mod hcl;
 pub mod ini;
 mod json;
@@ -10,6 +11,7 @@ mod sources;
 mod tree;
 mod yaml;
 
+pub use embedded::Embedded;
 pub use secret_spans::secret_spans;
 pub use sources::{Location, Source, Sources};
 pub use tree::{Entry, Node, Span, Value};

@@ -1,6 +1,7 @@
 //! The formats that are read, tested through `call`.
 
 mod advice;
+mod audit;
 mod corpus;
 mod kubespray;
 mod limits;

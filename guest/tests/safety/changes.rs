@@ -150,8 +150,8 @@ fn a_takeover_leaves_a_web_server_alone_and_goes_round_a_proxy_that_has_the_port
         "/etc/kubekey/haproxy/haproxy.cfg": "listen api\n  bind 127.0.0.1:6443\n  server a 192.0.2.11:6443\n",
         "/etc/kubernetes/manifests/haproxy.yaml": "kind: Pod\nspec:\n  containers: [{name: haproxy, image: haproxy}]\n  volumes: [{name: a, hostPath: {path: /etc/kubekey/haproxy}}]\n",
     });
-    let response =
-        run("render", &[("cluster.yaml", &smallest("haproxy"))], json!({"observed": {"files": {"worker-1": files}}}));
+    let options = json!({"observed": {"files": {"worker-1": files}}, "set": {"cluster.giveUp": ["image"]}});
+    let response = run("render", &[("cluster.yaml", &smallest("haproxy"))], options);
     assert!(!response["plan"].to_string().contains("nginx"));
     assert_eq!(steps(&response, "set-kube-proxy-server")[0]["server"], "https://192.0.2.11:6443");
     assert_eq!(response["interruptions"], json!([]));

@@ -49,6 +49,7 @@ func (f *liveFlags) liveRequest(cmd *cobra.Command, paths []string) (fairlead.Re
 func newCheck(kubeconfig *genericclioptions.ConfigFlags) *cobra.Command {
 	flags := liveFlags{kubeconfig: kubeconfig}
 	var probe bool
+	var fleet string
 	var probeTimeout time.Duration
 	cmd := &cobra.Command{
 		Use:   "check FILE...",
@@ -57,13 +58,27 @@ func newCheck(kubeconfig *genericclioptions.ConfigFlags) *cobra.Command {
   kubectl fairlead check config-sample.yaml
   kubectl fairlead check inventory/prod
 
+  # Audit the balancer that already runs
+  kubectl fairlead check /etc/haproxy/haproxy.cfg /etc/keepalived/keepalived.conf
+
+  # Check every cluster in a repository, and what they must not share
+  kubectl fairlead check --fleet clusters
+
   # In CI: apply the team's policy, fail on warnings, and annotate the pull request
   kubectl fairlead check cluster.yaml --policy policy.yaml --strict -o github
 
   # Compare the file with the running cluster, and try its API servers
   kubectl fairlead check cluster.yaml --live --probe --context prod`,
-		Args: needsFiles,
+		Args: func(cmd *cobra.Command, paths []string) error {
+			if fleet != "" {
+				return nil
+			}
+			return needsFiles(cmd, paths)
+		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if fleet != "" {
+				return flags.checkFleet(cmd, append([]string{fleet}, paths...))
+			}
 			if probeTimeout <= 0 {
 				return usageError(cmd, errors.New("--probe-timeout must be more than zero"))
 			}
@@ -89,7 +104,27 @@ func newCheck(kubeconfig *genericclioptions.ConfigFlags) *cobra.Command {
 	flags.add(cmd, "sarif", "github")
 	cmd.Flags().BoolVar(&probe, "probe", false, "connect to the endpoint and to each backend, and check their certificates' names")
 	cmd.Flags().DurationVar(&probeTimeout, "probe-timeout", 5*time.Second, "with --probe, how long to wait for each")
+	addFolder(cmd, &fleet, "fleet", "find each cluster under `DIR`, check it alone, and then check across them")
+	for _, ofOneCluster := range []string{"live", "probe", "observed"} {
+		cmd.MarkFlagsMutuallyExclusive("fleet", ofOneCluster)
+	}
 	return cmd
+}
+
+// checkFleet reports on what can be read, and only then fails for what cannot.
+func (f *liveFlags) checkFleet(cmd *cobra.Command, paths []string) error {
+	reader := newReader(cmd)
+	var unreadable []error
+	reader.OnUnreadable = func(err error) { unreadable = append(unreadable, err) }
+	r, err := f.request(cmd, reader, paths)
+	if err != nil {
+		return errors.Join(append(unreadable, err)...)
+	}
+	r.Fleet = true
+	if err = f.run(cmd, r); len(unreadable) > 0 {
+		return fmt.Errorf("some files were not checked:\n%w", errors.Join(unreadable...))
+	}
+	return err
 }
 
 func newImport(kubeconfig *genericclioptions.ConfigFlags) *cobra.Command {

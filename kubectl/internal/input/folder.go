@@ -11,17 +11,17 @@ import (
 
 // filesUnder lists the regular files under dir in the order of their names, as paths relative to it. It follows
 // symbolic links, and passes over hidden names and subfolders that hold an earlier output.
-func filesUnder(dir string) ([]string, error) {
+func (r *Reader) filesUnder(dir string) ([]string, error) {
 	info, err := os.Stat(dir)
 	if err != nil {
 		return nil, err
 	}
-	return walk(dir, "", []os.FileInfo{info})
+	return r.walk(dir, "", []os.FileInfo{info})
 }
 
-func walk(root, folder string, ancestors []os.FileInfo) ([]string, error) {
+func (r *Reader) walk(root, folder string, ancestors []os.FileInfo) ([]string, error) {
 	entries, err := os.ReadDir(filepath.Join(root, folder))
-	if err != nil {
+	if r.isFatal(err) {
 		return nil, err
 	}
 	var files []string
@@ -31,15 +31,17 @@ func walk(root, folder string, ancestors []os.FileInfo) ([]string, error) {
 		}
 		name := filepath.Join(folder, entry.Name())
 		info, err := os.Stat(filepath.Join(root, name))
-		if err != nil {
+		if r.isFatal(err) {
 			return nil, err
+		} else if err != nil {
+			continue
 		}
 		isLoop := slices.ContainsFunc(ancestors, func(ancestor os.FileInfo) bool { return os.SameFile(ancestor, info) })
 		switch {
 		case info.Mode().IsRegular():
 			files = append(files, name)
 		case info.IsDir() && !isLoop && !outdir.IsOutput(filepath.Join(root, name)):
-			inside, err := walk(root, name, append(ancestors, info))
+			inside, err := r.walk(root, name, append(ancestors, info))
 			if err != nil {
 				return nil, err
 			}

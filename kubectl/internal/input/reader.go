@@ -21,8 +21,15 @@ const Stdin = "-"
 // readLimit is just more than the engine takes. Reading stops there, and the engine reports `limit-exceeded`.
 const readLimit = 64<<20 + 1
 
+// largestOfMany keeps one file, such as a log, from using up what a whole repository may hold.
+const largestOfMany = 16 << 20
+
 // Reader reads the files of one request.
 type Reader struct {
+	// OnUnreadable, if set, is told of each file or subfolder that cannot be read or is very large, and the
+	// reading goes on.
+	OnUnreadable func(error)
+
 	stdin    io.Reader
 	warnings io.Writer
 	// left is how many more bytes may be read.
@@ -133,23 +140,34 @@ func (r *Reader) HostFiles(dir string) (map[string]map[string]string, error) {
 
 // eachTextFile gives visit each text file under dir, by its path there, with slashes.
 func (r *Reader) eachTextFile(dir string, visit func(name, text string) error) error {
-	names, err := filesUnder(dir)
+	names, err := r.filesUnder(dir)
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
 		left := r.left
 		text, err := r.readFile(filepath.Join(dir, name))
-		if err != nil {
+		if r.OnUnreadable != nil && len(text) > largestOfMany && !isBinary(text) {
+			err = fmt.Errorf("%s is larger than %d MiB", filepath.Join(dir, name), largestOfMany>>20)
+		}
+		if r.isFatal(err) {
 			return err
 		}
-		if isBinary(text) {
+		if err != nil || isBinary(text) {
 			r.left = left
 		} else if err := visit(filepath.ToSlash(name), text); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *Reader) isFatal(err error) bool {
+	if err != nil && r.OnUnreadable != nil {
+		r.OnUnreadable(err)
+		return false
+	}
+	return err != nil
 }
 
 func (r *Reader) readFile(path string) (string, error) {

@@ -50,6 +50,10 @@ impl Balancer for DigitalOcean {
         Addressing::Nothing
     }
 
+    fn outside_name(&self, _: &Cluster) -> Option<(String, &'static str)> {
+        Some((format!("the balancer `{}` at DigitalOcean", self.name.as_ref()?), "cluster.balancer.name"))
+    }
+
     fn failover(&self, cluster: &Cluster) -> Option<Failover> {
         let probe = self.probe(cluster);
         Some(Failover::ProviderProbes {

@@ -45,6 +45,13 @@ impl Balancer for Hosted {
         [PortRange { first: api, last: api }].into_iter().chain(self.worker_ports.iter().flatten().copied()).collect()
     }
 
+    fn outside_name(&self, cluster: &Cluster) -> Option<(String, &'static str)> {
+        Some((
+            format!("the objects `{}/{API_PREFIX}{}`", self.namespace(), cluster.stated.name.as_ref()?),
+            "cluster.name",
+        ))
+    }
+
     fn has_one_replica(&self) -> bool {
         self.workload == Some(Workload::Deployment) && self.replicas == Some(Bounded(1))
     }

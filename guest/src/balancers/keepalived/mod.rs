@@ -1,9 +1,9 @@
 //! keepalived moves a VIP between hosts, and the haproxy on its holder spreads the load.
 
-mod rules;
+pub mod rules;
 mod settings;
 
-pub use settings::Keepalived;
+pub use settings::{COMMON_ROUTER_ID, Keepalived};
 
 use std::net::IpAddr;
 

@@ -1,13 +1,13 @@
 //! kube-vip: the control-plane hosts elect one of themselves to hold the VIP, and announce it by ARP or BGP.
 
 mod daemon_set;
-mod defects;
+pub mod defects;
 mod environment;
-mod rules;
+pub mod rules;
 mod settings;
 mod static_pod;
 
-pub use settings::KubeVip;
+pub use settings::{KubeVip, LeaseSeconds};
 
 use serde_json::{Value as Json, json};
 
@@ -43,7 +43,13 @@ impl Balancer for KubeVip {
     }
 
     fn known_defects(&self, cluster: &Cluster) -> Vec<Defect> {
-        defects::of(self, cluster)
+        let usage = defects::Usage {
+            is_bgp: self.mode() == Announcement::Bgp,
+            is_ipv6: cluster.vip().is_some_and(|vip| vip.is_ipv6()),
+            balances: self.enables("lb_enable") == Some(true),
+            dials_by_kubeconfig: cluster.is_kubeadm() && self.variable("kubernetes_addr").is_none_or(str::is_empty),
+        };
+        self.image_version().map(|version| defects::of(&version, usage)).unwrap_or_default()
     }
 
     fn open_ports(&self, _: &Cluster, _: &Host) -> Vec<OpenPort> {

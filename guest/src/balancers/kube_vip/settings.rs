@@ -72,6 +72,13 @@ pub struct LeaseSeconds {
     pub retry_period: u32,
 }
 
+impl LeaseSeconds {
+    /// Whether client-go starts an election with these.
+    pub fn is_valid(&self) -> bool {
+        self.duration > self.renew_deadline && u64::from(self.renew_deadline) * 10 > u64::from(self.retry_period) * 12
+    }
+}
+
 impl KubeVip {
     pub fn mode(&self) -> Announcement {
         self.mode.unwrap_or(Announcement::Arp)

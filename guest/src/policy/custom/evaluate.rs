@@ -155,6 +155,7 @@ fn finding(rule: &CustomRule, path: String, message: String, hint: String) -> Fi
         hint,
         host: None,
         span: Span::NONE,
+        cluster: None,
         invalidates: None,
     }
 }

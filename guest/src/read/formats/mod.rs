@@ -16,7 +16,7 @@ use super::advice::Import;
 use super::format::Format;
 use super::inputs::Inputs;
 use super::layer::{Layer, Origin};
-use super::mistyped;
+use super::{mistyped, running};
 use crate::findings::Findings;
 
 /// Other tools' formats. Ansible's claim files by the folder that they are in, so they come first, and kubespray takes
@@ -42,7 +42,12 @@ pub fn read_all<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> (Vec<La
         let Some(last) = trees.last() else { continue };
         let mut files: Vec<_> = inputs.taken().filter(|file| taken.insert(*file)).collect();
         files.extend(files.is_empty().then_some(last.span));
-        imports.push(Import { advice: format.advice, files, cluster: last.get("cluster").clone() });
+        imports.push(Import {
+            format: format.name,
+            advice: format.advice,
+            files,
+            cluster: last.get("cluster").clone(),
+        });
         layers.extend(trees.into_iter().map(|tree| Layer::new(tree, Origin::Imported)));
     }
     imports.sort_by_key(|import| import.files[0]);
@@ -56,5 +61,6 @@ pub fn read_all<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> (Vec<La
 pub fn names() -> Vec<&'static str> {
     let mut names: Vec<_> = IMPORTED.iter().map(|format| format.name).collect();
     names.dedup();
+    names.push(running::NAMES);
     names
 }

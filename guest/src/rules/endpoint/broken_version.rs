@@ -1,5 +1,5 @@
 use crate::findings::examples::{Example, KUBE_VIP};
-use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::findings::{Finding, Findings, Rule, RuleSeverity};
 use crate::model::{Cluster, Defect, OLDEST_HAPROXY, Proxy};
 use crate::values::{Scalar, Version};
 
@@ -17,12 +17,13 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    for Defect { program, what, fixed_in } in
-        old_haproxy(cluster).into_iter().chain(cluster.balancer.known_defects(cluster))
-    {
-        let (message, hint) = (format!("this release of {program} {what}"), format!("Use {fixed_in} or later."));
-        findings.add(RULE.finding("cluster.balancer.image", message, hint));
-    }
+    let defects = old_haproxy(cluster).into_iter().chain(cluster.balancer.known_defects(cluster));
+    defects.for_each(|defect| findings.add(finding(defect)));
+}
+
+pub fn finding(Defect { program, what, fixed_in }: Defect) -> Finding {
+    let (message, hint) = (format!("this release of {program} {what}"), format!("Use {fixed_in} or later."));
+    RULE.finding("cluster.balancer.image", message, hint)
 }
 
 fn old_haproxy(cluster: &Cluster) -> Option<Defect> {

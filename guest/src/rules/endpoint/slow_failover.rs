@@ -6,7 +6,7 @@ pub static RULE: Rule = Rule {
     code: "slow-failover",
     severity: RuleSeverity::Warning,
     finds: "A balancer that keeps sending traffic to a failed server for more than a minute, or never notices \
-        that it has failed.",
+        that it has failed. In an audit, the limit is 15 seconds for a dead server and for the VIP's move.",
     breaks: "A share of all API requests hangs or fails for that long, and nodes can turn NotReady.",
     example: Example::breaking(HAPROXY, &[("haproxy", "nginx")]),
 };

@@ -15,8 +15,10 @@ pub static RULE: Rule = Rule {
     ),
 };
 
+pub const SHORTEST: Duration = Duration::seconds(3_600);
+
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    if let Some(tuning) = cluster.balancer.tuning(cluster).filter(|tuning| tuning.idle < Duration::seconds(3_600)) {
+    if let Some(tuning) = cluster.balancer.tuning(cluster).filter(|tuning| tuning.idle < SHORTEST) {
         let message = format!("a connection that is quiet for {} is cut", tuning.idle);
         findings.add(RULE.finding(
             "cluster.balancer.timeouts.idle",

@@ -5,7 +5,8 @@ use crate::model::{Cluster, Entry, Tuning};
 pub static RULE: Rule = Rule {
     code: "too-few-connections",
     severity: RuleSeverity::Warning,
-    finds: "A shared haproxy whose `maxConnections` is below four for each node.",
+    finds: "A shared haproxy whose `maxConnections` is below four for each node. In an audit, also any `maxconn` \
+        below 1,000.",
     breaks: "kubelet, kube-proxy and the network plugin each keep a connection open. Beyond the limit, new ones \
         wait for ever.",
     example: Example::breaking(

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::iter::Peekable;
 use std::str::CharIndices;
 
-use super::{Config, Directive, Word, lines};
+use super::{Config, Directive, OPEN_QUOTE, STRAY_RETURN, Unread, Word, lines};
 use crate::limits;
 
-const SECTIONS: &str = "global defaults frontend backend listen acme cache crt-store fcgi-app http-errors log-forward \
+pub const SECTIONS: &str = "global defaults frontend backend listen acme cache crt-store fcgi-app http-errors log-forward \
     log-profile mailers peers program resolvers ring traces userlist";
 
 type Variables = HashMap<String, String>;
@@ -16,16 +16,16 @@ type Letters<'t> = Peekable<CharIndices<'t>>;
 pub fn parse<'a>(file: &'a str, text: &str) -> Config<'a> {
     let (mut config, mut variables) = (Config::default(), Variables::new());
     for (offset, line) in lines(text) {
-        config.unread.extend(line.contains('\r').then_some(offset));
+        config.unread.extend(line.trim_end().contains('\r').then_some((offset, STRAY_RETURN)));
         let words = words(line, offset, &variables).unwrap_or_else(|| {
-            config.unread.push(offset);
+            config.unread.push((offset + line.len() - line.trim_start().len(), OPEN_QUOTE));
             Vec::new()
         });
         let directive = Directive { file, words, block: Vec::new() };
         match (directive.name(), directive.word(1).zip(directive.word(2))) {
             ("", _) => continue,
             // The branch that counts depends on the build and the environment, so all branches are read.
-            (".if", _) => config.unread.push(offset),
+            (".if", _) => config.unread.push((directive.words[0].offset, Unread::Dynamic)),
             ("setenv", Some((name, value))) => drop(variables.insert(name.into(), value.into())),
             ("presetenv", Some((name, value))) => drop(variables.entry(name.into()).or_insert(value.into())),
             _ => {}
@@ -34,7 +34,7 @@ pub fn parse<'a>(file: &'a str, text: &str) -> Config<'a> {
             _ if SECTIONS.split(' ').any(|section| section == directive.name()) => config.directives.push(directive),
             Some(section) => section.block.push(directive),
             None if directive.name().starts_with('.') => {}
-            None => config.unread.push(offset),
+            None => config.unread.push((directive.words[0].offset, Unread::Malformed("this line is in no section"))),
         }
     }
     config
@@ -59,7 +59,8 @@ fn words(line: &str, line_offset: usize, variables: &Variables) -> Option<Vec<Wo
                 _ => text.push(letter),
             }
         }
-        quote.is_none().then(|| words.push(Word { text, offset: line_offset + start }))?;
+        let end = line_offset + letters.peek().map_or(line.len(), |(at, _)| *at);
+        quote.is_none().then(|| words.push(Word { text, offset: line_offset + start, end }))?;
     }
 }
 

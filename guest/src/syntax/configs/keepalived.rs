@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::{Builder, Config, Word, lines};
+use super::{Builder, Config, OPEN_QUOTE, STRAY_RETURN, Unread, Word, lines};
 use crate::limits;
 
 /// `config_id` decides the lines that start with `@`. keepalived's default is the host's name up to its first dot.
 pub fn parse<'a>(file: &'a str, text: &str, config_id: &str) -> Config<'a> {
     let (mut builder, mut parameters) = (Builder::new(file), HashMap::new());
     for (line_offset, line) in lines(text) {
-        builder.config.unread.extend(line.contains('\r').then_some(line_offset));
+        builder.config.unread.extend(line.trim_end().contains('\r').then_some((line_offset, STRAY_RETURN)));
         let mut rest = line.trim_start();
         let offset_of = |part: &str| line_offset + part.as_ptr().addr() - line.as_ptr().addr();
         if let Some(condition) = rest.strip_prefix('@') {
@@ -22,12 +22,12 @@ pub fn parse<'a>(file: &'a str, text: &str, config_id: &str) -> Config<'a> {
         let definition = rest.strip_prefix('$').and_then(|definition| definition.split_once('='));
         if let Some((name, value)) = definition.filter(|(name, _)| name.chars().all(is_name_part)) {
             // A definition of several lines is not expanded here.
-            builder.config.unread.extend(value.ends_with('\\').then_some(line_offset));
+            builder.config.unread.extend(value.ends_with('\\').then_some((offset_of(rest), Unread::Dynamic)));
             parameters.insert(name, substitute(value.trim(), &parameters));
             continue;
         }
         // `~SEQ` and `~LST` repeat a line.
-        builder.config.unread.extend(rest.starts_with('~').then_some(line_offset));
+        builder.config.unread.extend(rest.starts_with('~').then_some((offset_of(rest), Unread::Dynamic)));
         while let Some(first) = rest.chars().next().filter(|first| !matches!(first, '#' | '!')) {
             let offset = offset_of(rest);
             let length = match first {
@@ -35,17 +35,17 @@ pub fn parse<'a>(file: &'a str, text: &str, config_id: &str) -> Config<'a> {
                 '"' => rest[1..].find('"').map_or(rest.len(), |end| end + 2),
                 _ => word_length(rest),
             };
-            let (written, after) = rest.split_at(length);
+            let ((written, after), end) = (rest.split_at(length), offset + length);
             match first {
                 '{' => builder.open_block(offset),
                 '}' => builder.close_block(offset),
                 '"' => {
-                    builder.config.unread.extend((!written[1..].ends_with('"')).then_some(offset));
-                    builder.words.push(Word { text: substitute(written.trim_matches('"'), &parameters), offset });
+                    builder.config.unread.extend((!written[1..].ends_with('"')).then_some((offset, OPEN_QUOTE)));
+                    builder.words.push(Word { text: substitute(written.trim_matches('"'), &parameters), offset, end });
                 }
                 _ => {
                     let text = substitute(written, &parameters);
-                    builder.words.extend(text.split_whitespace().map(|word| Word { text: word.into(), offset }));
+                    builder.words.extend(text.split_whitespace().map(|word| Word { text: word.into(), offset, end }));
                 }
             }
             rest = after.trim_start();

@@ -7,6 +7,7 @@ pub mod haproxy;
 pub mod keepalived;
 pub mod nginx;
 
+use super::Span;
 use crate::limits;
 
 #[derive(Clone, Debug)]
@@ -15,6 +16,7 @@ pub struct Word {
     pub text: String,
     /// Where it starts in its file, in bytes.
     pub offset: usize,
+    pub end: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -28,8 +30,42 @@ pub struct Directive<'a> {
 #[derive(Default)]
 pub struct Config<'a> {
     pub directives: Vec<Directive<'a>>,
-    /// The offsets of what the program would refuse, or of what only the program can work out.
-    pub unread: Vec<usize>,
+    /// The offsets of what could not be read.
+    pub unread: Vec<(usize, Unread)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unread {
+    /// A fault of syntax, in words.
+    Malformed(&'static str),
+    /// A condition, a loop or a definition that only the program can work out.
+    Dynamic,
+}
+
+const OPEN_QUOTE: Unread = Unread::Malformed("this quote is not closed");
+const STRAY_RETURN: Unread = Unread::Malformed("this line has a carriage return in it");
+
+impl Word {
+    /// For a config that has been [relocated](Config::relocate).
+    pub fn span(&self) -> Span {
+        Span { start: self.offset as u32, end: self.end as u32 }
+    }
+}
+
+impl Config<'_> {
+    /// Turns its offsets into places in the input.
+    pub fn relocate(&mut self, place: &dyn Fn(usize) -> usize) {
+        fn block(directives: &mut [Directive], place: &dyn Fn(usize) -> usize) {
+            for directive in directives {
+                for word in &mut directive.words {
+                    (word.offset, word.end) = (place(word.offset), place(word.end));
+                }
+                block(&mut directive.block, place);
+            }
+        }
+        block(&mut self.directives, place);
+        self.unread.iter_mut().for_each(|(offset, _)| *offset = place(*offset));
+    }
 }
 
 impl<'a> Directive<'a> {
@@ -48,6 +84,31 @@ impl<'a> Directive<'a> {
     /// The argument that follows `option`.
     pub fn value_of(&self, option: &str) -> Option<&str> {
         self.word(self.words.iter().position(|word| word.text == option)? + 1)
+    }
+
+    /// The pattern of an `include`. keepalived also has `includer`, `includem` and more, which differ in what it refuses.
+    pub fn included(&self) -> Option<&Word> {
+        self.words.get(1).filter(|_| self.name().starts_with("include") && self.name().len() <= 8)
+    }
+
+    pub fn has_argument(&self, word: &str) -> bool {
+        self.arguments().iter().any(|argument| argument.text == word)
+    }
+
+    /// Whether its first words are these, which have one space between them.
+    pub fn starts_with(&self, words: &str) -> bool {
+        words.split(' ').enumerate().all(|(at, word)| self.word(at) == Some(word))
+    }
+
+    /// Its own words, without its block.
+    pub fn span(&self) -> Span {
+        let ends = self.words.first().zip(self.words.last());
+        ends.map_or(Span::NONE, |(first, last)| Span { end: last.span().end, ..first.span() })
+    }
+
+    /// The directive of this name in its block that counts.
+    pub fn last(&self, name: &str) -> Option<&Directive<'a>> {
+        self.block.iter().rfind(|directive| directive.name() == name)
     }
 
     /// The directives of this name in its block.
@@ -88,7 +149,7 @@ impl<'a> Builder<'a> {
     /// With no words since the last directive, the block is that directive's.
     fn open_block(&mut self, offset: usize) {
         if self.open.len() == limits::DEPTH {
-            return self.config.unread.push(offset);
+            return self.config.unread.push((offset, Unread::Malformed("blocks are nested too deeply here")));
         }
         let earlier = if self.words.is_empty() { self.current_block().pop() } else { None };
         let directive = earlier.unwrap_or_else(|| self.take_directive());
@@ -99,14 +160,15 @@ impl<'a> Builder<'a> {
         self.end_directive();
         match self.open.pop() {
             Some(directive) => self.current_block().push(directive),
-            None => self.config.unread.push(offset),
+            None => self.config.unread.push((offset, Unread::Malformed("this brace closes no block"))),
         }
     }
 
     fn finish(mut self) -> Config<'a> {
         self.end_directive();
         while let Some(unclosed) = self.open.last() {
-            self.config.unread.push(unclosed.words.first().map_or(0, |word| word.offset));
+            let offset = unclosed.words.first().map_or(0, |word| word.offset);
+            self.config.unread.push((offset, Unread::Malformed("this block is not closed")));
             self.close_block(0);
         }
         self.config

@@ -1,6 +1,8 @@
 //! nginx's config. A directive ends with a semicolon or a block.
 
-use super::{Builder, Config, Word};
+use super::{Builder, Config, OPEN_QUOTE, Unread, Word};
+
+const NO_SEMICOLON: Unread = Unread::Malformed("this directive does not end with a semicolon");
 
 pub fn parse<'a>(file: &'a str, text: &str) -> Config<'a> {
     let (mut builder, mut letters) = (Builder::new(file), text.char_indices().peekable());
@@ -11,7 +13,7 @@ pub fn parse<'a>(file: &'a str, text: &str) -> Config<'a> {
             ';' => builder.end_directive(),
             '{' => builder.open_block(offset),
             '}' => {
-                builder.config.unread.extend(builder.words.first().map(|unended| unended.offset));
+                builder.config.unread.extend(builder.words.first().map(|unended| (unended.offset, NO_SEMICOLON)));
                 builder.close_block(offset);
             }
             '"' | '\'' => {
@@ -20,8 +22,9 @@ pub fn parse<'a>(file: &'a str, text: &str) -> Config<'a> {
                     let escaped = letters.next_if(|(_, next)| letter == '\\' && matches!(next, '"' | '\'' | '\\'));
                     text.push(escaped.map_or(letter, |(_, escaped)| escaped));
                 }
-                builder.config.unread.extend(letters.next().is_none().then_some(offset));
-                builder.words.push(Word { text, offset });
+                let end = letters.next().map(|(at, _)| at + 1);
+                builder.config.unread.extend(end.is_none().then_some((offset, OPEN_QUOTE)));
+                builder.words.push(Word { text, offset, end: end.unwrap_or(offset + 1) });
             }
             _ => {
                 let mut text = String::from(first);
@@ -32,10 +35,10 @@ pub fn parse<'a>(file: &'a str, text: &str) -> Config<'a> {
                 }) {
                     text.push(letter);
                 }
-                builder.words.push(Word { text, offset });
+                builder.words.push(Word { end: offset + text.len(), text, offset });
             }
         }
     }
-    builder.config.unread.extend(builder.words.first().map(|unended| unended.offset));
+    builder.config.unread.extend(builder.words.first().map(|unended| (unended.offset, NO_SEMICOLON)));
     builder.finish()
 }

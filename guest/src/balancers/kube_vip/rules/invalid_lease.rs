@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(lease) = cluster.settings::<KubeVip>().map(|settings| settings.lease()) else { return };
-    if lease.duration <= lease.renew_deadline || lease.renew_deadline * 10 <= lease.retry_period * 12 {
+    if !lease.is_valid() {
         let message = format!(
             "a lease of {} seconds cannot have a renew deadline of {} and a retry period of {}",
             lease.duration, lease.renew_deadline, lease.retry_period

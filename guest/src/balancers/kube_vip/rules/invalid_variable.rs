@@ -1,6 +1,6 @@
 use crate::balancers::kube_vip::settings::KubeVip;
 use crate::findings::examples::{Example, KUBE_VIP};
-use crate::findings::{Findings, Rule, RuleSeverity};
+use crate::findings::{Finding, Findings, Rule, RuleSeverity};
 use crate::model::Cluster;
 
 pub static RULE: Rule = Rule {
@@ -39,26 +39,23 @@ const NUMBERS: [(&str, i64, i64); 4] = [
 const BOOLEANS: [&str; 12] = ["1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE"];
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(settings) = cluster.settings::<KubeVip>() else { return };
-    for (name, value) in settings.env.iter().flatten() {
-        let value = value.0.reveal();
-        let is_among = |names: &str| names.split(' ').any(|known| known == &**name);
-        let hint = match NUMBERS.iter().find(|(names, ..)| is_among(names)) {
-            _ if value.is_empty() => continue,
-            Some(&(_, least, most)) if !value.parse().is_ok_and(|number| (least..=most).contains(&number)) => {
-                if least < 0 {
-                    "Write a whole number, with no unit.".into()
-                } else {
-                    format!("Write a whole number from {least} to {most}.")
-                }
+    let variables = cluster.settings::<KubeVip>().into_iter().flat_map(|settings| settings.env.iter().flatten());
+    variables.filter_map(|(name, value)| finding(name, value.0.reveal())).for_each(|finding| findings.add(finding));
+}
+
+pub fn finding(name: &str, value: &str) -> Option<Finding> {
+    let is_among = |names: &str| names.split(' ').any(|known| known == name);
+    let hint = match NUMBERS.iter().find(|(names, ..)| is_among(names)) {
+        _ if value.is_empty() => return None,
+        Some(&(_, least, most)) if !value.parse().is_ok_and(|number| (least..=most).contains(&number)) => {
+            if least < 0 {
+                "Write a whole number, with no unit.".into()
+            } else {
+                format!("Write a whole number from {least} to {most}.")
             }
-            None if is_among(SWITCHES) && !BOOLEANS.contains(&value) => "Write `true` or `false`.".to_owned(),
-            _ => continue,
-        };
-        findings.add(RULE.finding(
-            format!("cluster.balancer.env.{name}"),
-            format!("kube-vip cannot read this `{name}`"),
-            hint,
-        ));
-    }
+        }
+        None if is_among(SWITCHES) && !BOOLEANS.contains(&value) => "Write `true` or `false`.".to_owned(),
+        _ => return None,
+    };
+    Some(RULE.finding(format!("cluster.balancer.env.{name}"), format!("kube-vip cannot read this `{name}`"), hint))
 }

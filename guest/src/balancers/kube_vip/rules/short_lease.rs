@@ -6,7 +6,7 @@ use crate::model::Cluster;
 pub static RULE: Rule = Rule {
     code: "short-lease",
     severity: RuleSeverity::Warning,
-    finds: "A kube-vip lease of less than 15 seconds.",
+    finds: "A kube-vip lease of less than 15 seconds. In an audit, its old default of 5 is a note.",
     breaks: "The holder drops the VIP whenever etcd is slow for a moment, which cuts every connection.",
     example: Example::breaking(
         KUBE_VIP,
@@ -14,9 +14,11 @@ pub static RULE: Rule = Rule {
     ),
 };
 
+pub const SHORTEST: u32 = 15;
+
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
     if let Some(lease) =
-        cluster.settings::<KubeVip>().map(|settings| settings.lease()).filter(|lease| lease.duration < 15)
+        cluster.settings::<KubeVip>().map(|settings| settings.lease()).filter(|lease| lease.duration < SHORTEST)
     {
         let message = format!(
             "with a lease of {} seconds, the VIP drops whenever etcd stalls for {}",

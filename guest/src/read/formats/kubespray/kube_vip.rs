@@ -1,16 +1,13 @@
 //! kubespray's `kube_vip_` variables.
 
-use std::net::IpAddr;
-
 use super::balancer::{Frontend, domain, image};
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
 use crate::read::deferred::is_unresolved;
-use crate::read::fields::{comma_list, joined, section, stated_or, word};
+use crate::read::fields::{bgp_peer, comma_list, joined, section, stated_or, word};
 use crate::read::inventory::Variables;
 use crate::read::rules::ignored_setting;
 use crate::syntax::{Node, Span};
-use crate::values::AsNumber;
 
 /// kube-vip's own name for a switch, and kubespray's.
 const SWITCHES: [(&str, &str); 7] = [
@@ -118,7 +115,7 @@ fn bgp<'a>(variables: &mut Variables<'_, 'a>, span: Span) -> Node<'a> {
         peers.push(if is_unresolved(&entry) {
             entry
         } else {
-            peer(&entry).unwrap_or_else(|| variables.deferred.unresolved(malformed()))
+            bgp_peer(&entry).unwrap_or_else(|| variables.deferred.unresolved(malformed()))
         });
     }
     let address = variables.get("kube_vip_bgp_peeraddress");
@@ -131,16 +128,4 @@ fn bgp<'a>(variables: &mut Variables<'_, 'a>, span: Span) -> Node<'a> {
     }
     let peers = peers.iter().find(|peer| is_unresolved(peer)).cloned().unwrap_or_else(|| Node::list(peers, span));
     Node::map([("as", variables.get("kube_vip_local_as")), ("peers", peers)], span)
-}
-
-fn peer<'a>(entry: &Node) -> Option<Node<'a>> {
-    let text = entry.str()?;
-    let (address, rest) = text.strip_prefix('[').and_then(|rest| rest.split_once("]:")).or(text.split_once(':'))?;
-    let parts = [address].into_iter().chain(rest.split(':')).map(|part| Node::text(part.to_owned(), entry.span));
-    let peer = Node::map(["address", "as", "password", "multihop", "rest"].into_iter().zip(parts), entry.span);
-    let is_sound = peer.get("address").parsed::<IpAddr>().is_some()
-        && peer.get("as").parsed::<AsNumber>().is_some()
-        && (peer.get("multihop").is_blank() || peer.get("multihop").parsed::<bool>().is_some())
-        && peer.get("rest").is_blank();
-    is_sound.then_some(peer)
 }
