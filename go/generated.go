@@ -46,9 +46,11 @@ type Cluster struct {
 	// The extra names in the API servers' certificates. If given, they are checked against the endpoint.
 	CertSANs []string `json:"certSANs,omitzero"`
 	// Replaces the registry of every default image. May hold a path.
-	ImageRegistry string     `json:"imageRegistry,omitzero"`
-	Balancer      Balancer   `json:"balancer,omitzero"`
-	CloudInit     *CloudInit `json:"cloudInit,omitzero"`
+	ImageRegistry string   `json:"imageRegistry,omitzero"`
+	Balancer      Balancer `json:"balancer,omitzero"`
+	// What a takeover may drop of the running balancer: ports, VIPs, `routerId`, `authPass`, `image` and `services`.
+	GiveUp    []any      `json:"giveUp,omitzero"`
+	CloudInit *CloudInit `json:"cloudInit,omitzero"`
 }
 
 // Distribution: How Kubernetes is installed. Default: the one that `kubernetesVersion` names, else `kubeadm`.
@@ -572,6 +574,10 @@ type Response struct {
 	// The balancer's type.
 	Balancer string    `json:"balancer,omitzero"`
 	Endpoint *Endpoint `json:"endpoint,omitzero"`
+	// From `check` and `render`, if the input has a running balancer's files: what each was taken for.
+	Audited []Audited `json:"audited,omitzero"`
+	// From `check` with `fleet`: each cluster that was found.
+	Fleet []FleetCluster `json:"fleet,omitzero"`
 	// From `import`.
 	Document any `json:"document,omitzero"`
 	// From `script`.
@@ -605,8 +611,10 @@ type Diagnostic struct {
 	// What to change.
 	Hint string `json:"hint"`
 	// The field, in the document's terms.
-	Path     string    `json:"path"`
-	Host     string    `json:"host,omitzero"`
+	Path string `json:"path"`
+	Host string `json:"host,omitzero"`
+	// In a fleet, the `name` of its cluster.
+	Cluster  string    `json:"cluster,omitzero"`
 	Location *Location `json:"location,omitzero"`
 }
 
@@ -1360,6 +1368,34 @@ type Endpoint struct {
 	Address  string   `json:"address,omitzero"`
 }
 
+// Audited: What one config or pod of a running balancer does for the API.
+type Audited struct {
+	// The name of its file.
+	Source string `json:"source"`
+	// `haproxy`, `nginx`, `keepalived` or `kube-vip`.
+	Program string `json:"program"`
+	// The VIPs that it holds, or the addresses that the API's listener is bound to, unless that is all of them.
+	Addresses []string `json:"addresses"`
+	// As `host:port`.
+	Backends []string `json:"backends"`
+	// The ports that it serves for something else.
+	OtherPorts []int `json:"otherPorts"`
+	// The API's port.
+	Port int `json:"port,omitzero"`
+}
+
+// FleetCluster: One cluster of a fleet, and how it fared alone and among the others.
+type FleetCluster struct {
+	// The path of its main file or folder. `#2` after it is the file's second document.
+	Name     string `json:"name"`
+	OK       bool   `json:"ok"`
+	Errors   int    `json:"errors"`
+	Warnings int    `json:"warnings"`
+	// The balancer's type.
+	Balancer string `json:"balancer,omitzero"`
+	URL      string `json:"url,omitzero"`
+}
+
 // Survey: What a runner must find out before it asks for a `plan`.
 type Survey struct {
 	Logins []Login `json:"logins"`
@@ -1575,7 +1611,7 @@ const (
 	// A node-local balancer with no endpoint domain.
 	CodeMissingDomain Code = "missing-domain"
 	// A balancer that keeps sending traffic to a failed server for more than a minute, or never notices that it has
-	// failed.
+	// failed. In an audit, the limit is 15 seconds for a dead server and for the VIP's move.
 	CodeSlowFailover Code = "slow-failover"
 	// A release of kube-vip that is known not to work in the chosen mode, or an image of haproxy before 2.2.
 	CodeBrokenVersion Code = "broken-version"
@@ -1587,7 +1623,8 @@ const (
 	CodeHeavyHealthChecks Code = "heavy-health-checks"
 	// An idle timeout of less than an hour.
 	CodeShortIdleTimeout Code = "short-idle-timeout"
-	// A shared haproxy whose `maxConnections` is below four for each node.
+	// A shared haproxy whose `maxConnections` is below four for each node. In an audit, also any `maxconn` below
+	// 1,000.
 	CodeTooFewConnections Code = "too-few-connections"
 	// A node-local haproxy that must listen on a port below 1024.
 	CodePrivilegedPort Code = "privileged-port"
@@ -1597,7 +1634,8 @@ const (
 	CodeMissingVIP Code = "missing-vip"
 	// An endpoint address that is a host's own. For a balancer outside the cluster, this is a warning.
 	CodeVIPIsHostAddress Code = "vip-is-host-address"
-	// A VIP for ARP or VRRP that is not a host address in the subnet of every host that may hold it.
+	// A VIP for ARP or VRRP that is not a host address in the subnet of every host that may hold it. If no prefix is
+	// known, and the hosts share a /24 that the VIP is not in, this is a warning.
 	CodeVIPOutsideSubnet Code = "vip-outside-subnet"
 	// A VIP for ARP or VRRP, and hosts whose subnet in its family is not known.
 	CodeUnknownVIPSubnet Code = "unknown-vip-subnet"
@@ -1625,7 +1663,7 @@ const (
 	CodeConflictingVariable Code = "conflicting-variable"
 	// Lease times that do not fall from `duration` to `renewDeadline` to 1.2 times `retryPeriod`.
 	CodeInvalidLease Code = "invalid-lease"
-	// A kube-vip lease of less than 15 seconds.
+	// A kube-vip lease of less than 15 seconds. In an audit, its old default of 5 is a note.
 	CodeShortLease Code = "short-lease"
 	// kube-vip beside a kube-proxy in IPVS mode that lacks `strictARP`, or that does not exclude a VIP with
 	// `lb_enable`; and BGP with the VIP on `lo` beside one that has `strictARP`.
@@ -1750,9 +1788,9 @@ const (
 	CodeNoBalancerRequested Code = "no-balancer-requested"
 	// A change that makes clients dial a name, an address or a port that they did not before.
 	CodeEndpointChanged Code = "endpoint-changed"
-	// A VIP, a listener or Services' addresses that the balancer in `observed.files` has, and that the new one would
-	// not. Services' addresses also count in a `diff` and a `remove`. Another image, setting or list of backends is a
-	// warning.
+	// A VIP, a listener, a router id, a password, an image or Services' addresses that the running balancer has, and
+	// that neither the new one keeps nor `cluster.giveUp` lists. Services' addresses also count in a `diff` and a
+	// `remove`. Another setting or list of backends is a warning, and so is another image that the input names.
 	CodeLostOnTakeover Code = "lost-on-takeover"
 	// A host that `apply` goes on without.
 	CodeSkippedHost Code = "skipped-host"
@@ -1760,4 +1798,73 @@ const (
 	CodeStrandedClients Code = "stranded-clients"
 	// A change for which there is no plan that is proved to keep the API up.
 	CodeUnsafeChange Code = "unsafe-change"
+	// A config or a manifest that is still a template, for Jinja, Helm, ERB, envsubst or sed.
+	CodeUnfilledTemplate Code = "unfilled-template"
+	// A proxy with several listeners that may be the API's. For any command but `check`, also several addresses that
+	// may be the VIP.
+	CodeAmbiguousAPI Code = "ambiguous-api"
+	// A config that has nothing in it for the Kubernetes API. A kube-vip for Services alone gets a note.
+	CodeNoAPIBalancer Code = "no-api-balancer"
+	// An `include` whose files were not given. One that can hold nothing of the API's, as in nginx's `http`, gets a
+	// note.
+	CodeMissingInclude Code = "missing-include"
+	// A part of a running balancer that could not be judged. A condition or a loop is a warning. An unknown directive,
+	// a value that is filled in later, or a verdict that needs another file is a note.
+	CodeNotAudited Code = "not-audited"
+	// A line that haproxy, nginx or keepalived refuses. If older releases take it, or the program goes on without it,
+	// this is a warning.
+	CodeRefusedConfig Code = "refused-config"
+	// An `haproxy.cfg` whose last line does not end with a newline.
+	CodeMissingFinalNewline Code = "missing-final-newline"
+	// A proxy that does not pass the API's TLS through as it is. If it ends TLS itself, or only has rules for HTTP,
+	// this is a warning.
+	CodeNoPassthrough Code = "no-passthrough"
+	// An HTTP check that is sent to the API servers' port without TLS.
+	CodeFailingHealthCheck Code = "failing-health-check"
+	// A check that only opens a TCP connection, or only starts TLS. That includes an `option httpchk` that a later
+	// option, such as `ssl-hello-chk`, replaces. A whole TLS handshake is the right check where anonymous access is
+	// off, so it gets a note, or nothing if the input shows that.
+	CodeShallowHealthCheck Code = "shallow-health-check"
+	// An haproxy whose connections stay on a server that it has marked down.
+	CodeStuckSessions Code = "stuck-sessions"
+	// An haproxy with no `timeout connect`, `client` or `server` for the API. In a file with no `global` and no
+	// `defaults`, which another file may bring, this is a note.
+	CodeMissingTimeout Code = "missing-timeout"
+	// An haproxy with no `maxconn` in `global`.
+	CodeUnlimitedConnections Code = "unlimited-connections"
+	// An haproxy stats page that anyone on the network can open.
+	CodeOpenStatsPage Code = "open-stats-page"
+	// A proxy that binds keepalived's VIP itself.
+	CodeBoundToVIP Code = "bound-to-vip"
+	// A keepalived that keeps the VIP when the proxy or the API server on its host fails. It tracks nothing, or a
+	// script that is not defined. Or its check has a weight, and that is too small for the gap between the hosts'
+	// priorities, or meets `nopreempt`, priority 255 or a sync group.
+	CodeVIPStaysOnFailure Code = "vip-stays-on-failure"
+	// Two hosts' `keepalived.conf` that hold the same VIP with different router ids, passwords or advertisement
+	// intervals.
+	CodeSplitElection Code = "split-election"
+	// A kube-vip whose image is pulled at every start: by `imagePullPolicy: Always`, or by having no tag or `latest`.
+	CodeAlwaysPulledImage Code = "always-pulled-image"
+	// A kube-vip static pod with `admin.conf` during `kubeadm init` from Kubernetes 1.29, or with `super-admin.conf`
+	// on a host that joins. It is an error only where Cluster API is certain to create a cluster so.
+	CodeWrongKubeconfig Code = "wrong-kubeconfig"
+	// A control-plane host that a running proxy does not list, though the cluster's description or another host's
+	// proxy does.
+	CodeMissingBackend Code = "missing-backend"
+	// A server in a running proxy that is no control-plane host in the cluster's description.
+	CodeUnknownBackend Code = "unknown-backend"
+	// A running balancer whose address or port is not the endpoint in the cluster's description.
+	CodeEndpointMismatch Code = "endpoint-mismatch"
+	// Two clusters with one VIP, or with one address and port as their endpoint; or a VIP that is a host of another
+	// cluster.
+	CodeSharedVIP Code = "shared-vip"
+	// Two clusters whose keepalived has the same router id, by multicast, on one segment. If no prefix is known and
+	// the VIPs share a /24, this is a warning.
+	CodeSharedRouterID Code = "shared-router-id"
+	// An address that is a host of two clusters. Names are not compared, since many clusters have a `cp-1`.
+	CodeHostInTwoClusters Code = "host-in-two-clusters"
+	// Two hosted balancers with the same node port.
+	CodeSharedNodePort Code = "shared-node-port"
+	// Two clusters whose balancers have one name at a provider, or one name and namespace in a management cluster.
+	CodeSharedName Code = "shared-name"
 )

@@ -30,7 +30,7 @@ func main() {
 	for _, table := range []struct {
 		name  string
 		print func(*fairlead.Engine)
-	}{{"peers", printPeers}, {"plugin", printPlugin}, {"scaling", printScaling}, {"changes", printChanges}, {"apply", printApply}, {"hosts", printHosts}} {
+	}{{"peers", printPeers}, {"plugin", printPlugin}, {"scaling", printScaling}, {"changes", printChanges}, {"apply", printApply}, {"fleet", printFleet}, {"hosts", printHosts}} {
 		if *only == "" || strings.Contains(*only, table.name) {
 			fmt.Println()
 			table.print(engine)

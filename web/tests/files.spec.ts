@@ -92,3 +92,11 @@ test("the archive holds the engine's files, with their modes", async ({ preview,
     expect(statSync(join(info.outputDir, path)).mode & 0o777).toBe(parseInt(mode, 8));
   }
 });
+
+test("a running balancer's config is audited, and a fault leads to its line", async ({ preview, page }) => {
+  const text = "defaults\n  timeout client 20s\nlisten api\n  bind :6443\n  server a a.example:6443 check\n";
+  await preview.drop([{ name: "haproxy.cfg", text }]);
+  await preview.problems.getByRole("button", { name: /quiet for 20s/ }).click();
+  expect(await page.evaluate(() => getSelection()?.toString())).toBe("timeout client 20s");
+  await expect(preview.problems).not.toContainText("missing-static-assignment");
+});

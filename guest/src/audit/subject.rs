@@ -12,7 +12,7 @@ use super::{haproxy, nginx};
 use crate::document::Asset;
 use crate::findings::Finding;
 use crate::limits;
-use crate::model::Cluster;
+use crate::model::{Cluster, Distribution};
 use crate::syntax::Span;
 use crate::values::Scalar;
 
@@ -120,6 +120,8 @@ impl<'r> Subject<'r> {
     /// Whether the API servers answer `/readyz` without credentials, if anything tells.
     pub fn answers_anonymously(&self) -> Option<bool> {
         let stated = |cluster: &&Cluster| cluster.stated.anonymous_auth.is_some() || !cluster.is_kubeadm();
-        self.cluster.filter(stated).map(Cluster::answers_anonymously)
+        let supervisor = Distribution::Rke2.supervisor.map(|supervisor| supervisor.port);
+        let is_rke2 = self.other_listeners.iter().any(|listener| listener.backend_port() == supervisor);
+        self.cluster.filter(stated).map(Cluster::answers_anonymously).or(is_rke2.then_some(false))
     }
 }

@@ -36,7 +36,7 @@ const FLAGS: &[(&str, Option<&str>)] = &[
 ];
 
 #[test]
-#[ignore = "needs published files that are not in this repository: run `make test-corpus FAIRLEAD_CORPUS=DIR`"]
+#[ignore = "needs published files that are not in this repository: run `make test-corpus`, as docs/imports.md says"]
 fn every_file_gives_what_its_labels_say() {
     let folder = std::env::var_os("FAIRLEAD_CORPUS").expect("FAIRLEAD_CORPUS must name the folder");
     let table = read(Path::new(&folder).join("EXPECTED.tsv"));

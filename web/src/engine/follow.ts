@@ -12,6 +12,7 @@ export function follow<R extends Request>(
   request: () => R | undefined,
   onResponse: (response: Response, request: R) => void,
   onFailure: (error: unknown) => void,
+  ask: (request: R) => Promise<Response> = call,
 ): void {
   let inFlight: Promise<void> | undefined;
   effect(() => {
@@ -20,7 +21,7 @@ export function follow<R extends Request>(
     let overtaken = false;
     const run = async (): Promise<void> => {
       if (overtaken) return;
-      await call(wanted).then(
+      await ask(wanted).then(
         (response) => {
           if (!overtaken) onResponse(response, wanted);
         },

@@ -9,6 +9,11 @@ import { Artifacts } from "./Artifacts";
 import { Diff } from "./Diff";
 import { Interruptions, Plan } from "./Plan";
 
+const HAS_ERRORS = "The output appears once the input has no errors.";
+const ONLY_AUDITED =
+  "This running balancer was audited. These files do not say enough to render its replacement: " +
+  "add the cluster's hosts, or choose a balancer above to see what is missing.";
+
 function tab(
   key: OutputTab,
   label: string,
@@ -50,7 +55,7 @@ export function OutputPane(): VNode {
         )}
       </div>
       <div id="output" class="panel" role="tabpanel" aria-label={shown} tabIndex={shown === "files" ? -1 : 0}>
-        {!good && latest.value && <p class="empty">The output appears once the input has no errors.</p>}
+        {!good && latest.value && <p class="empty">{latest.value.response.audited ? ONLY_AUDITED : HAS_ERRORS}</p>}
         {good && shown === "files" && <Artifacts artifacts={artifacts} />}
         {good && shown === "plan" && <Interruptions gaps={good.response.interruptions} />}
         {good && shown === "plan" && <Plan steps={steps} linked />}

@@ -1,8 +1,9 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Diagnostic, Response, Topology } from "../../binding/protocol";
+import type { Diagnostic, Request, Response, Topology } from "../../binding/protocol";
+import { call } from "../engine/client";
 import { follow } from "../engine/follow";
 import { messageOf } from "./notice";
-import { input, type PageInput } from "./workspace";
+import { input, overrides, type PageInput } from "./workspace";
 
 export interface Rendering {
   input: PageInput;
@@ -28,6 +29,14 @@ export const diagnostics = computed<Diagnostic[]>(() =>
   ),
 );
 
+/** Of a balancer that already runs, the faults that matter are its own, and not those of its replacement. */
+async function renderOrAudit(request: Request): Promise<Response> {
+  const rendered = await call(request);
+  const isTrial = Object.keys(overrides.peek()).length > 0;
+  if (!rendered.audited || isTrial) return rendered;
+  return { ...rendered, diagnostics: (await call({ ...request, op: "check" })).diagnostics };
+}
+
 export function renderAsYouType(): void {
   follow(
     () => ({ op: "render", topology: true, ...input.value }),
@@ -43,5 +52,6 @@ export function renderAsYouType(): void {
         failure.value = messageOf(error);
         latest.value = undefined;
       }),
+    renderOrAudit,
   );
 }

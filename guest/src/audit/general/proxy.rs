@@ -2,8 +2,8 @@
 
 use crate::audit::haproxy::{global, title};
 use crate::audit::subject::Subject;
-use crate::findings::Finding;
 use crate::findings::input::limit_exceeded;
+use crate::findings::{Finding, Severity};
 use crate::model::Tuning;
 use crate::rules::hosts::single_point_of_failure;
 use crate::rules::proxy::{check_needs_credentials, short_idle_timeout, too_few_connections};
@@ -71,7 +71,10 @@ pub fn credentials(subject: &Subject, found: &mut Vec<Finding>) {
         if path.is_some() && !words().any(|word| word.to_lowercase().contains("authorization")) {
             let message = "this path answers 401 without credentials on this cluster, so every server fails the check";
             let hint = format!("Write `http-check expect rstatus ^(200|401)$` in {}.", title(route.back));
-            found.push(check_needs_credentials::RULE.finding("", message, hint).span(sent.unwrap_or(check).span()));
+            // A listener for RKE2 does not show that its default was kept.
+            let severity = if subject.cluster.is_some() { Severity::Error } else { Severity::Warning };
+            let finding = check_needs_credentials::RULE.finding("", message, hint);
+            found.push(finding.span(sent.unwrap_or(check).span()).severity(severity));
         }
     }
 }

@@ -17,7 +17,8 @@ pub static RULE: Rule = Rule {
 
 pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
     for config in &subject.running.configs {
-        let is_its = |other: &Config| std::ptr::eq(other, config);
+        // Beside one that has the API, another config of the same program is plainly for something else.
+        let is_its = |other: &Config| other.program == config.program;
         let listeners = subject.apis.iter().chain(subject.ambiguous.iter().flatten());
         let mut parts = listeners.map(|it| it.config).chain(subject.instances.iter().map(|it| it.config));
         if parts.any(is_its) || subject.too_large.iter().copied().any(is_its) {

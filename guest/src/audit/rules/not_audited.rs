@@ -73,9 +73,7 @@ fn unknown_values(subject: &Subject, found: &mut Vec<Finding>) {
     for (_, route) in subject.routes() {
         let times = route.idle_timeouts().into_iter().flatten().filter_map(|line| line.words.get(2));
         let times = times.chain(route.checked().filter_map(|server| server.options.value("inter")));
-        let is_unread = |word: &&Word| {
-            time(word).is_none() && !is_no_limit(&word.text)
-        };
+        let is_unread = |word: &&Word| time(word).is_none() && !is_no_limit(&word.text);
         times.filter(is_unread).for_each(|word| report("this time", word.span()));
     }
     for instance in &subject.instances {

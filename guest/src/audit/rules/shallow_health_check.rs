@@ -1,13 +1,14 @@
 use super::examples::{HAPROXY, config};
 use crate::audit::haproxy::title;
 use crate::audit::subject::Subject;
-use crate::findings::{Finding, Rule, RuleSeverity};
+use crate::findings::{Finding, Rule, RuleSeverity, Severity};
 
 pub static RULE: Rule = Rule {
     code: "shallow-health-check",
     severity: RuleSeverity::Warning,
     finds: "A check that only opens a TCP connection, or only starts TLS. That includes an `option httpchk` that a \
-        later option, such as `ssl-hello-chk`, replaces.",
+        later option, such as `ssl-hello-chk`, replaces. A whole TLS handshake is the right check where anonymous access is off, so it gets a note, \
+        or nothing if the input shows that.",
     breaks: "An API server that is starting, shutting down or cut off from etcd passes it, and keeps its share of the \
         requests. A frozen one even passes a TCP check.",
     example: config(HAPROXY, &[("    option httpchk GET /readyz\n", "")], &[]),
@@ -26,6 +27,10 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
         let depth =
             if is_hello || has_tls || route.connects_with_tls() { "starts TLS" } else { "opens a TCP connection" };
         let is_overridden = route.check_kinds().any(|kind| kind.word(1) == Some("httpchk"));
+        let is_handshake = !is_overridden && !is_hello && (has_tls || route.connects_with_tls());
+        if is_handshake && subject.answers_anonymously() == Some(false) {
+            continue;
+        }
         let message = match is_overridden {
             true => format!("this replaces the earlier `option httpchk`, so the check only {depth}"),
             false => format!("the check only {depth}, so a server that is not ready keeps getting requests"),
@@ -41,7 +46,8 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
                 title(route.back)
             ),
         };
+        let severity = if is_handshake { Severity::Note } else { Severity::Warning };
         let span = kind.map(|kind| kind.span()).or(server.options.value("check").map(|word| word.span()));
-        found.push(RULE.finding("", message, cure + tls).span(span.unwrap_or_default()));
+        found.push(RULE.finding("", message, cure + tls).span(span.unwrap_or_default()).severity(severity));
     }
 }

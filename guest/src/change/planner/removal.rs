@@ -34,6 +34,9 @@ enum Turn {
     Objects,
     Container,
     Address,
+    /// Of a proxy's pod that a VIP led to.
+    ProxyManifest,
+    ProxyContainer,
     Service,
     /// Files do not show what runs, so a holder must not seem to be there without its proxy.
     ElectionConfig,
@@ -49,7 +52,7 @@ impl Removals {
         self.0.entry((turn, id)).or_insert((action, why, Vec::new())).2.push(hosts.clone());
     }
 
-    fn stop(&mut self, program: &Program, staying: &[Program], hosts: &HostSet) {
+    fn stop(&mut self, program: &Program, staying: &[Program], is_behind_vip: bool, hosts: &HostSet) {
         if let Runner::Service { service } = &program.runner {
             let turn = if program.claims.is_empty() { Turn::Service } else { Turn::Holder };
             self.add(
@@ -66,7 +69,7 @@ impl Removals {
         {
             let stopped = Action::Wait(Condition::ContainerStopped { container: name.into() });
             self.add(
-                Turn::Container,
+                if is_behind_vip { Turn::ProxyContainer } else { Turn::Container },
                 format!("wait-for-{name}-to-stop"),
                 stopped,
                 "While it runs, it keeps its port or address.",
@@ -91,8 +94,9 @@ impl Removals {
         }
     }
 
-    fn remove(&mut self, file: &OwnedFile, hosts: &HostSet) {
+    fn remove(&mut self, file: &OwnedFile, is_behind_vip: bool, hosts: &HostSet) {
         let turn = match file.purpose {
+            _ if is_behind_vip => Turn::ProxyManifest,
             _ if starts_pods(file) => Turn::Manifest,
             Purpose::ElectionConfig => Turn::ElectionConfig,
             _ => Turn::File,
@@ -131,9 +135,12 @@ impl Planner<'_> {
             let programs = std::mem::take(&mut group.has.programs);
             let (stopping, staying): (Vec<_>, Vec<_>) =
                 programs.into_iter().partition(|program| stops(group, scope, program));
+            let loses_vip = stopping.iter().any(|program| !program.claims.is_empty());
+            let is_behind_vip =
+                |program: &Program| loses_vip && program.listeners.iter().any(|it| !it.servers.is_empty());
             for program in &stopping {
                 has_holder |= !program.claims.is_empty();
-                removals.stop(program, &staying, &group.hosts);
+                removals.stop(program, &staying, is_behind_vip(program), &group.hosts);
                 if program.is_daemon_set() && !ends_daemon_set {
                     let exclusion = Action::exclusion(cluster.distribution, &group.hosts[0], true);
                     let id = format!("exclude-{}-{}", program.name, group.hosts[0]);
@@ -178,7 +185,8 @@ impl Planner<'_> {
                 }
             };
             for file in group.has.files.extract_if(.., |file| goes(file)) {
-                removals.remove(&file, &group.hosts);
+                let is_of_proxy = |program: &Program| is_behind_vip(program) && program.manifest() == Some(&file.path);
+                removals.remove(&file, stopping.iter().any(is_of_proxy), &group.hosts);
                 group.removed.extend(starts_pods(&file).then_some(file.path));
             }
             group.has.programs = staying;

@@ -24,14 +24,18 @@ cluster:
   balancer: {type: hosted, nodePort: 30001}
   endpoint: {domain: a.example.org}
 hosts:
-  - {name: a-1, roles: [control-plane], address: 192.0.2.11}
+  - name: a-1
+    roles: [control-plane]
+    networkData: {version: 2, ethernets: {eno1: {addresses: [192.0.2.11/24]}}}
 ---
 cluster:
   name: tenant-b
   balancer: {type: hosted, nodePort: 30002}
   endpoint: {domain: b.example.org}
 hosts:
-  - {name: b-1, roles: [control-plane], address: 192.0.2.21}
+  - name: b-1
+    roles: [control-plane]
+    networkData: {version: 2, ethernets: {eno1: {addresses: [192.0.2.21/24]}}}
 ";
 
 pub const fn breaking(base: &'static str, bad: &'static [Edit]) -> Example {

@@ -116,10 +116,11 @@ fn only_what_cannot_be_shared_clashes() {
 fn provider_names_and_node_ports_clash() {
     let provider = read("examples/digitalocean.yaml");
     assert!(errors(&fleet(&[("r/a/x.yaml", &provider), ("r/b/x.yaml", &provider)])).contains(&"shared-name"));
+    let host = "hosts: [{name: a, roles: [control-plane], networkData: {version: 2, ethernets: {eno1: {addresses: [192.0.2.11/24]}}}}]\n";
     let hosted = |name: &str, number, ports: &str| {
         format!(
             "cluster: {{name: {name}, endpoint: {{domain: a.example}}, balancer: {{type: hosted, {ports}}}}}\n{}",
-            moved(HOSTS, number)
+            moved(host, number)
         )
     };
     let (first, second) =

@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::samples::*;
 use crate::support::*;
@@ -37,8 +37,9 @@ fn haproxys_checks_are_judged() {
     assert_rows(
         HAPROXY,
         &[
-            (&[(HTTPCHK, "")], &["warning shallow-health-check: check"]),
-            (&[(HTTPCHK, "    option tcp-check\n")], &["warning shallow-health-check: option tcp-check"]),
+            (&[(HTTPCHK, "")], &["note shallow-health-check: check"]),
+            (&[(HTTPCHK, ""), (" check-ssl verify none", "")], &["warning shallow-health-check: check"]),
+            (&[(HTTPCHK, "    option tcp-check\n")], &["note shallow-health-check: option tcp-check"]),
             (&[("", "    option ssl-hello-chk\n")], &["warning shallow-health-check: option ssl-hello-chk"]),
             (&[("    mode tcp\n", "    option ssl-hello-chk\n")], &[]),
             (&[(" check-ssl verify none", "")], &["error failing-health-check: option httpchk GET /readyz"]),
@@ -167,9 +168,9 @@ fn a_check_that_needs_credentials_fails_on_k3s() {
 
 #[test]
 fn fairleads_own_output_audits_clean() {
-    let mut audited = 0;
+    let (mut audited, mut faults) = (0, String::new());
     for path in files_in("tests/cases/expected") {
-        let Ok(response) = serde_json::from_str::<serde_json::Value>(&read(&path)) else { continue };
+        let response = call(&serde_json::from_str::<Value>(&read(&path)).unwrap()["request"]);
         // These documents ask for a fault, and are warned of it.
         let is_asked_for = |code: &str| codes(&response).contains(&code);
         let artifacts =
@@ -180,11 +181,14 @@ fn fairleads_own_output_audits_clean() {
             continue;
         }
         audited += 1;
-        let has_nginx = list(&audit["audited"]).iter().any(|part| part["program"] == "nginx");
         for diagnostic in list(&audit["diagnostics"]) {
-            let is_passive = has_nginx && diagnostic["code"] == "slow-failover" && diagnostic["severity"] == "note";
-            assert!(is_passive || is_asked_for(text(&diagnostic["code"])), "{}: {diagnostic}", path.display());
+            // True of nginx, and of the check for servers without anonymous access, which a config does not show.
+            let is_true =
+                ["only passive checks", "only starts TLS"].iter().any(|it| text(&diagnostic["message"]).contains(it));
+            let is_due = (is_true && diagnostic["severity"] == "note") || is_asked_for(text(&diagnostic["code"]));
+            faults += &if is_due { String::new() } else { format!("{}: {diagnostic}\n", path.display()) };
         }
     }
+    assert!(faults.is_empty(), "{faults}");
     assert!(audited > 30, "{audited}");
 }

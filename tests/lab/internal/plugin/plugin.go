@@ -35,6 +35,23 @@ func Ask(t testing.TB, args ...string) Response {
 	return respond(t, args)
 }
 
+// Audit runs `check` on files with these texts, and gives the codes that it reports.
+func Audit(t testing.TB, texts ...string) (codes []string) {
+	t.Helper()
+	args := []string{"check"}
+	for _, text := range texts {
+		file := filepath.Join(t.TempDir(), "config")
+		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		args = append(args, file)
+	}
+	for _, diagnostic := range respond(t, args).Diagnostics {
+		codes = append(codes, diagnostic.Code)
+	}
+	return codes
+}
+
 // Import runs `import`, and gives the document and a file that holds it.
 func Import(t testing.TB, args ...string) (Document, string) {
 	t.Helper()
@@ -61,8 +78,8 @@ func run(t testing.TB, args []string) []byte {
 	var complaint bytes.Buffer
 	cmd.Stderr = &complaint
 	output, err := cmd.Output()
-	differs := args[0] == "diff" && cmd.ProcessState.ExitCode() == 1
-	if err != nil && !differs {
+	isAnswer := (args[0] == "diff" || args[0] == "check") && cmd.ProcessState.ExitCode() == 1
+	if err != nil && !isAnswer {
 		t.Fatalf("%s: %v\n%s%s", cmd, err, &complaint, output)
 	}
 	return output

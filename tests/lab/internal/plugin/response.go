@@ -4,10 +4,11 @@ import "slices"
 
 // A Response is the part of the engine's answer that the lab reads.
 type Response struct {
-	Artifacts []Artifact
-	Plan      []Step
-	Document  Document
-	Endpoint  Endpoint
+	Artifacts   []Artifact
+	Plan        []Step
+	Document    Document
+	Endpoint    Endpoint
+	Diagnostics []struct{ Code string }
 }
 
 // An Interruption is a gap that the plan announces.
