@@ -3,6 +3,7 @@ cluster:
   endpoint: {address: 192.0.2.100}
   interface: ens3
   balancer: {type: kube-vip, env: {svc_enable: "true"}}
+  giveUp: [image]
 hosts:
   - {name: server-1, roles: [control-plane], address: 192.0.2.101/24}
 observed:

@@ -16,7 +16,7 @@ const (
 	soundKeepalived = `global_defs {
     script_user root
 }
-vrrp_script proxy_runs { script "/usr/bin/pidof haproxy" }
+vrrp_script proxy_runs { script "/usr/bin/pgrep -x haproxy" }
 vrrp_instance api {
     state BACKUP
     interface eth0

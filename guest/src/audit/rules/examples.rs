@@ -20,7 +20,7 @@ listen api
 
 pub const KEEPALIVED: &str = "\
 vrrp_script haproxy_runs {
-    script \"/usr/bin/pidof haproxy\"
+    script \"/usr/bin/pgrep -x haproxy\"
 }
 vrrp_instance api {
     interface eth0

@@ -1,6 +1,7 @@
 use super::examples::{KEEPALIVED, config};
 use super::not_audited;
 use crate::audit::keepalived::{Instance, OWNER, Tracker, stops_keepalived};
+use crate::audit::running::Program;
 use crate::audit::subject::Subject;
 use crate::findings::{Finding, Rule, RuleSeverity};
 use crate::syntax::configs::Directive;
@@ -23,8 +24,12 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
         if trackers.is_empty() && !instance.config.is_incomplete() {
             let message =
                 format!("{} tracks nothing, so the VIP stays on a host whose proxy has died", quoted(instance.name()));
-            let hint = "Above the instance, add `vrrp_script proxy_runs { script \"/usr/bin/pidof haproxy\" }`. \
-                In the instance, add `track_script { proxy_runs }`.";
+            // Not pidof: on Debian that is a link, and it fails when keepalived runs it.
+            let hint = format!(
+                "Above the instance, add `vrrp_script proxy_runs {{ script \"/usr/bin/pgrep -x {}\" }}`. \
+                In the instance, add `track_script {{ proxy_runs }}`.",
+                subject.apis.first().map_or(Program::Haproxy, |api| api.config.program)
+            );
             found.push(RULE.finding("", message, hint).span(instance.block.span()));
         }
         // A dead proxy may fail several checks, and one that moves the VIP is enough.

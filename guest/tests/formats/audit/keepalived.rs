@@ -19,7 +19,7 @@ fn one_hosts_file_shows_four_causes_of_a_vip_that_stays() {
             (&[("priority 100", "priority 255")], &[]),
             (&[WEIGHT], &["note not-audited: weight -2"]),
             (&[WEIGHT, NOPREEMPT, ("BACKUP", "MASTER")], &["note not-audited: weight -2"]),
-            (&[WEIGHT, NOPREEMPT, ("pidof haproxy", "pidof haproxy || systemctl stop keepalived")], &[]),
+            (&[WEIGHT, NOPREEMPT, ("pgrep -x haproxy", "pgrep -x haproxy || systemctl stop keepalived")], &[]),
         ],
     );
 }
@@ -71,7 +71,7 @@ fn the_weight_must_exceed_the_gap_between_two_hosts() {
 
 #[test]
 fn a_given_script_that_stops_keepalived_moves_the_vip() {
-    let config = with(KEEPALIVED, &[WEIGHT, NOPREEMPT, ("/usr/bin/pidof haproxy", "/etc/keepalived/watch.sh")]);
+    let config = with(KEEPALIVED, &[WEIGHT, NOPREEMPT, ("/usr/bin/pgrep -x haproxy", "/etc/keepalived/watch.sh")]);
     let beside = |script| findings(&[("keepalived.conf", &config), ("watch.sh", script)]);
     assert_eq!(beside("#!/bin/sh\npidof haproxy || systemctl stop keepalived\n"), [""; 0]);
     assert_eq!(beside("#!/bin/sh\npidof haproxy\n"), ["warning vip-stays-on-failure: nopreempt"]);

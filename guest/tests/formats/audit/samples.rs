@@ -25,7 +25,7 @@ backend back
 
 pub const KEEPALIVED: &str = "\
 vrrp_script chk {
-    script \"/usr/bin/pidof haproxy\"
+    script \"/usr/bin/pgrep -x haproxy\"
     interval 1
 }
 vrrp_instance VI_1 {
