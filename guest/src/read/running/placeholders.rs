@@ -25,11 +25,13 @@ fn is_constant(word: &str) -> bool {
         && word.chars().all(|letter| letter.is_ascii_uppercase() || letter.is_ascii_digit() || letter == '_')
 }
 
-/// Where a template's engine starts on a line.
+/// A template engine's first tag on a line. haproxy's log formats have half of one, as in `{%ci}`.
 fn engine_mark(code: &str) -> Option<Range<usize>> {
-    let start = ["{{", "{%", "<%"].iter().filter_map(|mark| code.find(mark)).min()?;
-    let length = ["}}", "%}", "%>"].iter().filter_map(|mark| code[start..].find(mark)).min().unwrap_or(0);
-    Some(start..start + length + 2)
+    let tag = |(open, close): (&str, &str)| {
+        let start = code.find(open)?;
+        Some(start..start + code[start..].find(close)? + close.len())
+    };
+    [("{{", "}}"), ("{%", "%}"), ("<%", "%>")].into_iter().filter_map(tag).min_by_key(|tag| tag.start)
 }
 
 /// Each line's offset, its part before any comment, and the rest.

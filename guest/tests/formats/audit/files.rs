@@ -61,6 +61,7 @@ fn a_template_is_refused_as_one() {
         );
     }
     assert_rows(HAPROXY, &[(&[("*:8443", "\"*:${PORT}\"")], &["note not-audited: \"*:${PORT}\""])]);
+    assert_rows(HAPROXY, &[(&[("mode tcp", "log-format \"<%ci> {%[src],%{+Q}[dst]}\"")], &[])]);
     assert_rows(NGINX, &[(&[("pass back", "pass ${chosen}")], &["note slow-failover: upstream back"])]);
 }
 
