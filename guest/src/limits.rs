@@ -21,6 +21,8 @@ pub const FINDINGS_OF_A_RULE: usize = 1_000;
 pub const CLUSTERS: usize = 10_000;
 /// What the clusters of a fleet read together. A file that several share counts for each.
 pub const FLEET_BYTES: u64 = 256 << 20;
+/// The files that the clusters of a fleet share, counted once for each cluster.
+pub const SHARED_FILES: usize = 1_000_000;
 /// After this many, each further cluster lists only its worst finding.
 pub const FINDINGS_OF_A_FLEET: usize = 20_000;
 pub const DEPTH: usize = 64;

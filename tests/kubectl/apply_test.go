@@ -180,7 +180,8 @@ func TestApply_takesOverAHandWrittenBalancerAndGivesItBack(t *testing.T) {
 		s.put(address, "/etc/keepalived/keepalived.conf", keepalived)
 	}
 	arguments := append(yes(withKeepalived...), "--set=cluster.balancer.authPass=new-word")
-	s.apply(2, arguments...).stderr.has("lost-on-takeover", "port 80")
+	s.apply(2, arguments...).stderr.has("lost-on-takeover", "port 80", "router id 9", "a VRRP password").lacks("old-word")
+	arguments = append(arguments, "--set=cluster.giveUp=[routerId, authPass]")
 
 	for _, address := range []string{cp1, cp2, cp3} {
 		s.put(address, "/etc/haproxy/haproxy.cfg", haproxy)

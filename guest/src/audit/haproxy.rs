@@ -32,7 +32,7 @@ pub fn listeners(config: &Config) -> Option<Vec<Listener<'_>>> {
         };
         let start = listeners.len();
         for &back in chosen {
-            size += front.section.block.len() + back.section.block.len() + limits::DEFAULTS_LINES;
+            size += sockets.len() + front.section.block.len() + back.section.block.len() + limits::DEFAULTS_LINES;
             if size > limits::CONFIG_SERVERS {
                 return None;
             }

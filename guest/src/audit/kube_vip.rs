@@ -5,6 +5,7 @@ use std::net::IpAddr;
 
 use super::stated::Stated;
 use crate::balancers::kube_vip::LeaseSeconds;
+use crate::limits;
 use crate::observe::kube_vip::{FLAGS, NAME, is_true};
 use crate::observe::pod::{self, Pod};
 use crate::syntax::{Node, Span};
@@ -48,7 +49,7 @@ impl KubeVip {
             // Its cloud provider hands out Services' addresses, and holds none.
             (!pod.image.contains("cloud-provider")).then(|| Self::read(object, container, &pod))
         };
-        spec.get("containers").items().iter().filter_map(read).collect()
+        spec.get("containers").items().iter().filter_map(read).take(limits::AUDITED_PARTS + 1).collect()
     }
 
     fn read(object: &Node, container: &Node, pod: &Pod) -> Self {
@@ -63,7 +64,7 @@ impl KubeVip {
             Some((name.str()?.to_owned(), stated(variable.get("value")).or(looked_up)?))
         };
         let flags = FLAGS.into_iter().filter_map(flag);
-        let volumes = pod::spec(object).get("volumes").items().iter();
+        let volumes = pod::spec(object).get("volumes").items().iter().take(limits::AUDITED_PARTS);
         let mut paths = volumes.filter_map(|volume| stated(volume.at("hostPath.path")));
         Self {
             image: stated(container.get("image")).unwrap_or_default(),

@@ -17,6 +17,8 @@ use crate::request::{Input, Options};
 use crate::response::{FleetCluster, Response};
 use crate::syntax::{Sources, Span};
 
+const CHECK_LESS: &str = "Check a part of the repository at a time.";
+
 /// One cluster, checked alone.
 #[derive(Default)]
 struct Checked {
@@ -28,7 +30,10 @@ struct Checked {
 
 pub fn run<'a>(mut input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
     let (mut findings, mut shared) = (Findings::default(), Files::add(std::mem::take(&mut input.files), sources));
-    let found = read::split_fleet(&shared.take_descriptions());
+    let Some(found) = read::split_fleet(&shared.take_descriptions()) else {
+        findings.add(limit_exceeded::RULE.finding("", "too many clusters share too many files", CHECK_LESS));
+        return Outcome::of(findings);
+    };
     found.strays.iter().for_each(|stray| findings.add(read::stray_part(stray)));
     if let Some(refusal) = refusal(&found.members, &shared) {
         findings.add(refusal);
@@ -111,7 +116,7 @@ fn refusal(members: &[Member], shared: &Files) -> Option<Finding> {
             limits::CLUSTERS,
             limits::FLEET_BYTES >> 20
         );
-        Some(limit_exceeded::RULE.finding("", message, "Check a part of the repository at a time."))
+        Some(limit_exceeded::RULE.finding("", message, CHECK_LESS))
     } else {
         None
     }

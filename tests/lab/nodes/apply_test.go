@@ -56,7 +56,7 @@ func TestTakeover(t *testing.T) {
 	}
 	s.WaitUntilReady()
 
-	s.changeAsAnnounced()
+	s.changeAsAnnounced("--set=cluster.giveUp=[routerId, authPass]")
 	if config := s.Host("cp-2").MustRun("cat", "/etc/haproxy/haproxy.cfg"); !strings.Contains(config, "Rendered by fairlead") {
 		t.Errorf("cp-2 still has:\n%s", config)
 	}

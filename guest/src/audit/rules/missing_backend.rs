@@ -18,6 +18,9 @@ pub static RULE: Rule = Rule {
     example: manifest(DESCRIBED, &[("      server cp-2 192.0.2.12:6443 check\n", "")], &[]),
 };
 
+/// To compare one with.
+const ENOUGH_PROXIES: usize = 16;
+
 pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
     for api in &subject.apis {
         let missing: Vec<(String, String)> = match subject.cluster {
@@ -51,7 +54,12 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
 fn listed_elsewhere(subject: &Subject, api: &Listener) -> Vec<(String, String)> {
     let (own, mut seen) = (api.hosts(), HashSet::new());
     let is_same_api = |other: &&Listener| other.backends.iter().any(|backend| own.contains(&*backend.host));
-    let others = subject.apis.iter().filter(|other| !std::ptr::eq(other.config, api.config)).filter(is_same_api);
+    let others = subject
+        .apis
+        .iter()
+        .filter(|other| !std::ptr::eq(other.config, api.config))
+        .filter(is_same_api)
+        .take(ENOUGH_PROXIES);
     let backends = others.flat_map(|other| &other.backends).filter(|it| !it.is_draining && !it.is_own_host());
     let backends = backends.filter(|backend| !own.contains(&*backend.host) && seen.insert(&backend.host));
     backends.map(|backend| (backend.name.unwrap_or(&backend.host).into(), backend.host.clone())).collect()

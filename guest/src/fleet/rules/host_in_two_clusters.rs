@@ -18,7 +18,7 @@ pub fn check(fleet: &[Holdings]) -> Vec<Clash> {
         uses.extend(cluster.hosts.iter().map(|(address, span)| (*address, at, *span)));
     }
     let mut clashes = Vec::new();
-    for ((address, at, span), (_, other, _)) in pairs(&mut uses, |_, _| true) {
+    for [(address, at, span), (_, other, _)] in pairs(&mut uses, |_, _| true) {
         let message = format!("{address} is also a host of {}", quoted(&fleet[*other].name));
         let hint = "Take it out of one, or correct its address. If the two are on separate networks, lower this rule in `policy.severity`.";
         clashes.push((*at, RULE.finding("hosts", message, hint).span(*span)));

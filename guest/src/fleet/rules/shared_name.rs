@@ -17,7 +17,7 @@ pub fn check(fleet: &[Holdings]) -> Vec<Clash> {
     let named = fleet.iter().enumerate().filter_map(|(at, cluster)| Some((at, cluster.outside_name.as_ref()?)));
     let mut uses: Vec<_> = named.map(|(at, (name, span))| (name, at, *span)).collect();
     let mut clashes = Vec::new();
-    for ((name, at, span), (_, other, _)) in pairs(&mut uses, |_, _| true) {
+    for [(name, at, span), (_, other, _)] in pairs(&mut uses, |_, _| true) {
         let message = format!("{} also has {name}", quoted(&fleet[*other].name));
         let hint = "Give each its own name. If the two are in separate accounts or management clusters, lower this rule in `policy.severity`.";
         clashes.push((*at, RULE.finding("cluster.balancer", message, hint).span(*span)));

@@ -20,7 +20,7 @@ pub fn check(fleet: &[Holdings]) -> Vec<Clash> {
     // Ranges that overlap are then next to each other, unless one spans very many others.
     uses.sort_by_key(|(.., (ports, _))| ports.first);
     let mut clashes = Vec::new();
-    for ((_, at, (own, span)), (_, other, (theirs, _))) in
+    for [(_, at, (own, span)), (_, other, (theirs, _))] in
         pairs(&mut uses, |(a, _), (b, _)| a.first <= b.last && b.first <= a.last)
     {
         let message = format!("{} also has node port {}", quoted(&fleet[*other].name), own.first.max(theirs.first));

@@ -24,7 +24,7 @@ pub fn check(fleet: &[Holdings]) -> Vec<Clash> {
     // Those of one segment are then next to each other.
     uses.sort_by_key(|(.., election)| election.vip);
     let mut clashes = Vec::new();
-    for ((id, at, own), (_, other, theirs)) in pairs(&mut uses, |own, other| share_segment(own, other)) {
+    for [(id, at, own), (_, other, theirs)] in pairs(&mut uses, |own, other| share_segment(own, other)) {
         let is_sure = own.subnet.or(theirs.subnet).is_some();
         let place = if is_sure { "on this segment" } else { "on what is likely this segment" };
         let message = format!("{} also has the router id {id} {place}", quoted(&fleet[*other].name));

@@ -31,10 +31,7 @@ pub fn check(fleet: &[Holdings]) -> Vec<Clash> {
         (Some(own), Some(other)) => own.port.is_none() || other.port.is_none() || own.port == other.port,
         (own, _) => own.is_some_and(|own| own.port.is_none()),
     });
-    let clash = |(&(address, at, own), &(_, other, theirs)): (
-        &(_, usize, Option<&Endpoint>),
-        &(_, usize, Option<_>),
-    )| {
+    let clash = |[&(address, at, own), &(_, other, theirs)]: [&(_, usize, Option<&Endpoint>); 2]| {
         let what = if theirs.is_some() { "the endpoint" } else { "a host's address" };
         let message = format!("{address} is also {what} of {}", quoted(&fleet[other].name));
         let hint = "Give each cluster its own address. If the two are on separate networks, lower this rule in `policy.severity`.";

@@ -14,7 +14,7 @@ use crate::syntax::{Node, Source};
 use crate::values::HostAddress;
 
 /// The format of fairlead's own files.
-pub const DOCUMENT: &str = "fairlead";
+const DOCUMENT: &str = "fairlead";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -39,6 +39,8 @@ pub struct File<'a> {
     pub kind: Kind,
     pub format: &'static str,
     pub has_balancer: bool,
+    /// Whether it states a balancer and says whose it is, unlike a file that only changes the type.
+    pub is_identified: bool,
     pub is_inventory: bool,
     /// The names and addresses of its API servers.
     pub servers: BTreeSet<String>,
@@ -50,6 +52,11 @@ impl File<'_> {
     pub fn folder_name(&self, depth: usize) -> String {
         let end = |part: &&str| part.as_ptr().addr() - self.source.name.as_ptr().addr() + part.len();
         self.source.name[..self.folder[..depth].last().map_or(self.source.name.len(), end)].into()
+    }
+
+    /// Whether it is a document that needs no other file to choose its balancer.
+    pub fn is_complete(&self) -> bool {
+        self.has_balancer && self.format == DOCUMENT
     }
 
     pub fn stem(&self) -> &str {
@@ -104,6 +111,7 @@ fn blank(source: Source) -> File {
         kind: Kind::Other,
         format: DOCUMENT,
         has_balancer: false,
+        is_identified: false,
         is_inventory: false,
         servers: BTreeSet::new(),
         vips: BTreeSet::new(),
@@ -129,6 +137,9 @@ fn read<'a>(source: Source<'a>, beside: &[Source<'a>]) -> (File<'a>, usize) {
     let clusters = layers.iter().filter(|layer| is_whole(layer) || states_balancer(layer)).count();
     file.format = imports.first().map_or(DOCUMENT, |import| import.format);
     file.has_balancer = layers.iter().any(|layer| states_balancer(&layer));
+    let names = ["hosts", "cluster.name", "cluster.balancer.name"];
+    let says_whose = |layer: &Layer| layer.metadata.is_map() || !layer.tree.first_of(&names).is_blank();
+    file.is_identified = layers.iter().filter(states_balancer).any(says_whose);
     for host in layers.iter().flat_map(|layer| layer.tree.get("hosts").items()).filter(|host| is_server(host)) {
         let address = host.get("address").parsed::<HostAddress>().map(|address| address.ip.to_string());
         file.servers.extend(host.get("name").str().map(str::to_lowercase).into_iter().chain(address));

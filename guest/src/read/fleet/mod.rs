@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::rules::ignored_setting;
 use crate::findings::{Finding, Severity};
+use crate::limits;
 use crate::syntax::{Source, Span};
 use crate::words::quoted;
 use classify::{File, Kind, classify};
@@ -28,7 +29,8 @@ pub struct Fleet<'a> {
     pub strays: Vec<Source<'a>>,
 }
 
-pub fn split<'a>(sources: &[Source<'a>]) -> Fleet<'a> {
+/// Nothing if too many clusters share too many files.
+pub fn split<'a>(sources: &[Source<'a>]) -> Option<Fleet<'a>> {
     let files = classify(sources);
     let of_kind = |kind: Kind| files.iter().filter(move |file| file.kind == kind);
     let mut groups = heads(of_kind(Kind::Cluster));
@@ -39,17 +41,24 @@ pub fn split<'a>(sources: &[Source<'a>]) -> Fleet<'a> {
         // `prod-balancer.yaml` goes with `prod.ini`.
         let starts = part.stem().match_indices(['-', '_', '.']).map(|(end, _)| &part.stem()[..end]);
         let named = starts.chain([part.stem()]).rev().find_map(|stem| stems.get(&(&*part.folder, stem)).copied());
+        let named = named.filter(|at| !(part.is_identified && groups.0[*at].head.is_complete()));
         let fits = |at: &usize| {
             let head = groups.0[*at].head;
-            let is_complete = head.has_balancer && head.format == classify::DOCUMENT;
-            head.folder == part.folder
-                || if part.has_balancer { !is_complete } else { part.folder.starts_with(&head.folder) }
+            match part.has_balancer {
+                true => !head.is_complete() || (head.folder == part.folder && !part.is_identified),
+                false => part.folder.starts_with(&head.folder),
+            }
         };
         match named.or(groups.nearest(&part.folder).filter(fits)) {
             Some(at) => groups.0[at].files.push(part),
             None => loose.entry(&part.folder).or_default().push(part),
         }
     }
+    let pairs = |parts: &Vec<&File>| {
+        let heads = parts.iter().filter(|part| part.has_balancer).count();
+        heads.saturating_mul(parts.len() - heads)
+    };
+    let mut shares_left = loose.values().map(pairs).try_fold(limits::SHARED_FILES, usize::checked_sub)?;
     let strays = loose.into_values().flat_map(|parts| gather(parts, &mut groups)).map(|file| file.source).collect();
     groups.sort();
     running::add(of_kind(Kind::Running).collect(), &mut groups);
@@ -65,6 +74,7 @@ pub fn split<'a>(sources: &[Source<'a>]) -> Fleet<'a> {
                 .map_or(0..0, |at| at..at + 1),
             Kind::Cluster | Kind::Part | Kind::Running => continue,
         };
+        shares_left = shares_left.checked_sub(owners.len())?;
         let is_for = |group: &&mut Group| !matches!(file.kind, Kind::Variables(_)) || group.head.is_inventory;
         groups.0[owners].iter_mut().filter(is_for).for_each(|group| group.files.push(file));
     }
@@ -74,7 +84,7 @@ pub fn split<'a>(sources: &[Source<'a>]) -> Fleet<'a> {
         Member { name, main: head.source.span, sources }
     };
     groups.0.sort_by_key(|group| group.head.source.span);
-    Fleet { members: groups.0.into_iter().map(member).collect(), strays }
+    Some(Fleet { members: groups.0.into_iter().map(member).collect(), strays })
 }
 
 /// Two files in one folder are one cluster if they have a server in common and differ in format, as a document and an

@@ -4,7 +4,7 @@ use crate::audit::{KubeVip, Stated};
 use crate::findings::Finding;
 use crate::read::fields::{bgp_peer, comma_list, section};
 use crate::read::rules::ignored_setting;
-use crate::syntax::Node;
+use crate::syntax::{Entry, Node, Value};
 use crate::values::{AsNumber, Bounded, Domain, EnvName, Identifier, Image, Port, Scalar};
 
 /// The variables that fields stand for, or that fairlead works out for each host.
@@ -26,7 +26,7 @@ pub fn cluster<'a>(pod: &KubeVip, remarks: &mut Vec<Finding>) -> Node<'a> {
     let span = pod.image.span;
     let mut not_kept =
         |message: &str, hint: &str, span| remarks.push(ignored_setting::RULE.finding("", message, hint).span(span));
-    let mut env = Node::default();
+    let mut env = Vec::new();
     for (name, value) in &pod.variables {
         if name == "vip_nodename" || (name == "cp_namespace" && value.text == "kube-system") {
             continue;
@@ -36,7 +36,7 @@ pub fn cluster<'a>(pod: &KubeVip, remarks: &mut Vec<Finding>) -> Node<'a> {
             let hint = "fairlead works out each host's own. `bgpRouterId` on a host states a router id.";
             not_kept("this value is one host's, so it is left out", hint, value.span);
         } else if !COVERED.split(' ').any(|covered| covered == name) && EnvName::parse(name).is_some() {
-            *env.field_mut(name.clone()) = node(value);
+            env.push(Entry { key: name.clone().into(), key_span: value.span, node: node(value) });
         }
     }
     if !pod.is_static_pod {
@@ -80,7 +80,7 @@ pub fn cluster<'a>(pod: &KubeVip, remarks: &mut Vec<Finding>) -> Node<'a> {
         ("mode", if is_bgp { Node::text("bgp", span) } else { Node::default() }),
         ("bgp", if is_bgp { Node::map(bgp, span) } else { Node::default() }),
         ("lease", lease.unwrap_or_default()),
-        ("env", env),
+        ("env", if env.is_empty() { Node::default() } else { Node { value: Value::Map(env), span } }),
     ];
     let version =
         pod.machines.as_ref().and_then(|machines| Some(machines.version.as_ref()?.to_json().as_str()?.to_owned()));

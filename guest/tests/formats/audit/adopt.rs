@@ -99,6 +99,7 @@ fn a_takeover_stops_until_each_thing_is_kept_or_given_up() {
         };
         let all = ["80", "192.0.2.9", "routerId", "authPass"];
         assert_eq!(errors(&render(json!({}))), ["lost-on-takeover"; 4]);
+        assert!(!codes(&render(json!({"cluster.giveUp": all}))).contains(&"lost-on-takeover"));
         for kept in all {
             let response = render(json!({"cluster.giveUp": all.iter().filter(|it| **it != kept).collect::<Vec<_>>()}));
             assert_eq!(errors(&response), ["lost-on-takeover"]);

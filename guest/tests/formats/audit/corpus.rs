@@ -90,10 +90,8 @@ fn differences(row: &HashMap<&str, &str>, response: &Value) -> Vec<String> {
     let is_inventory = row["format"].ends_with("ansible");
     for diagnostic in list(&response["diagnostics"]).iter().filter(|diagnostic| diagnostic["severity"] != "note") {
         let code = text(&diagnostic["code"]);
-        faults.extend(
-            (!due.contains(code) && !(is_inventory && OF_INVENTORIES.contains(&code)))
-                .then(|| format!("{code} is not labelled")),
-        );
+        let is_due = due.contains(code) || (is_inventory && OF_INVENTORIES.contains(&code));
+        faults.extend((!is_due).then(|| format!("{code} is not labelled")));
     }
 
     let (part, topology) = (&response["audited"][0], &response["topology"]);

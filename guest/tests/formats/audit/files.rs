@@ -162,6 +162,16 @@ fn large_configs_are_refused_or_capped() {
     {
         assert_eq!(errors(&check(&[("input", &config)])), ["limit-exceeded"]);
     }
+    let sockets = format!(
+        "frontend wide\n  bind {}:1\n{}",
+        many(&|_| ":1,".into(), 10_000),
+        many(&|at| format!("  use_backend b{at}\n"), 200)
+    );
+    let wide = format!("{HAPROXY}{sockets}{}", many(&|at| format!("backend b{at}\n"), 200));
+    let containers = format!("kind: Pod\nspec:\n  containers:\n{}", many(&|_| "  - {image: kube-vip}\n".into(), 5_000));
+    for input in [wide, containers] {
+        assert_eq!(errors(&check(&[("input", &input)])), ["limit-exceeded"]);
+    }
     let repeated = format!("{HAPROXY}{}", many(&|_| "    server cp-1 192.0.2.11:6443\n".into(), 20_000));
     assert_eq!(codes(&check(&[("input", &repeated)])).len(), 1_001);
 }

@@ -86,6 +86,12 @@ fn a_broken_cluster_hides_no_other() {
         ]
     );
     assert_eq!(response["ok"], false);
+    for (other, due) in [
+        (edited(&cluster(2), "control-plane", "contol"), "r/a-2.yaml invalid-value"),
+        (read("examples/digitalocean.yaml"), "r/a-2.yaml"),
+    ] {
+        assert_eq!(lines(&fleet(&[("r/a.yaml", &cluster(1)), ("r/a-2.yaml", &other)])), ["r/a.yaml", due]);
+    }
     assert_eq!(errors(&fleet(&[("r/README.md", "nothing\n")])), ["unknown-format"]);
 }
 

@@ -1,136 +1,33 @@
-use std::collections::BTreeMap;
+//! What an old program has that its successor lacks.
+
 use std::net::IpAddr;
 
-use crate::audit::Subject;
-use crate::document::{Asset, Text};
-use crate::findings::examples::{Example, KUBE_VIP};
-use crate::findings::{Findings, Rule, RuleSeverity, Severity};
+use crate::document::Asset;
+use crate::findings::Severity;
 use crate::model::Cluster;
-use crate::observe::keepalived::vrrp;
-use crate::observe::pod::{Pod, objects};
-use crate::observe::{Files, kube_vip};
-use crate::rendering::Rendering;
+use crate::observe::kube_vip;
+use crate::observe::pod::Pod;
 use crate::secrets;
 use crate::spelling::spelled_with;
-use crate::state::installed::{Election, HostGroup, Place, Program, Setup};
-use crate::state::{Installed, Purpose};
-use crate::syntax::Span;
-use crate::values::{HostName, PortRange, Scalar};
-use crate::words::{names, quoted};
-
-pub static RULE: Rule = Rule {
-    code: "lost-on-takeover",
-    severity: RuleSeverity::LowerableError,
-    finds: "A VIP, a listener, a router id, a password, an image or Services' addresses that the running balancer has, \
-        and that neither the new one keeps nor `cluster.giveUp` lists. Services' addresses also count in a `diff` and a \
-        `remove`. Another setting or list of backends is a warning, and so is another image that the input names.",
-    breaks: "Whoever uses that address or port is cut off. While the hosts differ in their router id or \
-        password, two of them hold the VIP. A node that is offline cannot pull another image.",
-    example: Example::both(
-        "observed:\n  files:\n    cp-1:\n      /etc/kubernetes/manifests/kube-vip.yaml: |\n        kind: Pod\n        spec:\n          containers:\n            - image: ghcr.io/kube-vip/kube-vip:v1.2.3\n              env: [{name: svc_enable, value: \"true\"}]\n",
-        &[("", KUBE_VIP)],
-        &[("", KUBE_VIP), ("{type: kube-vip}", "{type: kube-vip, env: {svc_enable: \"true\"}}")],
-    ),
-};
-
-pub fn check(
-    cluster: &Cluster,
-    observed: &BTreeMap<HostName, Files>,
-    present: &Installed,
-    wanted: &Rendering,
-    findings: &mut Findings,
-) {
-    let pods_in =
-        |path: &str, text| -> Vec<Pod> { objects(text).iter().flat_map(|object| Pod::all_in(object, path)).collect() };
-    let new_pods =
-        wanted.artifacts.iter().filter(|artifact| matches!(artifact.purpose, Purpose::StaticPod | Purpose::Workload));
-    let new_pods: Vec<_> =
-        new_pods.flat_map(|file| pods_in("", &file.content).into_iter().map(move |pod| (file, pod))).collect();
-    let mut losses: BTreeMap<Loss, Vec<&HostName>> = BTreeMap::new();
-    for HostGroup { hosts, setup } in &present.hosts {
-        let programs = || setup.programs.iter();
-        let workloads = setup.files.iter().filter(|file| file.purpose == Purpose::Workload).map(|file| &*file.path);
-        let manifests = programs().filter_map(Program::manifest).chain(workloads);
-        let old_pods: Vec<_> = manifests.flat_map(|path| pods_in(path, observed[&hosts[0]][path])).collect();
-        for host in hosts.iter() {
-            let of_pods = old_pods.iter().flat_map(|old| {
-                let same_program = new_pods.iter().filter(|(_, new)| new.program == old.program);
-                of_pod(cluster, old, same_program.min_by_key(|(file, _)| !file.hosts.has(host)).map(|(_, new)| new))
-            });
-            let new = wanted.installed.on(host);
-            let found = of_pods.chain(programs().flat_map(|old| of_program(cluster, old, new)));
-            found.filter(|loss| !loss.is_given_up(cluster)).for_each(|loss| losses.entry(loss).or_default().push(host));
-        }
-    }
-    for (Loss { path, what, hint, severity, place, .. }, mut hosts) in losses {
-        let span = span_of(cluster, hosts[0], &place);
-        hosts.sort();
-        hosts.dedup();
-        let message = format!("the balancer on {} now has {what}; the new one would not", names(&hosts));
-        findings
-            .add(RULE.finding(path, message, hint).severity(severity).host(hosts[0]).span(span.unwrap_or_default()));
-    }
-}
-
-/// The same for a balancer whose configs are part of the input, and so belong to no host.
-pub fn check_given(cluster: &Cluster, running: &Subject, to: &Installed, findings: &mut Findings) {
-    let is_kept = |asset: &Asset| match *asset {
-        Asset::Port(port) => to.programs().flat_map(|new| &new.listeners).any(|listener| listener.covers(port)),
-        _ => to.programs().flat_map(|new| &new.claims).any(|claim| Asset::Address(claim.address) == *asset),
-    };
-    let extras = running.extras().into_iter().filter(|(asset, _)| !is_kept(asset));
-    let mut losses: Vec<_> = extras.map(|(asset, span)| (Loss::of_asset(asset), span)).collect();
-    for instance in running.instances.iter().take(1) {
-        let (id, password) = (instance.number("virtual_router_id"), instance.auth_pass().and_then(|line| line.word(1)));
-        let old = vrrp(id.and_then(|id| id.try_into().ok()).unwrap_or_default(), None, Vec::new(), password);
-        let new = to.programs().flat_map(|new| &new.claims).find(|claim| Some(claim.address) == cluster.vip());
-        losses.extend(
-            new.into_iter().flat_map(|new| of_election(&old, &new.election)).map(|it| (it, instance.block.span())),
-        );
-    }
-    for (loss, span) in
-        losses.into_iter().filter(|(loss, _)| cluster.balancer.entry().is_on_hosts() && !loss.is_given_up(cluster))
-    {
-        let message = format!("the running balancer has {}; the new one would not", loss.what);
-        findings.add(RULE.finding(loss.path, message, loss.hint).span(span));
-    }
-}
-
-/// kube-vip may also hold the addresses of Services, which nothing else that fairlead installs does.
-pub fn check_services(cluster: &Cluster, from: &Installed, to: &Installed, findings: &mut Findings) {
-    let is_dropped = |old: &Program| old.serves_services && to.programs().all(|new| new.name != old.name);
-    if let Some(program) = from.programs().find(|old| is_dropped(old)).filter(|_| !findings.has(RULE.code)) {
-        let what = format!("{} now holds addresses for Services, and nothing would after this", program.name);
-        let loss = Loss::new("cluster.balancer.type", what, "First move those Services to another balancer.")
-            .stopping(Asset::Services);
-        if !loss.is_given_up(cluster) {
-            findings.add(RULE.finding(loss.path, loss.what, loss.hint));
-        }
-    }
-}
-
-/// Where a place in one of the host's files is in the input.
-fn span_of(cluster: &Cluster, host: &HostName, place: &Place) -> Option<Span> {
-    let place = place.0.as_ref()?;
-    let Text(text, span) = *cluster.document.observed_files()?.get(host)?.get(&place.path)?;
-    Some(cluster.sources.within(span, text, text.floor_char_boundary(place.offset)))
-}
+use crate::state::installed::{Election, Place, Program, Server, Setup};
+use crate::values::{PortRange, Scalar};
+use crate::words::quoted;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Loss {
+pub struct Loss {
     /// The field that would keep the thing.
-    path: String,
-    what: String,
-    hint: String,
-    severity: Severity,
-    place: Place,
+    pub path: String,
+    pub what: String,
+    pub hint: String,
+    pub severity: Severity,
+    pub place: Place,
     /// Its name in `cluster.giveUp`.
     asset: Option<Asset>,
 }
 
 impl Loss {
     /// Of something that the new balancer works without.
-    fn new(path: &str, what: String, hint: impl Into<String>) -> Self {
+    pub fn new(path: &str, what: String, hint: impl Into<String>) -> Self {
         Self {
             path: path.into(),
             what,
@@ -146,7 +43,7 @@ impl Loss {
     }
 
     /// Of something that the user must keep, or give up by name.
-    fn stopping(self, asset: Asset) -> Self {
+    pub fn stopping(self, asset: Asset) -> Self {
         let hint = format!(
             "{} To give it up, add `{asset}` to `cluster.giveUp`, as in `--set 'cluster.giveUp=[\"{asset}\"]'`.",
             self.hint
@@ -155,7 +52,7 @@ impl Loss {
     }
 
     /// Of a port or an address.
-    fn of_asset(asset: Asset) -> Self {
+    pub fn of_asset(asset: Asset) -> Self {
         let (path, what, way) = match asset {
             Asset::Port(port) => {
                 ("cluster.balancer", format!("a listener on port {port}"), "`endpoint.port` or `healthPort`")
@@ -166,13 +63,13 @@ impl Loss {
             .stopping(asset)
     }
 
-    fn is_given_up(&self, cluster: &Cluster) -> bool {
+    pub fn is_given_up(&self, cluster: &Cluster) -> bool {
         cluster.stated.give_up.iter().flatten().any(|asset| Some(*asset) == self.asset)
     }
 }
 
 /// What a VRRP election has that its successor for the same address lacks.
-fn of_election(old: &Election, new: &Election) -> Vec<Loss> {
+pub fn of_election(old: &Election, new: &Election) -> Vec<Loss> {
     let (Election::Vrrp { router_id, password, .. }, Election::Vrrp { router_id: new_id, password: new_password, .. }) =
         (old, new)
     else {
@@ -186,7 +83,7 @@ fn of_election(old: &Election, new: &Election) -> Vec<Loss> {
 }
 
 /// The addresses, ports and backends of a program that the host will no longer have.
-fn of_program(cluster: &Cluster, old: &Program, new: Option<&Setup>) -> Vec<Loss> {
+pub fn of_program(cluster: &Cluster, old: &Program, new: Option<&Setup>) -> Vec<Loss> {
     let mut losses = Vec::new();
     for claim in &old.claims {
         let mut successors = new.iter().flat_map(|setup| &setup.programs).flat_map(|program| &program.claims);
@@ -206,7 +103,9 @@ fn of_program(cluster: &Cluster, old: &Program, new: Option<&Setup>) -> Vec<Loss
         if let Some(port) = ports.ports().find(|&port| !is_kept(port)) {
             losses.push(Loss::of_asset(Asset::Port(port)).at(&listener.place));
         }
-        for server in &listener.servers {
+        // Another listener's backends go, or stay, with its port.
+        let is_api = |server: &&Server| server.port.unwrap_or(listener.port) == cluster.api_port;
+        for server in listener.servers.iter().filter(is_api) {
             let backend = server.address.as_deref().and_then(IpAddr::parse).filter(|ip| !ip.is_unspecified());
             if let Some(backend) = backend.filter(|&ip| !cluster.control_planes().any(|host| host.owns(ip))) {
                 let hint = "To keep it, add it to `hosts` with the role `control-plane`.";
@@ -222,7 +121,7 @@ fn keep(field: &str, what: String) -> Loss {
 }
 
 /// The image and the variables of a pod that its successor lacks.
-fn of_pod(cluster: &Cluster, old: &Pod, new: Option<&Pod>) -> Vec<Loss> {
+pub fn of_pod(cluster: &Cluster, old: &Pod, new: Option<&Pod>) -> Vec<Loss> {
     let mut losses = Vec::new();
     let short = |image: &str| image.trim_start_matches("docker.io/").trim_start_matches("library/").to_owned();
     if new.is_some_and(|new| short(&new.image) != short(&old.image)) {
