@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
         or nothing if the input shows that.",
     breaks: "An API server that is starting, shutting down or cut off from etcd passes it, and keeps its share of the \
         requests. A frozen one even passes a TCP check.",
-    example: config(HAPROXY, &[("    option httpchk GET /readyz\n", "")], &[]),
+    example: config(HAPROXY, &[("    option httpchk GET /readyz\n", ""), (" check-ssl verify none", "")], &[]),
 };
 
 pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
