@@ -5,6 +5,7 @@ use std::net::IpAddr;
 
 use super::keepalived::Instance;
 use super::listener::Listener;
+use crate::document::is_server;
 use crate::model::API_PORT;
 use crate::syntax::Node;
 use crate::values::{HostAddress, Port, Scalar};
@@ -28,8 +29,7 @@ const MICROK8S_PORT: u32 = 16443;
 impl Wanted {
     /// From a tree in the document's shape.
     pub fn of(tree: &Node) -> Self {
-        let is_server = |host: &&Node| host.get("roles").one_or_more().iter().any(|role| role.is("control-plane"));
-        let servers = tree.get("hosts").items().iter().filter(is_server);
+        let servers = tree.get("hosts").items().iter().filter(|host| is_server(host));
         Self {
             address: tree.at("cluster.endpoint.address").parsed(),
             port: tree.at("cluster.endpoint.port").parsed(),

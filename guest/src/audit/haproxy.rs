@@ -6,8 +6,9 @@ use super::listener::{Backend, Detail, Listener, Route, Socket};
 use super::running::Config;
 use crate::limits;
 use crate::observe::haproxy_sections::{Proxy, Server, proxies};
+use crate::spelling::lists;
 use crate::syntax::configs::{Directive, Word};
-use crate::values::{Duration, Port, Scalar};
+use crate::values::{Duration, Scalar};
 use crate::words::quoted;
 
 /// Of these options, the last one counts.
@@ -65,8 +66,8 @@ fn backend<'r>(server: &Server<'r>) -> Backend<'r> {
     Backend {
         name: server.line.word(1).filter(|_| server.line.name() == "server"),
         host: server.host.clone(),
-        port: server.port.filter(|port| !port.starts_with('+')).and_then(Port::parse),
-        is_draining: server.options.value("weight").is_some_and(|weight| weight.text == "0"),
+        port: server.port_number(),
+        is_draining: server.has_no_weight(),
         span: server.address.span(),
     }
 }
@@ -110,7 +111,7 @@ impl<'r> Route<'r> {
 
     /// The options that choose a kind of check, in order.
     pub fn check_kinds(&self) -> impl DoubleEndedIterator<Item = &'r Directive<'r>> {
-        let is_kind = |word| CHECK_KINDS.split(' ').any(|kind| kind == word);
+        let is_kind = |word| lists(CHECK_KINDS, word);
         self.back.settings().filter(move |line| line.name() == "option" && line.word(1).is_some_and(is_kind))
     }
 

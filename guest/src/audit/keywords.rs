@@ -44,7 +44,3 @@ pub const NGINX: &str = "access_log allow deny error_log hash least_conn least_t
     proxy_protocol proxy_protocol_timeout proxy_requests proxy_responses proxy_socket_keepalive proxy_timeout \
     proxy_upload_rate random resolver resolver_timeout server server_name set set_real_ip_from status_zone tcp_nodelay \
     zone health_check health_check_timeout";
-
-pub fn lists(keywords: &str, word: &str) -> bool {
-    keywords.split(' ').any(|keyword| keyword == word)
-}

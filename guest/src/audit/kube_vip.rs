@@ -105,6 +105,15 @@ impl KubeVip {
         IpAddr::parse(self.address()?.text.split(',').next()?.trim())
     }
 
+    pub fn placed_vip(&self) -> Option<(IpAddr, Span)> {
+        Some((self.vip()?, self.address()?.span))
+    }
+
+    /// The first of the lease's times that is stated.
+    pub fn stated_lease(&self) -> Option<&Stated> {
+        ["vip_leaseduration", "vip_renewdeadline", "vip_retryperiod"].iter().find_map(|name| self.get(name))
+    }
+
     pub fn tag(&self) -> Option<String> {
         Some(Image::parse(&self.image.text)?.tag()?.to_owned())
     }

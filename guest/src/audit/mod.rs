@@ -16,7 +16,7 @@ mod subject;
 mod summary;
 
 pub use api::Wanted;
-pub use haproxy::global;
+pub use haproxy::{global, is_fragment};
 pub use keepalived::{Instance, stops_keepalived};
 pub use kube_vip::{KubeVip, Machines};
 pub use listener::Listener;

@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::{Disk, RawTree, Ssh, record};
+use crate::syntax::Node;
 use crate::values::{DnsLabel, HostAddress, HostName, Identifier, choice};
 
 record! {
@@ -59,4 +60,9 @@ choice! {
         /// Is to be cleaned up, and needs no address.
         Absent = "absent",
     }
+}
+
+/// Whether a host that is not decoded yet has the role `control-plane`.
+pub fn is_server(host: &Node) -> bool {
+    host.get("roles").one_or_more().iter().any(|role| role.parsed() == Some(Role::ControlPlane))
 }

@@ -22,7 +22,7 @@ pub(crate) use decode::record;
 pub use decode::{Decode, MaybeSecret, RawTree, Text, decode_field, expect, invalid, normalize_field, without_secrets};
 pub use distribution::{Agent, Distribution, FallbackProbe, Supervisor};
 pub use give_up::Asset;
-pub use host::{Host, Role, State};
+pub use host::{Host, Role, State, is_server};
 pub use login::Ssh;
 pub use observed::{Observed, Probe};
 pub use policy::{CustomRule, Level, Policy, RuleSubject};

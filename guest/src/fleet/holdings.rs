@@ -77,7 +77,7 @@ impl Holdings {
     fn add_running(&mut self, cluster: &Cluster, running: &Subject) {
         let instances = || running.instances.iter().chain(&running.other_instances);
         let of_keepalived = instances().flat_map(|instance| &instance.vips).map(|vip| (vip.address.ip, vip.span));
-        let of_pods = running.kube_vips().filter_map(|pod| Some((pod.vip()?, pod.address()?.span)));
+        let of_pods = running.kube_vips().filter_map(|pod| pod.placed_vip());
         self.endpoints.extend(of_keepalived.chain(of_pods).map(|(address, span)| Endpoint {
             address,
             port: None,

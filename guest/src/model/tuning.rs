@@ -30,6 +30,7 @@ pub struct Tuning<'s> {
 }
 
 impl<'s> Tuning<'s> {
+    pub const IDLE: Duration = Duration::seconds(4 * 3_600);
     /// One node's clients.
     pub const LOCAL_CONNECTIONS: u32 = 4_000;
     /// kubelet, kube-proxy and the network plugin each keep one open.
@@ -51,7 +52,7 @@ impl<'s> Tuning<'s> {
         Self {
             program,
             connect: timeouts.and_then(|timeouts| timeouts.connect).unwrap_or(Duration(1_500)),
-            idle: timeouts.and_then(|timeouts| timeouts.idle).unwrap_or(Duration::seconds(4 * 3_600)),
+            idle: timeouts.and_then(|timeouts| timeouts.idle).unwrap_or(Self::IDLE),
             interval: check.and_then(|check| check.interval).unwrap_or(Duration::seconds(2)),
             timeout: check.and_then(|check| check.timeout).unwrap_or(Duration(1_500)),
             fall: check.and_then(|check| check.fall).map_or(2, |fall| fall.0),

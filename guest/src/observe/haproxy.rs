@@ -6,7 +6,6 @@ use super::haproxy_sections::{Proxy, proxies};
 use super::ports::Listeners;
 use crate::state::installed::{Place, Server};
 use crate::syntax::configs::haproxy;
-use crate::values::{Port, Scalar};
 
 pub fn listeners(path: &str, text: &str) -> Listeners {
     let config = haproxy::parse(path, text);
@@ -35,11 +34,10 @@ pub fn listeners(path: &str, text: &str) -> Listeners {
 fn servers(proxy: Proxy, listeners: &mut Listeners) -> Vec<Server> {
     let mut servers = Vec::new();
     for server in proxy.servers() {
-        // A port such as `+1000` counts from the one that the client dialled.
-        let number = server.port.filter(|port| !port.starts_with('+')).and_then(Port::parse);
+        let number = server.port_number();
         listeners.is_partial |= server.port.is_some() != number.is_some() || server.host.contains('$');
         let place = Place::new(server.line.file, server.address.offset);
-        let has_no_weight = server.options.value("weight").is_some_and(|weight| weight.text == "0");
+        let has_no_weight = server.has_no_weight();
         servers.push(Server { place, ..Server::new(server.host, number, has_no_weight) });
     }
     servers

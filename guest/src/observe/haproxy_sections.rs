@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::ports::split;
 use crate::syntax::configs::{Directive, Word};
+use crate::values::{Port, Scalar};
 
 /// A `frontend`, `backend` or `listen` section, with the `defaults` section that it inherits from.
 #[derive(Clone, Copy)]
@@ -47,6 +48,17 @@ const SWITCHES: [(&str, &str); 7] = [
 ];
 const VALUED: [&str; 10] =
     ["weight", "inter", "fastinter", "fall", "maxconn", "on-marked-down", "port", "track", "verify", "ca-file"];
+
+impl Server<'_> {
+    /// Nothing for a port such as `+1000`, which counts from the one that the client dialled.
+    pub fn port_number(&self) -> Option<Port> {
+        self.port.filter(|port| !port.starts_with('+')).and_then(Port::parse)
+    }
+
+    pub fn has_no_weight(&self) -> bool {
+        self.options.value("weight").is_some_and(|weight| weight.text == "0")
+    }
+}
 
 impl<'c> Options<'c> {
     fn with(mut self, words: &'c [Word]) -> Self {

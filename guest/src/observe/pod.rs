@@ -8,7 +8,7 @@ use crate::syntax::{self, Budget, Node, Span};
 /// The programs that a balancer's pod may run.
 const PROGRAMS: [&str; 4] = ["kube-vip", "keepalived", "haproxy", "nginx"];
 /// Makes a node's span one more than its offset in the text.
-const ORIGIN: Span = Span { start: 1, end: 1 };
+pub const ORIGIN: Span = Span { start: 1, end: 1 };
 
 /// One container that runs a balancer's program.
 pub struct Pod {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::cluster::{settle, with_tree};
-use super::{audit, render};
+use super::render;
 use crate::document::Level;
 use crate::findings::input::{limit_exceeded, unknown_format};
 use crate::findings::{Finding, Findings, Severity};
@@ -87,17 +87,10 @@ fn check<'a>(
         return (checked, Holdings::default());
     };
     let holdings = with_tree(&reading, options, sources, &mut checked.findings, |cluster, findings| {
-        let given = reading.given.as_ref();
-        checked.response = render::answer(given, cluster, options, findings).0;
+        let running = reading.given.as_ref().map(|given| given.subject(cluster));
+        checked.response = render::answer(&reading, running.as_ref(), cluster, options, findings).0;
         checked.levels = severity::levels(cluster).cloned();
-        let running = given.map(|given| audit::subject(given, cluster));
-        Holdings::of(
-            &member.name,
-            cluster,
-            &reading.tree,
-            running.as_ref(),
-            given.is_none_or(|given| given.is_described),
-        )
+        Holdings::of(&member.name, cluster, &reading.tree, running.as_ref(), !reading.is_derived())
     });
     (checked, holdings)
 }

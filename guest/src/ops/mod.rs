@@ -1,7 +1,6 @@
 //! The operations of `call`. Each runs the stages that it needs.
 
 mod about;
-mod audit;
 mod cluster;
 mod diff;
 mod fleet;

@@ -1,14 +1,14 @@
 //! `check`, `render` and `script`.
 
-use super::audit;
 use super::cluster::{check, chosen_host, is_cut_short, require_renderable, with_cluster};
 use super::topology::{probe_targets, topology};
+use crate::audit::{self, Subject};
 use crate::change::rules::lost_on_takeover;
 use crate::change::{self, Goal, ProvedPlan, start};
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
 use crate::policy;
-use crate::read::Given;
+use crate::read::Reading;
 use crate::rendering::{Rendering, render};
 use crate::report::{Outcome, Work, kubeadm_control_plane, objects_to_apply};
 use crate::request::{Format, Input, Op, Options};
@@ -21,26 +21,32 @@ use crate::syntax::Sources;
 pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
     let mut findings = Findings::default();
     let result = with_cluster(input, options, sources, &mut findings, |reading, cluster, findings| {
-        answer(reading.given.as_ref(), cluster, options, findings)
+        let running = reading.given.as_ref().map(|given| given.subject(cluster));
+        answer(reading, running.as_ref(), cluster, options, findings)
     });
     let (response, work) = result.unwrap_or_default();
     Outcome { findings, response, work }
 }
 
 pub fn answer(
-    given: Option<&Given>,
+    reading: &Reading,
+    running: Option<&Subject>,
     cluster: &Cluster,
     options: &Options,
     findings: &mut Findings,
 ) -> (Response, Option<Work>) {
     let only_checks = options.op == Some(Op::Check);
+    // The other operations replace a running balancer, so its faults do not matter to them.
+    if let Some(running) = running.filter(|_| only_checks) {
+        audit::check(running, findings);
+    }
     let response = Response {
         topology: (options.topology == Some(true)).then(|| topology(cluster)),
         probe_targets: (options.probe_targets == Some(true)).then(|| probe_targets(cluster)),
-        audited: given.map(|given| audit::run(given, cluster, only_checks, findings)),
+        audited: running.map(|running| audit::summary(running, cluster.sources)),
         ..about_cluster(cluster)
     };
-    if only_checks && given.is_some_and(|given| !given.is_described) {
+    if only_checks && reading.is_derived() {
         // The document is only derived, and what its rules would find is not true of the running balancer.
         policy::severity::check(cluster, findings);
         unreachable_server::check(cluster, findings);
@@ -59,8 +65,8 @@ pub fn answer(
     let renders =
         check(cluster, options, findings) && cluster.balancer_type.is_some() && (!only_checks || may_fail_late);
     let work = renders.then(|| render(cluster, findings)).and_then(|wanted| {
-        if let Some(given) = given.filter(|_| !only_checks) {
-            lost_on_takeover::check_given(cluster, &audit::subject(given, cluster), &wanted.installed, findings);
+        if let Some(running) = running.filter(|_| !only_checks) {
+            lost_on_takeover::check_given(cluster, running, &wanted.installed, findings);
         }
         let plan = plan(start::unknown(cluster, &wanted.installed), cluster, &wanted, findings)?;
         (!only_checks).then(|| work(cluster, wanted, plan, options, findings))

@@ -30,13 +30,18 @@ pub struct Reading<'a> {
 }
 
 impl Reading<'_> {
+    /// Whether the tree only stands for a running balancer, whose cluster nothing describes.
+    pub fn is_derived(&self) -> bool {
+        self.given.as_ref().is_some_and(|given| !given.is_described)
+    }
+
     /// Gives a rule's finding its place, and help that works there.
     pub fn explain(&self, finding: &mut Finding) {
         if !finding.span.is_none() {
             return;
         }
         finding.span = span_of(&self.tree, &finding.path);
-        if self.given.as_ref().is_some_and(|given| !given.is_described) {
+        if self.is_derived() {
             let advice =
                 running::ADVICE.iter().find(|(code, end, _)| *code == finding.code && finding.path.ends_with(end));
             advice.inspect(|(.., hint)| finding.hint = (*hint).into());

@@ -173,6 +173,10 @@ fn unpack_lists(documents: Vec<Node>) -> Vec<Node> {
     unpacked
 }
 
+pub fn is_named_as_data(source: &Source) -> bool {
+    [".yaml", ".yml", ".json"].iter().any(|ending| source.name.ends_with(ending))
+}
+
 fn syntax_fault(source: &Source, error: &SyntaxError) -> Finding {
     with_paste_hint(
         invalid_syntax::from_parser(error, "", source.span.slice(error.offset, error.offset)),
@@ -182,10 +186,9 @@ fn syntax_fault(source: &Source, error: &SyntaxError) -> Finding {
 }
 
 fn fault(File { source, documents, recognised }: &File, any_recognised: bool, formats: &[&str]) -> Option<Finding> {
-    let is_named_as_data = [".yaml", ".yml", ".json"].iter().any(|ending| source.name.ends_with(ending));
     let may_pass = source.from_folder && any_recognised;
     match documents {
-        Err(error) if !may_pass || is_named_as_data => Some(syntax_fault(source, error)),
+        Err(error) if !may_pass || is_named_as_data(source) => Some(syntax_fault(source, error)),
         Ok(documents) if !may_pass && !recognised && (!documents.is_empty() || !any_recognised) => {
             let first = documents.first();
             let finding = unknown_format::of_file(source, first, first.is_some_and(is_network_data), formats);

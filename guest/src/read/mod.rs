@@ -25,7 +25,6 @@ pub use advice::Reading;
 pub use files::Files;
 pub use fleet::{Member, split as split_fleet, stray_part};
 pub use formats::nodes::registered_servers;
-pub use running::Given;
 
 use crate::findings::Findings;
 use crate::findings::input::limit_exceeded;

@@ -1,6 +1,6 @@
 //! A text that is written inside another file, as a config is in a ConfigMap.
 
-use super::{Node, Source, Span, Value};
+use super::{Node, Source, Span, Value, offset_in};
 
 /// How much further than its own length a line may have moved, for indentation and escapes.
 const SLACK: usize = 256;
@@ -29,7 +29,7 @@ impl Embedded {
             let window = &written[reached..written.floor_char_boundary(reached + 2 * line.len() + SLACK)];
             let found = window.find(start).map(|at| reached + at);
             let place = whole.start + found.unwrap_or(reached) as u32;
-            lines.push((line.as_ptr().addr() - text.as_ptr().addr(), place));
+            lines.push((offset_in(text, line), place));
             reached = written.floor_char_boundary(found.unwrap_or(reached) + line.len());
         }
         Self { lines, whole }

@@ -13,7 +13,7 @@ mod yaml;
 
 pub use embedded::Embedded;
 pub use secret_spans::secret_spans;
-pub use sources::{Location, Source, Sources};
+pub use sources::{Location, Source, Sources, offset_in};
 pub use tree::{Entry, Node, Span, Value};
 
 use crate::limits;

@@ -4,6 +4,11 @@ use serde::Serialize;
 
 use super::{Node, Span};
 
+/// Where a slice of a text starts.
+pub fn offset_in(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
+}
+
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub name: &'a str,
@@ -17,7 +22,7 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     /// Where a slice of the text starts.
     pub fn offset_of(&self, part: &str) -> usize {
-        part.as_ptr().addr() - self.text.as_ptr().addr()
+        offset_in(self.text, part)
     }
 
     pub fn span_of(&self, part: &str) -> Span {

@@ -64,7 +64,6 @@ fn prefix(pod: &KubeVip) -> Option<Finding> {
 
 fn lease(pod: &KubeVip) -> Option<Finding> {
     let lease = pod.lease().filter(|_| !pod.is_on("bgp_enable") || pod.is_on("vip_leaderelection"))?;
-    let stated = ["vip_leaseduration", "vip_renewdeadline", "vip_retryperiod"].iter().find_map(|name| pod.get(name));
     let times = format!("{}/{}/{}", lease.duration, lease.renew_deadline, lease.retry_period);
     let hint = "Set `vip_leaseduration`, `vip_renewdeadline` and `vip_retryperiod` to \"15\", \"10\" and \"2\".";
     let finding = if !lease.is_valid() {
@@ -78,7 +77,7 @@ fn lease(pod: &KubeVip) -> Option<Finding> {
     } else {
         return None;
     };
-    Some(finding.span(stated.unwrap_or(&pod.image).span))
+    Some(finding.span(pod.stated_lease().unwrap_or(&pod.image).span))
 }
 
 fn mode(pod: &KubeVip) -> Option<Finding> {

@@ -26,7 +26,7 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
             RULE.finding("", message, format!("Listen on port {port}, or correct the description.")).span(api.span()),
         );
     }
-    let of_pods = subject.kube_vips().filter_map(|pod| Some((pod.vip()?, pod.address()?.span)));
+    let of_pods = subject.kube_vips().filter_map(|pod| pod.placed_vip());
     let vips: Vec<_> = subject.vips().iter().map(|vip| (vip.address.ip, vip.span)).chain(of_pods).collect();
     let address = cluster.endpoint.address.filter(|address| vips.iter().all(|(vip, _)| vip != address));
     if let Some((address, (vip, span))) = address.zip(vips.first()) {

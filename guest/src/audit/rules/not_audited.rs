@@ -1,11 +1,12 @@
 use super::examples::{HAPROXY, config};
 use crate::audit::haproxy::time;
-use crate::audit::keywords::{self, HAPROXY_REMOVED, lists};
+use crate::audit::keywords::{self, HAPROXY_REMOVED};
 use crate::audit::running::Program;
 use crate::audit::stated::Stated;
 use crate::audit::subject::Subject;
 use crate::findings::{Finding, Rule, RuleSeverity, Severity};
 use crate::limits;
+use crate::spelling::lists;
 use crate::syntax::Span;
 use crate::syntax::configs::{Directive, Unread, Word};
 use crate::values::{Domain, Scalar};

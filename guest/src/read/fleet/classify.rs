@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::net::IpAddr;
 
 use crate::audit::{Subject, Wanted};
-use crate::document::Role;
+use crate::document::is_server;
 use crate::findings::Findings;
-use crate::read::inputs::Inputs;
+use crate::read::inputs::{Inputs, is_named_as_data};
 use crate::read::inventory::{self, VariableFile};
 use crate::read::layer::Layer;
 use crate::read::{formats, running};
-use crate::syntax::{Node, Source};
+use crate::syntax::{Source, offset_in};
 use crate::values::HostAddress;
 
 /// The format of fairlead's own files.
@@ -50,7 +50,7 @@ pub struct File<'a> {
 impl File<'_> {
     /// The path of its folder at a depth, as it was given. At the top, that of the file itself.
     pub fn folder_name(&self, depth: usize) -> String {
-        let end = |part: &&str| part.as_ptr().addr() - self.source.name.as_ptr().addr() + part.len();
+        let end = |part: &&str| offset_in(self.source.name, part) + part.len();
         self.source.name[..self.folder[..depth].last().map_or(self.source.name.len(), end)].into()
     }
 
@@ -157,10 +157,6 @@ fn read<'a>(source: Source<'a>, beside: &[Source<'a>]) -> (File<'a>, usize) {
     (file, if is_refused { usize::MAX } else { clusters })
 }
 
-fn is_server(host: &Node) -> bool {
-    host.get("roles").one_or_more().iter().any(|role| role.parsed() == Some(Role::ControlPlane))
-}
-
 fn without_description(file: &mut File, inputs: &mut Inputs) -> Kind {
     let running = running::take(inputs, true);
     let subject = Subject::new(&running, &Wanted::default(), None);
@@ -171,8 +167,7 @@ fn without_description(file: &mut File, inputs: &mut Inputs) -> Kind {
     let bound = subject.apis.iter().flat_map(|api| &api.sockets).filter_map(|it| it.address.parse::<IpAddr>().ok());
     file.vips.extend(bound.filter(|ip| !ip.is_unspecified() && !ip.is_loopback()).map(|ip| ip.to_string()));
     let is_for_api = !file.servers.is_empty() || !subject.instances.is_empty() || subject.kube_vips().next().is_some();
-    let is_unparsed =
-        inputs.is_unparsed() && [".yaml", ".yml", ".json"].iter().any(|it| file.source.name.ends_with(it));
+    let is_unparsed = inputs.is_unparsed() && is_named_as_data(&file.source);
     match () {
         _ if running::is_cluster_api(file.source.text) && (is_for_api || inputs.has_refusals()) => Kind::Cluster,
         _ if is_for_api || inputs.has_refusals() => Kind::Running,

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 
 use super::classify::File;
 use super::groups::{Group, Groups};
+use crate::spelling::lists;
 
 /// The folders that a host's own files are in.
 const SYSTEM_FOLDERS: &str =
@@ -34,7 +35,7 @@ impl<'f, 'a> Setup<'f, 'a> {
 pub fn add<'f, 'a>(files: Vec<&'f File<'a>>, groups: &mut Groups<'f, 'a>) {
     let mut homes: BTreeMap<&'f [&'a str], Vec<_>> = BTreeMap::new();
     for file in files {
-        let is_own = |part: &&str| !SYSTEM_FOLDERS.split(' ').any(|folder| folder == *part);
+        let is_own = |part: &&str| !lists(SYSTEM_FOLDERS, part);
         let depth = file.folder.iter().rposition(is_own).map_or(0, |at| at + 1);
         homes.entry(&file.folder[..depth]).or_default().push(file);
     }

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 pub use files::{Files, Playbook, group_names};
-pub use layout::{VariableFile, folder};
+pub use layout::{VariableFile, folder, parts};
 pub use pattern::expand;
 pub use scope::Scope;
 pub use variables::Variables;

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use crate::document::Role;
+use crate::document::is_server;
 use crate::findings::examples::{Example, HAPROXY, KUBE_VIP};
 use crate::findings::{Finding, Rule, RuleSeverity};
 use crate::read::layer::{Layer, Origin};
@@ -77,9 +77,7 @@ struct Description<'l, 'a> {
 
 impl<'l, 'a> Description<'l, 'a> {
     fn of(layer: &'l Layer<'a>) -> Option<Self> {
-        let is_server =
-            |host: &&Node| host.get("roles").one_or_more().iter().any(|role| role.parsed() == Some(Role::ControlPlane));
-        let hosts: Vec<_> = layer.tree.get("hosts").items().iter().filter(is_server).collect();
+        let hosts: Vec<_> = layer.tree.get("hosts").items().iter().filter(|host| is_server(host)).collect();
         let addresses = || hosts.iter().filter_map(|host| host.get("address").parsed::<HostAddress>());
         let states = |keys| !layer.tree.at(keys).is_blank();
         let is_identified = states("cluster.name") || states("cluster.endpoint") || layer.metadata.is_map();

@@ -6,12 +6,13 @@ use std::collections::HashSet;
 use glob::Pattern;
 
 use super::recognise;
-use crate::audit::{Config, MissingInclude, Program, Running, Stated, stops_keepalived};
+use crate::audit::{Config, MissingInclude, Program, Running, Stated, is_fragment, stops_keepalived};
 use crate::findings::input::limit_exceeded;
 use crate::limits;
 use crate::read::inputs::Inputs;
+use crate::read::inventory::parts;
 use crate::syntax::configs::{self, Directive, Unread, haproxy, keepalived, nginx};
-use crate::syntax::{Embedded, Source, Span};
+use crate::syntax::{Embedded, Source, Span, offset_in};
 
 /// A file, which may be inside another.
 pub struct Text<'a> {
@@ -24,13 +25,13 @@ pub struct Text<'a> {
     pub program: Option<Program>,
 }
 
-fn parts(path: &str) -> Vec<String> {
-    path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).map(String::from).collect()
-}
-
 impl<'a> Text<'a> {
     pub fn new(name: &str, text: Cow<'a, str>, place: Embedded, span: Span) -> Self {
-        Self { path: parts(name), program: recognise::program(&text), text, place, span }
+        Self { program: recognise::program(&text), ..Self::unrecognised(name, text, place, span) }
+    }
+
+    fn unrecognised(name: &str, text: Cow<'a, str>, place: Embedded, span: Span) -> Self {
+        Self { path: parts(name).into_iter().map(String::from).collect(), program: None, text, place, span }
     }
 
     /// How many folders it shares with another, from the top.
@@ -47,9 +48,7 @@ impl<'a> Text<'a> {
         // Which host reads it is not known, so neither is the effect of a line that is for one host.
         let lines = self.text.lines().map(str::trim_start).filter(|_| program == Program::Keepalived);
         let conditions = lines.filter(|line| line.starts_with('@')).take(1);
-        config
-            .unread
-            .extend(conditions.map(|line| (line.as_ptr().addr() - self.text.as_ptr().addr(), Unread::Dynamic)));
+        config.unread.extend(conditions.map(|line| (offset_in(&self.text, line), Unread::Dynamic)));
         config.relocate(&|offset| self.place.place(offset) as usize);
         config
     }
@@ -67,10 +66,8 @@ pub fn read<'a>(mut texts: Vec<Text<'a>>, inputs: &mut Inputs<'a>, running: &mut
     if texts.iter().all(|text| text.program.is_none()) {
         return;
     }
-    let loose = |source: &Source<'a>| Text {
-        program: None,
-        ..Text::new(source.name, source.text.into(), Embedded::file(source), source.span)
-    };
+    let loose =
+        |source: &Source<'a>| Text::unrecognised(source.name, source.text.into(), Embedded::file(source), source.span);
     texts.extend(inputs.texts().map(loose));
     let mut assembly = Assembly { texts: &texts, included: HashSet::new(), lines_left: limits::AUDITED_LINES };
     let programs = (0..mains).filter_map(|at| Some((at, texts[at].program?)));
@@ -211,11 +208,10 @@ fn join_fragments(configs: Vec<(usize, Config)>, texts: &[Text]) -> Vec<Config> 
         let sections = config.directives.iter().filter(|it| matches!(it.name(), "frontend" | "backend" | "listen"));
         sections.map(|it| (it.name() == "backend", it.word(1).unwrap_or_default().into())).collect()
     };
-    let is_start = |config: &Config| config.all("global").chain(config.all("defaults")).next().is_some();
     let (mut wholes, mut rest): (Vec<_>, Vec<_>) = configs
         .into_iter()
         .partition(|(_, config)| config.program != Program::Haproxy || config.all("global").next().is_some());
-    rest.sort_by_key(|(at, config)| (!is_start(config), &texts[*at].path));
+    rest.sort_by_key(|(at, config)| (is_fragment(config), &texts[*at].path));
     let mut names: Vec<_> = wholes.iter().map(|(_, config)| proxies(config)).collect();
     for (at, fragment) in rest {
         let own = proxies(&fragment);
@@ -223,7 +219,7 @@ fn join_fragments(configs: Vec<(usize, Config)>, texts: &[Text]) -> Vec<Config> 
         let fits = |whole: &usize| {
             wholes[*whole].1.program == Program::Haproxy
                 && names[*whole].is_disjoint(&own)
-                && (!is_start(&fragment) || names[*whole].is_empty())
+                && (is_fragment(&fragment) || names[*whole].is_empty())
         };
         match (0..wholes.len()).filter(fits).max_by_key(|whole| texts[wholes[*whole].0].closeness(&texts[at])) {
             Some(whole) => {

@@ -13,9 +13,7 @@ use crate::observe::keepalived::significant_part;
 use crate::read::fields::{role_list, section};
 use crate::read::rules::ignored_setting;
 use crate::syntax::{Node, Span};
-use crate::values::{Domain, Duration, HostAddress, HostName, Identifier, Scalar};
-
-const DEFAULT_IDLE: Duration = Duration::seconds(4 * 3_600);
+use crate::values::{Domain, HostAddress, HostName, Identifier, Scalar};
 
 fn text<'a>(value: impl ToString, span: Span) -> Node<'a> {
     Node::text(value.to_string(), span)
@@ -31,7 +29,7 @@ pub fn as_document<'a>(subject: &Subject, with_hosts: bool, remarks: &mut Vec<Fi
     let (api, vips) = (subject.apis.first(), subject.vips());
     let mut pods: Vec<_> = subject.kube_vips().collect();
     pods.retain(|pod| subject.wanted_address.is_none_or(|address| pod.vip().is_none_or(|vip| vip == address)));
-    let of_pods = pods.iter().filter_map(|pod| Some((pod.vip()?, pod.address()?.span)));
+    let of_pods = pods.iter().filter_map(|pod| pod.placed_vip());
     let mut addresses: Vec<_> = vips.iter().map(|vip| (vip.address.ip, vip.span)).chain(of_pods).collect();
     let mut seen = HashSet::new();
     addresses.retain(|(address, _)| seen.insert(*address));
@@ -125,8 +123,8 @@ fn proxy<'a>(api: &Listener, remarks: &mut Vec<Finding>) -> Node<'a> {
 fn tuning(subject: &Subject, balancer: &mut Node) {
     let of_haproxy = subject.routes().filter_map(|(_, route)| route.idle());
     let of_nginx =
-        subject.streams().filter_map(|(_, it)| it.time("proxy_timeout", DEFAULT_IDLE).zip(it.setting("proxy_timeout")));
-    if let Some((idle, line)) = of_haproxy.chain(of_nginx).find(|(idle, _)| *idle > DEFAULT_IDLE) {
+        subject.streams().filter_map(|(_, it)| it.time("proxy_timeout", Tuning::IDLE).zip(it.setting("proxy_timeout")));
+    if let Some((idle, line)) = of_haproxy.chain(of_nginx).find(|(idle, _)| *idle > Tuning::IDLE) {
         balancer.fill("timeouts.idle", text(idle, line.span()));
     }
     let limit = subject.routes().find_map(|(api, _)| global(api.config, "maxconn")?.words.get(1));

@@ -4,6 +4,7 @@ use crate::audit::{KubeVip, Stated};
 use crate::findings::Finding;
 use crate::read::fields::{bgp_peer, comma_list, section};
 use crate::read::rules::ignored_setting;
+use crate::spelling::lists;
 use crate::syntax::{Entry, Node, Value};
 use crate::values::{AsNumber, Bounded, Domain, EnvName, Identifier, Image, Port, Scalar};
 
@@ -35,7 +36,7 @@ pub fn cluster<'a>(pod: &KubeVip, remarks: &mut Vec<Finding>) -> Node<'a> {
         } else if OF_ONE_HOST.contains(&&**name) {
             let hint = "fairlead works out each host's own. `bgpRouterId` on a host states a router id.";
             not_kept("this value is one host's, so it is left out", hint, value.span);
-        } else if !COVERED.split(' ').any(|covered| covered == name) && EnvName::parse(name).is_some() {
+        } else if !lists(COVERED, name) && EnvName::parse(name).is_some() {
             env.push(Entry { key: name.clone().into(), key_span: value.span, node: node(value) });
         }
     }
@@ -63,9 +64,7 @@ pub fn cluster<'a>(pod: &KubeVip, remarks: &mut Vec<Finding>) -> Node<'a> {
     }
     let bgp = [("as", if_valid::<AsNumber>(pod.get("bgp_as"))), ("peers", Node::list(kept, span))];
     // The three times only fit together, so one that is stated brings this release's defaults for the others.
-    let stated_lease =
-        ["vip_leaseduration", "vip_renewdeadline", "vip_retryperiod"].iter().find_map(|name| pod.get(name));
-    let lease = pod.lease().zip(stated_lease).map(|(lease, stated)| {
+    let lease = pod.lease().zip(pod.stated_lease()).map(|(lease, stated)| {
         let times = [
             ("duration", lease.duration),
             ("renewDeadline", lease.renew_deadline),

@@ -18,6 +18,7 @@ use crate::document::Asset;
 use crate::findings::Findings;
 use crate::findings::input::limit_exceeded;
 use crate::limits;
+use crate::model::Cluster;
 use crate::request::{Op, Options};
 use crate::syntax::{Embedded, Entry, Node, Source};
 use configs::Text;
@@ -50,6 +51,12 @@ pub struct Given {
     pub wanted: Wanted,
     /// Whether other files describe the cluster.
     pub is_described: bool,
+}
+
+impl Given {
+    pub fn subject<'r>(&'r self, cluster: &'r Cluster) -> Subject<'r> {
+        Subject::new(&self.running, &self.wanted, (self.is_described && !cluster.hosts.is_empty()).then_some(cluster))
+    }
 }
 
 /// Takes its files from what the other formats have left.
@@ -129,7 +136,6 @@ pub fn adopt<'a>(
     remarks.into_iter().filter(|_| !only_checks).for_each(|remark| findings.add(remark));
     merge::layer(&mut adopted, std::mem::take(tree), findings);
     *tree = adopted;
-    drop(subject);
     Some(given)
 }
 

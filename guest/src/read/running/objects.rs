@@ -3,14 +3,12 @@
 use super::configs::Text;
 use super::{placeholders, recognise};
 use crate::audit::{KubeVip, Machines};
-use crate::observe::pod;
+use crate::observe::pod::{self, ORIGIN};
 use crate::syntax::{self, Budget, Embedded, Node, Source, Span, SyntaxError};
 
 const CLUSTER_API: &str = "cluster.x-k8s.io/";
 /// A pod in a file in a ClusterClass's patch.
 const DEEPEST_TEXT: usize = 3;
-/// The place of a text that is parsed by itself.
-const ORIGIN: Span = Span { start: 1, end: 1 };
 
 #[derive(Default)]
 pub struct Found<'a> {

@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use crate::audit::Program;
+use crate::spelling::lists;
+use crate::syntax::offset_in;
 
 /// The directives whose values decide what the balancer is. Elsewhere, `<` or `%` may be the program's own syntax.
 const DECISIVE: &str =
@@ -38,7 +40,7 @@ fn engine_mark(code: &str) -> Option<Range<usize>> {
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str, &str)> {
     text.lines().filter(|line| !line.trim_start().starts_with(['#', '!'])).map(move |line| {
         let (code, comment) = line.split_at(line.find('#').unwrap_or(line.len()));
-        (line.as_ptr().addr() - text.as_ptr().addr(), code, comment)
+        (offset_in(text, line), code, comment)
     })
 }
 
@@ -55,7 +57,7 @@ pub fn in_config(program: Program, text: &str) -> Option<Range<usize>> {
         let (name, value) = (words.next()?, words.next());
         // A line of a list of addresses has no keyword.
         let is_address = program == Program::Keepalived && !name.starts_with(|first: char| first.is_ascii_lowercase());
-        if !is_address && !DECISIVE.split(' ').any(|decisive| decisive == name) {
+        if !is_address && !lists(DECISIVE, name) {
             return None;
         }
         let sed = comment.get(1..).and_then(|rest| rest.split_once('#')).filter(|(name, _)| is_constant(name));
@@ -69,9 +71,7 @@ pub fn in_config(program: Program, text: &str) -> Option<Range<usize>> {
         let has_mark = bare.contains(['$', '_', '@', '%', '<', '[']) && !code.trim_start().starts_with('~');
         let marked = has_mark.then(|| PLACEHOLDER.captures_iter(bare).find(|groups| !is_own(groups))?.get(0)).flatten();
         (sed.map(|(name, _)| code.len()..code.len() + name.len() + 2))
-            .or(number
-                .map(|word| (word.as_ptr().addr() - code.as_ptr().addr(), word.len()))
-                .map(|(at, length)| at..at + length))
+            .or(number.map(|word| (offset_in(code, word), word.len())).map(|(at, length)| at..at + length))
             .or(marked.map(|found| found.range()))
     };
     lines(text).find_map(|(offset, code, comment)| {

@@ -1,6 +1,7 @@
 //! Tells a config's program by its content. The first line must fit too, so that a script or a page that quotes one is none.
 
 use crate::audit::Program;
+use crate::spelling::lists;
 use crate::syntax::configs::haproxy::SECTIONS;
 
 const KEEPALIVED: [&str; 6] =
@@ -27,7 +28,7 @@ pub fn program(text: &str) -> Option<Program> {
         || (word.starts_with("include") && !first.ends_with(';'))
         || BEFORE_KEEPALIVED.iter().any(|start| word.starts_with(start));
     let starts_nginx = first.ends_with([';', '{', '}']) || matches!(first, "stream" | "events" | "http");
-    let starts_haproxy = SECTIONS.split(' ').any(|section| section == word) || word.starts_with('.');
+    let starts_haproxy = lists(SECTIONS, word) || word.starts_with('.');
     if starts_keepalived && has(&|line| KEEPALIVED.contains(&first_word(line))) {
         Some(Program::Keepalived)
     } else if starts_nginx {

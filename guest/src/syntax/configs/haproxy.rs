@@ -6,6 +6,7 @@ use std::str::CharIndices;
 
 use super::{Config, Directive, OPEN_QUOTE, STRAY_RETURN, Unread, Word, lines};
 use crate::limits;
+use crate::spelling::lists;
 
 pub const SECTIONS: &str = "global defaults frontend backend listen acme cache crt-store fcgi-app http-errors log-forward \
     log-profile mailers peers program resolvers ring traces userlist";
@@ -31,7 +32,7 @@ pub fn parse<'a>(file: &'a str, text: &str) -> Config<'a> {
             _ => {}
         }
         match config.directives.last_mut() {
-            _ if SECTIONS.split(' ').any(|section| section == directive.name()) => config.directives.push(directive),
+            _ if lists(SECTIONS, directive.name()) => config.directives.push(directive),
             Some(section) => section.block.push(directive),
             None if directive.name().starts_with('.') => {}
             None => config.unread.push((directive.words[0].offset, Unread::Malformed("this line is in no section"))),

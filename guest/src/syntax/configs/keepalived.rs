@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{Builder, Config, OPEN_QUOTE, STRAY_RETURN, Unread, Word, lines};
 use crate::limits;
+use crate::syntax::offset_in;
 
 /// `config_id` decides the lines that start with `@`. keepalived's default is the host's name up to its first dot.
 pub fn parse<'a>(file: &'a str, text: &str, config_id: &str) -> Config<'a> {
@@ -11,7 +12,7 @@ pub fn parse<'a>(file: &'a str, text: &str, config_id: &str) -> Config<'a> {
     for (line_offset, line) in lines(text) {
         builder.config.unread.extend(line.trim_end().contains('\r').then_some((line_offset, STRAY_RETURN)));
         let mut rest = line.trim_start();
-        let offset_of = |part: &str| line_offset + part.as_ptr().addr() - line.as_ptr().addr();
+        let offset_of = |part: &str| line_offset + offset_in(line, part);
         if let Some(condition) = rest.strip_prefix('@') {
             let (id, after) = condition.split_at(condition.find(char::is_whitespace).unwrap_or(condition.len()));
             if id.strip_prefix('^').map_or(id != config_id, |excluded| excluded == config_id) {

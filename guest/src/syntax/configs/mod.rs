@@ -7,7 +7,7 @@ pub mod haproxy;
 pub mod keepalived;
 pub mod nginx;
 
-use super::Span;
+use super::{Span, offset_in};
 use crate::limits;
 
 #[derive(Clone, Debug)]
@@ -177,5 +177,5 @@ impl<'a> Builder<'a> {
 
 /// Each line without its end, and its offset. A byte order mark is passed over.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.trim_start_matches('\u{feff}').lines().map(move |line| (line.as_ptr().addr() - text.as_ptr().addr(), line))
+    text.trim_start_matches('\u{feff}').lines().map(move |line| (offset_in(text, line), line))
 }

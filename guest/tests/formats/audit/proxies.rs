@@ -131,6 +131,10 @@ fn an_unclear_listener_is_asked_for_and_the_answer_is_taken() {
         assert_eq!((errors(&response), &response["audited"][0]["port"]), (vec![], &json!(port)));
     }
     assert_eq!(check(&[("input", &two), ("hosts", HOSTS)])["audited"][0]["port"], 6443);
+    assert_eq!(
+        check(&[("input", &two), ("hosts", &edited(HOSTS, "control-plane", "master"))])["audited"][0]["port"],
+        6443
+    );
 }
 
 #[test]

@@ -2,6 +2,7 @@ use crate::balancers::kube_vip::settings::KubeVip;
 use crate::findings::examples::{Example, KUBE_VIP};
 use crate::findings::{Finding, Findings, Rule, RuleSeverity};
 use crate::model::Cluster;
+use crate::spelling::lists;
 
 pub static RULE: Rule = Rule {
     code: "invalid-variable",
@@ -44,7 +45,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
 }
 
 pub fn finding(name: &str, value: &str) -> Option<Finding> {
-    let is_among = |names: &str| names.split(' ').any(|known| known == name);
+    let is_among = |names: &str| lists(names, name);
     let hint = match NUMBERS.iter().find(|(names, ..)| is_among(names)) {
         _ if value.is_empty() => return None,
         Some(&(_, least, most)) if !value.parse().is_ok_and(|number| (least..=most).contains(&number)) => {
