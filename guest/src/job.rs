@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use crate::findings::Findings;
 use crate::model::{Cluster, Host, names_of};
-use crate::plan::{Plan, Route, dials};
+use crate::plan::{Plan, Route};
 use crate::secrets::passwords;
 use crate::state::{Action, Artifact, Container, Fact, Phase, Purpose, Statement, Step, When, sha256};
 use crate::templates::Templates;
@@ -63,8 +63,8 @@ impl<'j> Job<'j> {
 
     /// Whether the user's own text has put a password into what was rendered. The built-in text is not searched.
     pub fn has_password(&self, text: &str) -> bool {
-        let path = self.cluster.balancer.tuning(self.cluster).and_then(|tuning| tuning.path);
-        (self.cluster.document.templates.is_some() || path.is_some()) && passwords::any_in(text)
+        let has_path = self.cluster.proxies().any(|tuning| tuning.path.is_some() || !tuning.listeners.is_empty());
+        (self.cluster.document.templates.is_some() || has_path) && passwords::any_in(text)
     }
 
     /// A file of rendered text, which is secret if it holds a password.
@@ -90,11 +90,6 @@ impl<'j> Job<'j> {
             self.plan.add(step.when(When::not_joined(cluster.distribution)));
         }
         self.joining_address = Some(address);
-    }
-
-    /// States that every node dials the balancer, which it reaches at `address`.
-    pub fn point_clients_at(&mut self, address: IpAddr) {
-        dials::on_nodes(&mut self.installed, self.cluster, address);
     }
 
     /// The test that the API answers through the balancer.

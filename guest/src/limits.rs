@@ -16,6 +16,8 @@ pub const DEFAULTS_LINES: usize = 256;
 pub const AUDITED_PARTS: usize = 256;
 /// Hosts that hold a VIP by unicast VRRP. Each one's config lists all the others.
 pub const UNICAST_PEERS: usize = 256;
+/// A balancer's further ports. At their default size, that many fit into a service's usual limit on descriptors.
+pub const LISTENERS: usize = 60;
 /// What one rule lists before it only counts the rest.
 pub const FINDINGS_OF_A_RULE: usize = 1_000;
 pub const CLUSTERS: usize = 10_000;

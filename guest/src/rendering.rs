@@ -2,6 +2,7 @@
 
 use crate::balancers::{self, certificates};
 use crate::findings::Findings;
+use crate::findings::input::invalid_template;
 use crate::job::Job;
 use crate::model::{Cluster, names_of};
 use crate::plan::dials;
@@ -23,6 +24,8 @@ pub fn render(cluster: &Cluster, findings: &mut Findings) -> Rendering {
     certificates::install(&mut job);
     let minor_artifacts = job.artifacts.len();
     balancer.install(&mut job);
+    balancers::install_proxy_beside(&mut job);
+    dials::on_nodes(&mut job.installed, cluster);
     job.artifacts.rotate_left(minor_artifacts);
     job.plan.put_checks_first();
 
@@ -34,5 +37,24 @@ pub fn render(cluster: &Cluster, findings: &mut Findings) -> Rendering {
         let last_forms = job.artifacts.iter().filter(|artifact| artifact.purpose != Purpose::BootstrapPod);
         job.installed.correct_with(observe::artifacts(last_forms, &names_of(cluster.placement())).finish());
     }
-    Rendering { installed: job.installed.finish(), artifacts: job.artifacts, steps: job.plan.steps }
+    let installed = job.installed.finish();
+    if cluster.document.templates.is_some() {
+        require_stated(cluster, &installed, job.findings);
+    }
+    Rendering { installed, artifacts: job.artifacts, steps: job.plan.steps }
+}
+
+/// A template that replaces a whole file or block may know nothing of a field that the document uses.
+fn require_stated(cluster: &Cluster, installed: &Installed, findings: &mut Findings) {
+    let proxies = || installed.programs().filter(|program| program.claims.is_empty());
+    let is_open =
+        |port| proxies().all(|it| it.partial) || proxies().flat_map(|it| &it.listeners).any(|it| it.covers(port));
+    let ports = cluster.proxies().flat_map(|tuning| tuning.further_ports().collect::<Vec<_>>());
+    let ports =
+        ports.filter(|open| cluster.balancer.entry().is_on_hosts() && !is_open(open.port)).map(|open| open.path);
+    let is_held = |vip| installed.programs().any(|program| program.partial || program.claim_on(vip).is_some());
+    for path in ports.chain(cluster.vips().skip(1).filter(|(vip, _)| !is_held(*vip)).map(|(_, path)| path.into())) {
+        let hint = "Extend the built-in template, and call `super()` in its blocks; or add it to your own.";
+        findings.add(invalid_template::RULE.finding("templates", format!("your templates leave `{path}` out"), hint));
+    }
 }

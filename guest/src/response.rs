@@ -48,6 +48,8 @@ response_part! {
         interruptions: Vec<Interruption>,
         /// What the cluster has once the plan is done. Absent for `remove`.
         installed: Installed,
+        /// What that needs of the hosts' ports and of firewalls. Absent too if the request names a host.
+        ports: Ports,
         /// The balancer's type.
         balancer: &'static str,
         endpoint: Endpoint,
@@ -120,6 +122,64 @@ response_part! {
         [optional]
         url: String,
         address: IpAddr,
+        /// The second one of a dual-stack cluster.
+        address6: IpAddr,
+    }
+}
+
+response_part! {
+    /// The ports of a balancer. Kubernetes's own, other than the API's, are not among them.
+    pub struct Ports {
+        free: Vec<NeededPort>,
+        open: Vec<Opening>,
+    }
+}
+
+response_part! {
+    /// A TCP port that no other program on these hosts may have.
+    pub struct NeededPort {
+        hosts: HostSet,
+        port: Port,
+        /// The addresses that it is bound to.
+        addresses: Vec<String>,
+        /// Who takes it, and for what.
+        what: String,
+        [optional]
+        /// The end of the range, if it is one.
+        last_port: Port,
+    }
+}
+
+response_part! {
+    /// Traffic that firewalls must let through.
+    pub struct Opening {
+        protocol: Protocol,
+        from: Party,
+        to: Party,
+        what: String,
+        [optional]
+        /// Absent for VRRP.
+        port: Port,
+        last_port: Port,
+    }
+}
+
+choice! {
+    /// What is on top of IP.
+    pub enum Protocol {
+        Tcp = "tcp",
+        /// IP protocol 112.
+        Vrrp = "vrrp",
+    }
+}
+
+response_part! {
+    /// One end of some traffic.
+    #[derive(Default, PartialEq)]
+    pub struct Party {
+        hosts: HostSet,
+        /// Addresses and names that are no host's, and the words `clients`, `balancer`, `servers` and `monitoring`.
+        others: Vec<String>,
     }
 }
 
@@ -249,7 +309,12 @@ response_part! {
         entry: TopologyEntry,
         api_server_port: Port,
         hosts: Vec<TopologyHost>,
+        /// haproxy's further ports.
+        listeners: Vec<TopologyListener>,
         [optional]
+        /// Set if the nodes dial this port of their own loopback, and not the entry.
+        local_proxy_port: Port,
+        metrics_port: Port,
         /// The balancer's type.
         balancer: &'static str,
     }
@@ -262,7 +327,21 @@ response_part! {
         port: Port,
         [optional]
         address: IpAddr,
+        address6: IpAddr,
         domain: String,
+    }
+}
+
+response_part! {
+    pub struct TopologyListener {
+        name: String,
+        port: Port,
+        target_port: Port,
+        /// Its servers that are given by address or name.
+        addresses: Vec<String>,
+        [optional]
+        /// The role of the hosts that are its servers.
+        to: Role,
     }
 }
 
@@ -274,6 +353,8 @@ response_part! {
         /// Whether it gets new API connections.
         backend: bool,
         runs_balancer: bool,
+        /// Whether it has a proxy for `localProxy`: a pod, or the balancer's own haproxy.
+        has_local_proxy: bool,
         [optional]
         address: IpAddr,
     }

@@ -24,6 +24,10 @@ pub struct Sample {
     pub moved: Option<usize>,
     /// The switches that only some balancers have.
     pub options: [bool; 3],
+    pub has_local_proxy: bool,
+    pub has_second_vip: bool,
+    /// Whether it has listeners, and a metrics port, where its type can.
+    pub has_more_ports: bool,
     /// The roles and the state of each machine. One with no roles is left out.
     pub hosts: Vec<(&'static [&'static str], &'static str)>,
 }
@@ -57,8 +61,10 @@ pub fn sample() -> impl Strategy<Value = Sample> {
         prop::bool::weighted(0.7),
         prop::option::weighted(0.3, 0..4_usize),
     );
-    (cluster, endpoint, any::<[bool; 3]>(), hosts, rarities).prop_map(
-        |(cluster, (domain, address, port), options, mut hosts, rarities)| {
+    let additions = (prop::bool::weighted(0.4), prop::bool::weighted(0.25), prop::bool::weighted(0.3));
+    (cluster, endpoint, any::<[bool; 3]>(), hosts, rarities, additions).prop_map(
+        |(cluster, (domain, address, port), options, mut hosts, rarities, additions)| {
+            let (has_local_proxy, has_second_vip, has_more_ports) = additions;
             let (api_port, has_user_data, has_address, moved) = rarities;
             let (balancer, distribution, version, is_ipv6, is_new) = cluster;
             hosts.insert(0, (ROLES[0], STATES[0]));
@@ -76,6 +82,9 @@ pub fn sample() -> impl Strategy<Value = Sample> {
                 has_address,
                 moved,
                 options,
+                has_local_proxy,
+                has_second_vip,
+                has_more_ports,
                 hosts,
             }
         },
@@ -84,7 +93,7 @@ pub fn sample() -> impl Strategy<Value = Sample> {
 
 /// A cluster, and the same one with any number of its parts changed.
 pub fn pair() -> impl Strategy<Value = (Sample, Sample)> {
-    let dice = prop::collection::vec(0..100_u8, 24);
+    let dice = prop::collection::vec(0..100_u8, 27);
     (sample(), sample(), dice).prop_map(|(old, other, dice)| {
         let mut dice = dice.into_iter();
         let mut changes = |percent| dice.next().is_some_and(|die| die < percent);
@@ -93,6 +102,7 @@ pub fn pair() -> impl Strategy<Value = (Sample, Sample)> {
             ($($field:ident $percent:literal),+) => { $(if changes($percent) { new.$field = other.$field; })+ };
         }
         take!(balancer 50, version 10, is_new 10, domain 25, address 25, port 25, api_port 8, has_address 20, moved 15, options 40);
+        take!(has_local_proxy 40, has_second_vip 30, has_more_ports 30);
         // The first host is a server in both samples, so the others are mixed from the far end.
         new.hosts.resize(old.hosts.len().max(other.hosts.len()), (&[], STATES[0]));
         let percent = if changes(50) { 30 } else { 0 };
@@ -155,7 +165,12 @@ impl Sample {
                 "apiServerPort": self.api_port,
                 "cloudInit": self.has_user_data.then(|| json!({})),
                 "initHost": self.is_new.then_some("node-0"),
-                "endpoint": {"domain": self.domain, "address": has_address.then(|| self.ip(self.address.into())), "port": port},
+                "endpoint": {
+                    "domain": self.domain,
+                    "address": has_address.then(|| self.ip(self.address.into())),
+                    "address6": (has_address && self.has_second_vip && !self.is_ipv6).then(|| format!("2001:db8::{}", self.address)),
+                    "port": port,
+                },
                 "balancer": self.settings(),
             },
             "hosts": self.hosts.iter().enumerate().filter_map(host).collect::<Json>(),
@@ -177,7 +192,7 @@ impl Sample {
                 "env": second.then(|| json!({"vip_leasename": "other-lock", "prometheus_server": "127.0.0.1:2113"})),
             }),
             "keepalived" => {
-                json!({"unicast": first, "routerId": second.then_some(77), "authPass": third.then_some("eight-ok")})
+                json!({"unicast": first, "routerId": second.then_some(77), "authPass": third.then_some("eight-ok"), "vrrpVersion": self.is_new.then_some(2)})
             }
             "hosted" => {
                 json!({"workerPorts": first.then_some("31000-31002"), "workload": second.then_some("Deployment")})
@@ -185,6 +200,25 @@ impl Sample {
             "digitalocean" => json!({"name": "api", "region": "fra1", "dropletTag": "servers"}),
             _ => json!({}),
         };
+        if self.has_local_proxy && !matches!(self.balancer, "haproxy" | "nginx") {
+            settings["localProxy"] = true.into();
+            settings["localProxySettings"] = json!(third.then(|| json!({"type": "nginx", "healthPort": 8083})));
+        }
+        if self.has_more_ports && matches!(self.balancer, "haproxy" | "keepalived" | "hosted") {
+            // It takes the port that the endpoint has in other samples.
+            let port = match self.balancer {
+                "haproxy" if self.port != 8443 => 8443,
+                "keepalived" if self.port != 8443 => 9443,
+                _ => 31_443,
+            };
+            settings["listeners"] = json!([
+                {"name": "https", "port": port, "targetPort": 30_443, "proxyProtocol": first},
+                {"port": 31_080, "targetPort": 80, "addresses": ["198.51.100.7", "web.example.org"]},
+            ]);
+        }
+        if self.has_more_ports && matches!(self.balancer, "haproxy" | "keepalived" | "hosted" | "kube-vip") {
+            settings["metricsPort"] = 8405.into();
+        }
         settings["type"] = self.balancer.into();
         settings
     }

@@ -61,7 +61,7 @@ hosts:
 ---
 cluster:
   distribution: k3s
-  endpoint: {address: 192.0.2.10}
+  endpoint: {address: 192.0.2.10, address6: "2001:db8::10"}
   interface: eth0
   balancer: {type: kube-vip, env: {vip_loglevel: "4"}}
 hosts:
@@ -78,6 +78,12 @@ cluster:
     routerId: 77
     unicast: true
     authPass: zq7vrrp
+    metricsPort: 8405
+    listeners:
+      - {name: https, port: 443, targetPort: 30443, proxyProtocol: v2, healthCheck: {port: 10254, path: /healthz}}
+      - {port: 5000, addresses: [198.51.100.9, registry.quay.example]}
+    localProxy: true
+    localProxySettings: {image: "registry.example/haproxy:3.2", configDir: /etc/quay}
   cloudInit: {}
 hosts:
   - {name: cp-1, roles: [control-plane], address: 192.0.2.11/24}

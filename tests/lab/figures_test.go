@@ -165,7 +165,7 @@ func reportRelease(figures *table, fault string, victim client.Server, all map[s
 		}
 		row := fault + ": time until its clients are released"
 		if len(times) == len(trials) {
-			figures.set(row, balancer, span(times), slices.Max(times) <= 6*time.Second)
+			figures.set(row, balancer, span(times), slices.Max(times) <= 4*time.Second)
 		} else {
 			figures.set(row, balancer, fmt.Sprintf("released in %d of %d trials", len(times), len(trials)), false)
 		}
@@ -174,7 +174,6 @@ func reportRelease(figures *table, fault string, victim client.Server, all map[s
 	}
 }
 
-// A pause of this length makes one check slow, and never two.
 func measurePause(t *testing.T, c *frontedCluster, figures *table) {
 	victim := c.servers[2]
 	pause := func() {
@@ -253,7 +252,7 @@ func measureVIP(t *testing.T, c *frontedCluster, figures *table) {
 		cause, mend func(*holder)
 		target      time.Duration
 	}{
-		{"holder cut off", (*holder).Unplug, (*holder).Plug, 5 * time.Second},
+		{"holder cut off", (*holder).Unplug, (*holder).Plug, 2 * time.Second},
 		{"holder's haproxy killed", haproxy(syscall.SIGKILL), func(n *holder) { n.startHaproxy(t) }, 5 * time.Second},
 		{"holder's haproxy frozen", haproxy(syscall.SIGSTOP), haproxy(syscall.SIGCONT), time.Minute},
 		{"holder's keepalived stopped", func(n *holder) { n.keepalived.Stop(syscall.SIGTERM, time.Minute) }, func(n *holder) { n.startKeepalived(t) }, 5 * time.Second},

@@ -1,4 +1,4 @@
-.PHONY: test-lab test-nodes test-nodes-quick test-vm bench-failover bench-quiet
+.PHONY: test-lab test-nodes test-nodes-quick test-vm bench-nodes bench-failover bench-quiet
 
 LAB_NEEDS := dist/kubectl-fairlead setup-servers setup-kubernetes
 # The tests run programs, which go's cache of results cannot see.
@@ -12,12 +12,13 @@ test-lab: $(LAB_NEEDS)
 
 # `make test-nodes SCENARIO=Haproxy` runs one scenario.
 SCENARIO ?= .*
+TAGS = nodes
 test: test-nodes-quick
 test-nodes-quick: SCENARIO = Quick
 test-nodes: dist/released/kubectl-fairlead
-test-nodes test-nodes-quick: $(LAB_NEEDS) setup-nodes
+test-nodes test-nodes-quick bench-nodes: $(LAB_NEEDS) setup-nodes
 	root=$$($(SUDO) tests/lab/nodes/root/build $(FAIRLEAD_TOOLS)) && \
-		go test -C tests/lab -count 1 -tags nodes -timeout 2h -v -run '^Test$(SCENARIO)$$' \
+		go test -C tests/lab -count 1 -tags $(TAGS) -timeout 2h -v -run '^Test$(SCENARIO)$$' \
 		-exec "$(SUDO) env FAIRLEAD_NODE_ROOT=$$root FAIRLEAD_KUBE_VIP=$(abspath $(FAIRLEAD_KUBE_VIP)) \
 			FAIRLEAD_RELEASED=$(abspath dist/released/kubectl-fairlead)" ./nodes
 
@@ -31,6 +32,9 @@ dist/released/kubectl-fairlead:
 test-vm: $(LAB_NEEDS) setup-vm
 	image=$$($(SUDO) tests/lab/vm/build-image $(FAIRLEAD_TOOLS)) && \
 		go test -C tests/lab -count 1 -tags vm -timeout 1h -v -exec "$(SUDO) env FAIRLEAD_VM_IMAGE=$$image" ./vm
+
+bench-nodes: SCENARIO = Figures.*
+bench-nodes: TAGS = nodes,bench
 
 bench: bench-failover bench-quiet
 bench-failover: $(LAB_NEEDS)

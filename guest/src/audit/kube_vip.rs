@@ -105,8 +105,15 @@ impl KubeVip {
         IpAddr::parse(self.address()?.text.split(',').next()?.trim())
     }
 
-    pub fn placed_vip(&self) -> Option<(IpAddr, Span)> {
-        Some((self.vip()?, self.address()?.span))
+    pub fn vips(&self) -> impl Iterator<Item = IpAddr> {
+        self.address()
+            .into_iter()
+            .flat_map(|list| list.text.split(',').take(2))
+            .filter_map(|it| IpAddr::parse(it.trim()))
+    }
+
+    pub fn placed_vips(&self) -> impl Iterator<Item = (IpAddr, Span)> {
+        self.vips().filter_map(|vip| Some((vip, self.address()?.span)))
     }
 
     /// The first of the lease's times that is stated.

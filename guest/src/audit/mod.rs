@@ -19,7 +19,7 @@ pub use api::Wanted;
 pub use haproxy::{global, is_fragment};
 pub use keepalived::{Instance, stops_keepalived};
 pub use kube_vip::{KubeVip, Machines};
-pub use listener::Listener;
+pub use listener::{Backend, Detail, Listener, Route, Stream};
 pub use running::{Config, MissingInclude, Program, Running};
 pub use stated::Stated;
 pub use subject::Subject;

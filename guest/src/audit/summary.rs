@@ -44,10 +44,10 @@ pub fn summary(subject: &Subject, sources: &Sources) -> Vec<Audited> {
         }
     };
     let of_pod = |pod: &KubeVip| {
-        let metrics = pod.get("prometheus_server").and_then(|address| metrics_listener(Some(&address.text)));
+        let metrics = pod.get("prometheus_server").and_then(|address| metrics_listener(&address.text));
         let port = pod.get("port").map_or(Some(API_PORT), |port| Port::parse(&port.text));
         Audited {
-            addresses: pod.vip().filter(|_| pod.serves_api()).iter().map(ToString::to_string).collect(),
+            addresses: pod.vips().filter(|_| pod.serves_api()).map(|vip| vip.to_string()).collect(),
             other_ports: metrics.iter().map(|listener| listener.port).collect(),
             port: port.filter(|_| pod.serves_api()),
             ..blank(Program::KubeVip, pod.image.span)

@@ -13,7 +13,7 @@ use crate::values::{HostSet, socket, url};
 
 pub fn footprint(cluster: &Cluster, hosts: &HostSet, installed: &mut Statement) {
     let servers = hosts.filter(|name| cluster.host(name).is_some_and(Host::is_control_plane));
-    if cluster.balancer.entry().is_on_hosts() {
+    if cluster.is_on_hosts() {
         let file = OwnedFile::of_any_version(cluster.distribution.certificate_names_file(), Purpose::CertificateNames);
         installed.add(&servers, Fact::File(file));
     }
@@ -34,7 +34,7 @@ pub fn install(job: &mut Job) {
     let artifact =
         job.file(id, Purpose::CertificateNames, &servers, cluster.distribution.certificate_names_file(), content);
     // With the other balancers, fairlead does not work on the hosts: whoever installs them takes this file.
-    if cluster.balancer.entry().is_on_hosts() {
+    if cluster.is_on_hosts() {
         let write = Step::write(Phase::Joined, &artifact, "The names that the API server's certificate needs.");
         job.plan.add(write.before_joining(cluster, &servers));
         let (start, written) = (job.plan.steps.len(), [write.id.clone()]);

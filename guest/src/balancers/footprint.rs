@@ -1,7 +1,9 @@
 //! What a balancer may have left on hosts, by the few settings that say where it puts things. This takes no rendering,
 //! so that a cluster whose document breaks the rules can still be taken down.
 
-use crate::model::{Cluster, names_of};
+use std::net::IpAddr;
+
+use crate::model::{Cluster, Host, names_of};
 use crate::state::installed::{Claim, Election, OwnedFile, Place, Program, Runner};
 use crate::state::{Fact, Purpose, Statement};
 use crate::values::{HostAddress, HostSet, usability};
@@ -10,6 +12,8 @@ pub struct Footprint<'f> {
     pub cluster: &'f Cluster<'f>,
     /// The hosts to describe.
     pub hosts: &'f HostSet,
+    /// Whether a host's roles give it the part that is being described.
+    pub belongs_on: fn(&Cluster, &Host) -> bool,
     pub installed: &'f mut Statement,
 }
 
@@ -17,7 +21,7 @@ impl Footprint<'_> {
     /// Those of the hosts whose roles give them the balancer, in whatever state they are.
     pub fn suited(&self) -> HostSet {
         let cluster = self.cluster;
-        self.hosts.filter(|name| cluster.host(name).is_some_and(|host| cluster.balancer.belongs_on(cluster, host)))
+        self.hosts.filter(|name| cluster.host(name).is_some_and(|host| (self.belongs_on)(cluster, host)))
     }
 
     pub fn file(&mut self, path: impl Into<String>, purpose: Purpose) {
@@ -36,7 +40,8 @@ impl Footprint<'_> {
 
     pub fn program(&mut self, program: Program, holds_vip: bool) {
         let cluster = self.cluster;
-        let vip = cluster.vip().filter(|&ip| holds_vip && usability(HostAddress { ip, prefix: None }).is_ok());
+        let is_held = |&ip: &IpAddr| holds_vip && usability(HostAddress { ip, prefix: None }).is_ok();
+        let vips: Vec<_> = cluster.vips().map(|(vip, _)| vip).filter(is_held).collect();
         let claim = |address| Claim {
             address,
             interface: None,
@@ -45,12 +50,12 @@ impl Footprint<'_> {
             place: Place::default(),
         };
         // An address that is a host's own must never be taken from it.
-        let owners = names_of(cluster.hosts.iter().filter(|host| vip.is_some_and(|vip| host.owns(vip))));
-        let (suited, placed) = (self.suited(), names_of(cluster.placement()));
+        let owners = names_of(cluster.hosts.iter().filter(|host| vips.iter().any(|&vip| host.owns(vip))));
+        let (suited, placed) = (self.suited(), names_of(cluster.placement().chain(cluster.local_placement())));
         for (hosts, sets) in
             HostSet::partition([&suited, &placed, &owners]).into_iter().filter(|(_, sets)| sets[0] == 0)
         {
-            let claims = vip.filter(|_| !sets.contains(&2)).map(claim).into_iter().collect();
+            let claims = vips.iter().copied().filter(|_| !sets.contains(&2)).map(claim).collect();
             let is_doubtful = program.is_doubtful || !sets.contains(&1);
             self.installed
                 .add(&hosts, Fact::Program(Program { claims, is_doubtful, partial: true, ..program.clone() }));

@@ -13,14 +13,22 @@ mod proxy;
 mod registry;
 mod vip;
 
-use crate::model::Cluster;
+pub use local_proxy::install_proxy_beside;
+
+use crate::model::{Cluster, Host};
 use crate::state::Statement;
 use crate::values::HostSet;
+use footprint::Footprint;
 
 /// What the cluster's balancer may have put on `hosts`, and off the hosts.
 pub fn footprint(cluster: &Cluster, hosts: &HostSet) -> Statement {
     let mut installed = Statement::default();
-    installer(cluster).footprint(&mut footprint::Footprint { cluster, hosts, installed: &mut installed });
+    let belongs_on = |cluster: &Cluster, host: &Host| cluster.balancer.belongs_on(cluster, host);
+    installer(cluster).footprint(&mut Footprint { cluster, hosts, belongs_on, installed: &mut installed });
+    if let Some(local) = cluster.local_proxy().filter(|_| cluster.has_proxy_beside) {
+        let belongs_on = |cluster: &Cluster, host: &Host| cluster.gets_proxy_beside(host);
+        local.footprint(&mut Footprint { cluster, hosts, belongs_on, installed: &mut installed });
+    }
     installed
 }
 

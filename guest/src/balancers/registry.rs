@@ -60,7 +60,7 @@ macro_rules! balancers {
             $(if let Some(balancer) = cluster.settings::<$settings>() {
                 return balancer;
             })+
-            &external::External {}
+            external::UNSTATED
         }
 
         /// The fields of every type, so that one rule fits any cluster. Those of the cluster's own type have their values.
@@ -71,6 +71,7 @@ macro_rules! balancers {
             if let Some(tuning) = cluster.balancer.tuning(cluster) {
                 fields.update(&tuning.to_json());
             }
+            fields.update(&serde_json::json!({"localProxy": cluster.has_proxy_beside}));
             fields.update(&installer(cluster).in_force(cluster));
             fields
         }

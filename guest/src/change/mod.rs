@@ -34,7 +34,7 @@ pub struct ProvedPlan {
 /// The one way to a plan. Nothing, and a finding, if there is no safe one.
 pub fn plan(from: &Installed, goal: &Goal, findings: &mut Findings) -> Option<ProvedPlan> {
     // The input of a provider's balancer need name no host, and that takes none out of the cluster.
-    let names_nobody = goal.installed.cluster.front().is_some() && goal.installed.cluster.hosts().is_empty();
+    let names_nobody = goal.installed.cluster.is_off_hosts() && goal.installed.cluster.hosts().is_empty();
     if names_nobody && goal.absent.is_empty() && !from.cluster.hosts().is_empty() {
         let installed = with_members_of(from, goal.installed);
         return plan(from, &Goal { installed: &installed, absent: HostSet::default(), ..*goal }, findings);

@@ -1,4 +1,4 @@
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv6Addr};
 
 use super::{Asset, CloudInit, Decode, Distribution, record, without_secrets};
 use crate::findings::Findings;
@@ -59,6 +59,8 @@ record! {
         "domain" domain: Domain,
         /// The virtual address (VIP), or the address of a balancer outside the cluster.
         "address" address: IpAddr,
+        /// The same in IPv6, beside an `address` in IPv4. One host holds both VIPs. The nodes use `address`.
+        "address6" address6: Ipv6Addr,
         /// Whether the network brings `address` to whichever host holds it, as a provider's floating address that you
         /// have arranged to follow. It then need not be in the hosts' subnet. Default: false.
         "floating" floating: bool,

@@ -26,7 +26,7 @@ pub use host::{Host, Role, State, is_server};
 pub use login::Ssh;
 pub use observed::{Observed, Probe};
 pub use policy::{CustomRule, Level, Policy, RuleSubject};
-pub use proxy::{HealthCheck, Timeouts};
+pub use proxy::{HealthCheck, Listener, LocalProxySettings, Proxy, ProxyProtocol, Timeouts};
 pub use view::View;
 
 record! {

@@ -56,28 +56,25 @@ impl Holdings {
     }
 
     fn add_stated(&mut self, cluster: &Cluster, tree: &Node) {
-        let (balancer, span) = (cluster.balancer, |path| span_of(tree, path));
-        if let Some(address) =
-            cluster.endpoint.address.filter(|ip| balancer.entry() != Entry::LocalProxy && !ip.is_loopback())
-        {
+        let (balancer, span) = (cluster.balancer, |path: &str| span_of(tree, path));
+        let is_shared = balancer.entry() != Entry::LocalProxy;
+        for (address, path) in cluster.endpoint.addresses().filter(|(ip, _)| is_shared && !ip.is_loopback()) {
             let port = (balancer.entry() != Entry::Vip).then_some(cluster.endpoint.port);
-            self.endpoints.push(Endpoint { address, port, span: span("cluster.endpoint.address") });
+            self.endpoints.push(Endpoint { address, port, span: span(path) });
         }
         let is_multicast = balancer.vip_protocol() == Some(VipProtocol::Vrrp { is_unicast: false });
         if let Some((keepalived, vip)) = cluster.settings::<Keepalived>().zip(cluster.vip()).filter(|_| is_multicast) {
             let (router_id, subnet) = (keepalived.router_id(vip), subnet_of(vip, cluster));
             self.elections.push(Election { router_id, vip, subnet, span: span("cluster.balancer.routerId") });
         }
-        let place = |at| span(if at == 0 { "cluster.balancer.nodePort" } else { "cluster.balancer.workerPorts" });
-        self.node_ports =
-            balancer.node_ports(cluster).into_iter().enumerate().map(|(at, ports)| (ports, place(at))).collect();
+        self.node_ports = balancer.node_ports(cluster).into_iter().map(|(ports, path)| (ports, span(&path))).collect();
         self.outside_name = balancer.outside_name(cluster).map(|(name, path)| (name, span(path)));
     }
 
     fn add_running(&mut self, cluster: &Cluster, running: &Subject) {
         let instances = || running.instances.iter().chain(&running.other_instances);
         let of_keepalived = instances().flat_map(|instance| &instance.vips).map(|vip| (vip.address.ip, vip.span));
-        let of_pods = running.kube_vips().filter_map(|pod| pod.placed_vip());
+        let of_pods = running.kube_vips().flat_map(|pod| pod.placed_vips());
         self.endpoints.extend(of_keepalived.chain(of_pods).map(|(address, span)| Endpoint {
             address,
             port: None,

@@ -3,8 +3,8 @@
 use std::any::Any;
 use std::net::IpAddr;
 
-use super::{Cluster, Host, Proxy, State, Tuning};
-use crate::document::Document;
+use super::{Cluster, Host, Local, State, Tuning};
+use crate::document::{Document, Listener};
 use crate::values::{Bounded, Port, PortRange, choice};
 
 /// One type of balancer, as the rules see it. Every method must cope with a cluster that breaks the rules.
@@ -40,17 +40,33 @@ pub trait Balancer: Any {
         None
     }
 
-    fn failover(&self, cluster: &Cluster) -> Option<Failover> {
-        let tuning = self.tuning(cluster)?;
-        Some(match tuning.program {
-            Proxy::Haproxy => Failover::Probes { seconds: tuning.detection_seconds() },
-            Proxy::Nginx => Failover::NoProbes,
-        })
+    /// The proxy that its settings give each node.
+    fn local_proxy(&self) -> Option<Local<'_>> {
+        None
     }
 
-    /// The path that its health checks ask the API servers for, if the user has chosen it.
-    fn checked_path<'c>(&'c self, cluster: &'c Cluster) -> Option<&'c str> {
-        self.tuning(cluster)?.path.map(|path| &**path)
+    /// The further ports of its haproxy.
+    fn listeners(&self) -> &[Listener] {
+        &[]
+    }
+
+    fn metrics_port(&self, cluster: &Cluster) -> Option<Port> {
+        self.tuning(cluster)?.metrics_port
+    }
+
+    /// The routers that it announces the VIP to.
+    fn routers(&self) -> Vec<IpAddr> {
+        Vec::new()
+    }
+
+    /// How it deals with a failure, if not by a proxy.
+    fn failover(&self, _: &Cluster) -> Option<Failover> {
+        None
+    }
+
+    /// The path that it asks the API servers for, if not by a proxy, and if the user has chosen it.
+    fn checked_path<'c>(&'c self, _: &'c Cluster) -> Option<&'c str> {
+        None
     }
 
     /// Whether its settings show that the API servers were set up to refuse anonymous requests.
@@ -62,8 +78,8 @@ pub trait Balancer: Any {
         None
     }
 
-    /// The ports that it takes on a management cluster's nodes.
-    fn node_ports(&self, _: &Cluster) -> Vec<PortRange> {
+    /// The ports that it takes on a management cluster's nodes, each with the field that sets it.
+    fn node_ports(&self, _: &Cluster) -> Vec<(PortRange, String)> {
         Vec::new()
     }
 
@@ -134,18 +150,20 @@ pub struct Ports {
 
 /// A port that a balancer opens on a host.
 pub struct OpenPort {
-    pub what: &'static str,
+    pub what: String,
     pub port: Port,
     /// The field that sets it.
-    pub path: &'static str,
+    pub path: String,
+}
+
+impl OpenPort {
+    pub fn new(what: impl Into<String>, port: Port, path: impl Into<String>) -> Self {
+        Self { what: what.into(), port, path: path.into() }
+    }
 }
 
 /// How clients are moved off a server that has failed.
 pub enum Failover {
-    /// Only a failed connection shows the failure.
-    NoProbes,
-    /// A proxy's probes notice a frozen server within this time.
-    Probes { seconds: u64 },
     /// A provider's probes take a server out, and bring it back, after these times.
     ProviderProbes { out_seconds: u32, back_seconds: u32 },
     /// Another host takes the VIP when the holder's lease has run out.

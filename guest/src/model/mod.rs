@@ -2,17 +2,20 @@
 
 mod balancer;
 mod host;
+mod listener;
+mod local;
 pub mod network;
 mod tuning;
 
 use std::any::Any;
 use std::cell::OnceCell;
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 
-pub use crate::document::{Distribution, KubeProxy, Role, State};
+pub use crate::document::{Distribution, KubeProxy, Proxy, Role, State};
 pub use balancer::{API_PORT, Addressing, Balancer, Defect, Entry, Failover, OpenPort, Ports, Unstated, VipProtocol};
 pub use host::{Assignment, Host};
-pub use tuning::{OLDEST_HAPROXY, Proxy, Tuning};
+pub use local::{HEALTH_PORT, Local};
+pub use tuning::{OLDEST_HAPROXY, Probes, Tuning};
 
 use crate::document::{self, Document};
 use crate::syntax::Sources;
@@ -35,6 +38,8 @@ pub struct Cluster<'a> {
     pub hosts: Vec<Host<'a>>,
     /// Whether a host has the `balancer` role.
     pub has_balancer_hosts: bool,
+    /// Whether the nodes get a proxy of their own beside the balancer. The agents of k3s and RKE2 bring theirs.
+    pub has_proxy_beside: bool,
     /// The control-plane hosts that `observed.nodes` shows to be in the cluster.
     pub registered_servers: HostSet,
     /// Most steps are for all nodes, and share this list.
@@ -47,9 +52,21 @@ pub type StatedBalancer<'a> = (&'static str, &'a dyn Balancer);
 pub struct Endpoint<'a> {
     pub domain: Option<&'a Domain>,
     pub address: Option<IpAddr>,
+    /// A second one, in IPv6.
+    pub address6: Option<IpAddr>,
+    /// The field that sets the first.
+    pub address_path: &'static str,
     pub port: Port,
     /// Whether the network brings the address to whichever host holds it.
     pub is_floating: bool,
+}
+
+impl Endpoint<'_> {
+    /// Each with the field that sets it.
+    pub fn addresses(&self) -> impl Iterator<Item = (IpAddr, &'static str)> + Clone + use<> {
+        let both = [(self.address, self.address_path), (self.address6, "cluster.endpoint.address6")];
+        both.into_iter().filter_map(|(address, path)| Some((address?, path)))
+    }
 }
 
 impl<'a> Cluster<'a> {
@@ -111,6 +128,65 @@ impl<'a> Cluster<'a> {
         self.balancer.belongs_on(self, host) && self.balancer.stays_while(host.state)
     }
 
+    /// Whether fairlead puts anything on the hosts, and points the nodes at it.
+    pub fn is_on_hosts(&self) -> bool {
+        self.balancer.entry().is_on_hosts() || self.has_proxy_beside
+    }
+
+    /// The proxy that nodes have on their loopback.
+    pub fn local_proxy(&self) -> Option<Local<'a>> {
+        self.balancer.local_proxy().filter(|_| self.has_proxy_beside || self.balancer.entry() == Entry::LocalProxy)
+    }
+
+    /// Beside a balancer it is the API servers' port, so that a server needs no proxy, and no port of an ingress is taken.
+    pub fn local_port(&self) -> Port {
+        if self.has_proxy_beside { self.api_port } else { self.endpoint.port }
+    }
+
+    /// All nodes dial one loopback port. A control-plane host needs a proxy too, unless its API server listens there.
+    pub fn needs_loopback(&self, host: &Host) -> bool {
+        let serves_itself = self.local_port() == self.api_port && host.bind_address().is_none();
+        host.is_pure_worker() || (host.is_control_plane() && !serves_itself)
+    }
+
+    /// Whether hosts with this one's roles get the pod of `localProxy`. Where the balancer has a proxy, that one serves.
+    pub fn gets_proxy_beside(&self, host: &Host) -> bool {
+        let has_proxy = || self.balancer.belongs_on(self, host) && self.balancer.tuning(self).is_some();
+        self.has_proxy_beside && self.needs_loopback(host) && !has_proxy()
+    }
+
+    /// The hosts that should run the pod of a proxy on loopback now.
+    pub fn local_placement(&self) -> impl Iterator<Item = &Host<'a>> + Clone {
+        let is_balancer = self.balancer.entry() == Entry::LocalProxy;
+        self.present()
+            .filter(move |host| if is_balancer { self.needs_loopback(host) } else { self.gets_proxy_beside(host) })
+    }
+
+    /// The balancer's own proxy, and the one beside it.
+    pub fn proxies(&self) -> impl Iterator<Item = Tuning<'a>> + use<'a> {
+        let beside = self.local_proxy().filter(|_| self.has_proxy_beside).map(|local| local.tuning);
+        self.balancer.tuning(self).into_iter().chain(beside)
+    }
+
+    /// What must be known of a host's address, for all that dials it.
+    pub fn addressing(&self, host: &Host) -> Addressing {
+        let is_listed = || self.balancer.listeners().iter().any(|listener| listener.leads_to(host));
+        match self.balancer.addressing(self, host) {
+            Addressing::Nothing if (self.has_proxy_beside && host.is_control_plane()) || is_listed() => {
+                Addressing::Static
+            }
+            addressing => addressing,
+        }
+    }
+
+    /// The ports that fairlead opens on a host. They may depend only on its roles, and on how its API server is bound.
+    pub fn open_ports(&self, host: &Host) -> Vec<OpenPort> {
+        let mut ports = if self.runs_balancer(host) { self.balancer.open_ports(self, host) } else { Vec::new() };
+        let is_beside = host.state != State::Absent && self.gets_proxy_beside(host);
+        ports.extend(self.local_proxy().filter(|_| is_beside).iter().flat_map(|local| local.open_ports(self)));
+        ports
+    }
+
     pub fn init_host(&self) -> Option<&Host<'a>> {
         self.host(self.stated.init_host.as_ref()?)
     }
@@ -126,10 +202,16 @@ impl<'a> Cluster<'a> {
         self.endpoint.address.filter(|_| self.balancer.entry() == Entry::Vip)
     }
 
+    /// That one and, in a dual-stack cluster, the second. Each comes with the field that sets it.
+    pub fn vips(&self) -> impl Iterator<Item = (IpAddr, &'static str)> + Clone + use<> {
+        let is_vip = self.balancer.entry() == Entry::Vip;
+        self.endpoint.addresses().filter(move |_| is_vip)
+    }
+
     /// Workers do not count, so that adding one changes no other host's files.
     pub fn has_ipv6(&self) -> bool {
         let addresses = self.control_planes().flat_map(Host::addresses).map(|address| address.ip);
-        addresses.chain(self.endpoint.address).any(|ip| ip.is_ipv6())
+        addresses.chain(self.endpoint.addresses().map(|(ip, _)| ip)).any(|ip| ip.is_ipv6())
     }
 
     /// The name or address that clients put in their URL.
@@ -155,8 +237,11 @@ impl<'a> Cluster<'a> {
 
     /// The names that clients dial, which the API servers' certificates must therefore carry.
     pub fn required_cert_names(&self) -> Vec<String> {
-        let address = self.balancer.address(self).map(|address| address.to_string());
-        let mut names: Vec<_> = self.endpoint.domain.map(Domain::to_string).into_iter().chain(address).collect();
+        let loopback = self.has_proxy_beside.then_some(Ipv4Addr::LOCALHOST.into());
+        let addresses = [self.balancer.address(self), self.endpoint.address6, loopback].into_iter().flatten();
+        let addresses = addresses.map(|address| address.to_string());
+        let mut names: Vec<_> = self.endpoint.domain.map(Domain::to_string).into_iter().chain(addresses).collect();
+        names.dedup();
         let dialled = self.dialled_host().filter(|dialled| !names.contains(dialled));
         names.extend(dialled);
         names

@@ -2,31 +2,48 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::document::{HealthCheck, Timeouts};
-use crate::values::{Duration, Image, Scalar, UrlPath};
+use super::OpenPort;
+use crate::document::{HealthCheck, Listener, Proxy, Timeouts};
+use crate::values::{Duration, Image, Port, Scalar, UrlPath};
 
 /// The first with `http-request return`, and with `use-server` by a variable.
 pub const OLDEST_HAPROXY: [u32; 2] = [2, 2];
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Proxy {
-    Haproxy,
-    Nginx,
+/// The probes of one question.
+#[derive(Clone, Copy)]
+pub struct Probes {
+    pub interval: Duration,
+    /// The time to the next probe once one has failed.
+    pub recheck: Duration,
+    pub timeout: Duration,
+    pub fall: u32,
+}
+
+impl Probes {
+    /// haproxy gives a handshake no longer than the interval. So six fail in 3.4 seconds, which outlasts a pause of 3,
+    /// and the first starts within half a second.
+    const QUICK: Self = Self { interval: Duration(500), recheck: Duration(80), timeout: Duration(1_000), fall: 6 };
 }
 
 #[derive(Clone, Copy)]
 pub struct Tuning<'s> {
     pub program: Proxy,
+    /// The path of the mapping that has its settings.
+    pub fields: &'static str,
+    /// Whether each node has one of its own.
+    pub is_local: bool,
     pub connect: Duration,
     pub idle: Duration,
-    pub interval: Duration,
-    pub timeout: Duration,
-    pub fall: u32,
+    pub probes: Probes,
+    /// The probes that decide whether an API server keeps its clients.
+    pub liveness: Probes,
     pub rise: u32,
     pub path: Option<&'s UrlPath>,
     pub max_connections: u32,
     /// The image that the user has chosen, if it runs in a pod.
     pub image: Option<&'s Image>,
+    pub metrics_port: Option<Port>,
+    pub listeners: &'s [Listener],
 }
 
 impl<'s> Tuning<'s> {
@@ -49,39 +66,63 @@ impl<'s> Tuning<'s> {
         max_connections: u32,
     ) -> Self {
         let (timeouts, check) = (timeouts.as_ref(), check.as_ref());
+        let stated = check.map_or((None, None, None), |check| (check.interval, check.timeout, check.fall));
+        let (interval, timeout, fall) = stated;
+        let interval = interval.unwrap_or(Duration::seconds(2));
+        let probes = Probes {
+            interval,
+            recheck: interval.min(Duration(500)),
+            timeout: timeout.unwrap_or(Duration(1_500)),
+            fall: fall.map_or(2, |fall| fall.0),
+        };
         Self {
             program,
+            fields: "cluster.balancer",
+            is_local: false,
             connect: timeouts.and_then(|timeouts| timeouts.connect).unwrap_or(Duration(1_500)),
             idle: timeouts.and_then(|timeouts| timeouts.idle).unwrap_or(Self::IDLE),
-            interval: check.and_then(|check| check.interval).unwrap_or(Duration::seconds(2)),
-            timeout: check.and_then(|check| check.timeout).unwrap_or(Duration(1_500)),
-            fall: check.and_then(|check| check.fall).map_or(2, |fall| fall.0),
+            probes,
+            // The quick times only fit together.
+            liveness: if stated == (None, None, None) { Probes::QUICK } else { probes },
             rise: check.and_then(|check| check.rise).map_or(2, |rise| rise.0),
             path: check.and_then(|check| check.path.as_ref()),
             max_connections,
             image: None,
+            metrics_port: None,
+            listeners: &[],
         }
+    }
+
+    /// The path of one of its fields.
+    pub fn field(&self, name: &str) -> String {
+        format!("{}.{name}", self.fields)
+    }
+
+    /// Those of its metrics and its listeners.
+    pub fn further_ports(&self) -> impl Iterator<Item = OpenPort> {
+        let metrics = self.metrics_port.map(|port| OpenPort::new("its metrics", port, self.field("metricsPort")));
+        let listener = |(at, listener): (usize, &Listener)| {
+            let path = self.field(&format!("listeners[{at}].port"));
+            Some(OpenPort::new(format!("the listener `{}`", listener.name()), listener.port?, path))
+        };
+        metrics.into_iter().chain(self.listeners.iter().enumerate().filter_map(listener))
     }
 
     /// In the shape of a balancer's fields.
     pub fn to_json(self) -> Json {
         let [connect, idle, interval, timeout] =
-            [self.connect, self.idle, self.interval, self.timeout].map(|time| time.to_json());
+            [self.connect, self.idle, self.probes.interval, self.probes.timeout].map(|time| time.to_json());
         json!({
             "maxConnections": self.max_connections,
             "timeouts": {"connect": connect, "idle": idle},
-            "healthCheck": {"interval": interval, "timeout": timeout, "fall": self.fall, "rise": self.rise},
+            "healthCheck": {"interval": interval, "timeout": timeout, "fall": self.probes.fall, "rise": self.rise},
         })
-    }
-
-    /// The time to the next probe once one has failed.
-    pub fn recheck(&self) -> Duration {
-        self.interval.min(Duration(500))
     }
 
     /// How long a frozen server may keep its clients.
     pub fn detection_seconds(&self) -> u64 {
-        let probe = u64::from(self.timeout.max(self.connect.min(self.interval)).0) + u64::from(self.recheck().0);
-        (u64::from(self.interval.0) + probe * u64::from(self.fall)).div_ceil(1_000)
+        let Probes { interval, recheck, timeout, fall } = self.liveness;
+        let probe = u64::from(timeout.max(self.connect.min(interval)).0) + u64::from(recheck.0);
+        (u64::from(interval.0) + probe * u64::from(fall)).div_ceil(1_000)
     }
 }

@@ -68,7 +68,8 @@ fn agent_server(files: &Files, agent: &Agent, services: &[&str]) -> Option<Strin
 /// The entries of `/etc/hosts` for `domains`, and for the names in `dials`.
 pub fn names(files: &Files, dials: &[Dial], domains: &[&str]) -> Vec<HostsEntry> {
     let dialled = dials.iter().map(|dial| split_url(&dial.url).0.to_lowercase());
-    let names = dialled.chain(domains.iter().map(|domain| domain.to_lowercase()));
+    // That entry is the system's own, whoever dials it.
+    let names = dialled.chain(domains.iter().map(|domain| domain.to_lowercase())).filter(|name| name != "localhost");
     let text = files.get("/etc/hosts").copied().unwrap_or_default();
     let entries = |name: String| {
         hosts_entries(text, &name).into_iter().map(move |address| HostsEntry { name: name.clone(), address })

@@ -22,9 +22,17 @@ pub fn significant_part(password: &str) -> &str {
     &password[..password.floor_char_boundary(AUTH_PASS_LENGTH)]
 }
 
-pub fn vrrp(router_id: u32, source: Option<IpAddr>, mut peers: Vec<IpAddr>, password: Option<&str>) -> Election {
+pub fn vrrp(
+    router_id: u32,
+    version: u32,
+    ipv6: bool,
+    source: Option<IpAddr>,
+    mut peers: Vec<IpAddr>,
+    password: Option<&str>,
+) -> Election {
     peers.sort();
-    Election::Vrrp { router_id, peers, source, password: password.map(|password| sha256(significant_part(password))) }
+    let password = password.filter(|_| version == 2).map(|password| sha256(significant_part(password)));
+    Election::Vrrp { router_id, version, ipv6, peers, source, password }
 }
 
 pub fn read<'a>(view: &View<'_, 'a>, path: &'a str, host: &str) -> Reading {
@@ -36,7 +44,7 @@ pub fn read<'a>(view: &View<'_, 'a>, path: &'a str, host: &str) -> Reading {
     let mut reading = Reading { claims: Vec::new(), scripts: scripts.collect(), is_partial: config.is_partial };
     for instance in blocks("vrrp_instance") {
         let lists = instance.all("virtual_ipaddress").chain(instance.all("virtual_ipaddress_excluded"));
-        let election = election(instance);
+        let election = election(&config.directives, instance);
         for line in lists.flat_map(|list| &list.block) {
             match HostAddress::parse(line.name()).zip(election.clone()) {
                 Some((address, election)) => reading.claims.push(Claim {
@@ -58,12 +66,19 @@ fn setting<'d>(block: &'d Directive, name: &str) -> Option<&'d str> {
     block.last(name)?.word(1)
 }
 
-fn election(instance: &Directive) -> Option<Election> {
+/// That of an instance of this config.
+pub fn election(config: &[Directive], instance: &Directive) -> Option<Election> {
     /// keepalived sends a packet to each, every second.
     const MOST_PEERS: usize = 256;
     let peers = instance.all("unicast_peer").flat_map(|list| &list.block).flat_map(|line| &line.words);
     let peers = peers.filter_map(|word| IpAddr::parse(&word.text)).take(MOST_PEERS).collect();
     let password = instance.all("authentication").find_map(|block| setting(block, "auth_pass"));
     let source = setting(instance, "unicast_src_ip").and_then(IpAddr::parse);
-    Some(vrrp(setting(instance, "virtual_router_id")?.parse().ok()?, source, peers, password))
+    let first =
+        instance.all("virtual_ipaddress").flat_map(|list| &list.block).find_map(|it| HostAddress::parse(it.name()));
+    let ipv6 = first.is_some_and(|address| address.ip.is_ipv6());
+    let globals = config.iter().filter(|block| block.name() == "global_defs");
+    let stated = setting(instance, "version").or(globals.rev().find_map(|block| setting(block, "vrrp_version")));
+    let version = if ipv6 || stated == Some("3") { 3 } else { 2 };
+    Some(vrrp(setting(instance, "virtual_router_id")?.parse().ok()?, version, ipv6, source, peers, password))
 }

@@ -40,9 +40,12 @@ pub fn is_true(value: &str) -> bool {
     matches!(value, "1" | "t" | "T" | "true" | "True" | "TRUE")
 }
 
-/// From the value of `prometheus_server`.
-pub fn metrics_listener(address: Option<&str>) -> Option<Listener> {
-    let (address, port) = split(address.filter(|address| !address.is_empty()).unwrap_or(":2112"));
+/// Where its exporter listens unless it is told otherwise.
+pub const METRICS_ADDRESS: &str = ":2112";
+
+/// From the value of `prometheus_server`, or of its flag.
+pub fn metrics_listener(address: &str) -> Option<Listener> {
+    let (address, port) = split(address);
     Some(Listener::new(Port::parse(port?)?, vec![address], Vec::new()))
 }
 
@@ -52,7 +55,9 @@ pub fn of_pod(pod: &Pod, runner: Runner) -> Program {
         Some((pod.flag(flag)?, Place::default()))
     };
     program(runner, |name| {
-        pod.variables.get(name).map(|(value, place)| (&**value, place.clone())).or_else(|| flag(name))
+        // kube-vip passes over an empty variable.
+        let variable = pod.variables.get(name).filter(|(value, _)| !value.is_empty());
+        variable.map(|(value, place)| (&**value, place.clone())).or_else(|| flag(name))
     })
 }
 
@@ -68,7 +73,7 @@ pub fn program<'v>(runner: Runner, variable: impl Fn(&str) -> Option<(&'v str, P
     };
     let mut program = Program::new(NAME, runner);
     program.serves_services = is_on("svc_enable");
-    program.listeners.extend(metrics_listener(value("prometheus_server")));
+    program.listeners.extend(metrics_listener(value("prometheus_server").unwrap_or(METRICS_ADDRESS)));
     // Since v0.7 there may be an address of each family. A DNS name is looked up when kube-vip starts.
     let Some((addresses, place)) = variable("address").or_else(|| variable("vip_address")) else { return program };
     for address in addresses.split(',').map(|address| IpAddr::parse(address.trim())) {

@@ -85,6 +85,7 @@ fn members(cluster: &Node) -> Option<Members> {
             address: entrance.get("address").parsed(),
             port: entrance.get("port").parsed()?,
             url: entrance.get("url").parsed(),
+            local_proxy_port: entrance.get("localProxyPort").parsed(),
         }),
         certificate_names: all(cluster.get("certificateNames"), |name| name.parsed())?,
     })

@@ -86,9 +86,7 @@ fn mark_advice(plan: &mut ProvedPlan, from: &Installed, to: &Installed) {
     let has_scripts = plan.runs.iter().any(|run| matches!(run.kind, RunKind::Script { .. }));
     let is_all_advice = from.survey.is_none() && from.cluster.entrance.is_none() && !has_scripts;
     let (old, new) = (from.cluster.entrance.as_ref(), to.cluster.entrance.as_ref());
-    let keeps_place = old.zip(new).is_some_and(|(old, new)| {
-        old.address.is_some() && (old.kind, old.address, old.port) == (new.kind, new.address, new.port)
-    });
+    let keeps_place = old.zip(new).is_some_and(|(old, new)| old.address.is_some() && old.is_same_place(new));
     let spares_outside = to.cluster.front().is_none() && (keeps_place || from.dial(Client::Outside).is_none());
     for run in &mut plan.runs {
         let RunKind::Manual { task, is_advice, .. } = &mut run.kind else { continue };

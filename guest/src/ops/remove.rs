@@ -12,7 +12,8 @@ use crate::report::{Outcome, Work};
 use crate::request::{Input, Op, Options};
 use crate::response::Response;
 use crate::rules::vip::missing_vip;
-use crate::state::{Installed, Members, Statement};
+use crate::state::installed::Dial;
+use crate::state::{Entrance, Installed, Members, Statement};
 use crate::syntax::Sources;
 use crate::values::HostSet;
 
@@ -35,7 +36,17 @@ const UNUSED: &[&str] = &[
 ];
 const UNUSED_OF_HOSTS: &[&str] = &["labels", "disk", "bgpRouterId"];
 /// Of a balancer's own fields, only these are used.
-const USED_OF_BALANCER: &[&str] = &["type", "configDir", "namespace", "name", "id", "dropletTag"];
+const USED_OF_BALANCER: &[&str] = &[
+    "type",
+    "configDir",
+    "namespace",
+    "name",
+    "id",
+    "dropletTag",
+    "localProxy",
+    "localProxySettings.type",
+    "localProxySettings.configDir",
+];
 
 fn is_used(path: &str) -> bool {
     let is_in = |path: &str, fields: &[&str]| {
@@ -85,7 +96,10 @@ pub fn plan(
 ) -> Option<Work> {
     let mut is_teardown = options.teardown == Some(true);
     let everywhere = departing.is_none() || is_teardown;
-    let hosts = departing.map_or_else(|| names_of(&cluster.hosts), |host| names_of(cluster.placement().chain([host])));
+    let hosts = departing.map_or_else(
+        || names_of(&cluster.hosts),
+        |host| names_of(cluster.placement().chain(cluster.local_placement()).chain([host])),
+    );
     let mut from = start::footprint(cluster, &hosts);
     from.leave_out(&cluster.document.skipped_hosts());
     let nothing = Installed { cluster: Members { entrance: None, ..from.cluster.clone() }, ..Installed::default() };
@@ -99,6 +113,9 @@ pub fn plan(
             from = Installed { objects: Vec::new(), ..start::footprint(cluster, &names_of([host])) };
             nothing
         }
+        None if cluster.balancer.entry() == Entry::External && !is_teardown => {
+            without_proxies(&from).unwrap_or(nothing)
+        }
         None => nothing,
     };
 
@@ -107,8 +124,7 @@ pub fn plan(
         .servers
         .iter()
         .any(|server| server.direct_address().is_some() && departing.is_none_or(|host| *host.name != server.host));
-    let needs_way_out =
-        if everywhere { cluster.balancer.entry().is_on_hosts() } else { cluster.balancer.entry() == Entry::LocalProxy };
+    let needs_way_out = if everywhere { cluster.is_on_hosts() } else { cluster.local_proxy().is_some() };
     let strands_clients = needs_way_out && !has_way_out && !is_teardown;
     if strands_clients {
         findings.add(stranded_clients::finding());
@@ -145,4 +161,14 @@ fn without(from: &mut Installed, hosts: &HostSet) -> Installed {
     let mut to = from.clone();
     to.leave_out(hosts);
     Statement::from(to).finish()
+}
+
+/// Somebody else's balancer stays, so the nodes go back to that. Nothing if they never left it.
+fn without_proxies(from: &Installed) -> Option<Installed> {
+    let entrance = from.cluster.entrance.clone().filter(|entrance| entrance.local_proxy_port.is_some())?;
+    let url = entrance.url.clone()?;
+    let mut to = Statement::default();
+    to.clients = from.clients.iter().map(|dial| Dial::new(dial.client, &url)).collect();
+    to.cluster = Members { entrance: Some(Entrance { local_proxy_port: None, ..entrance }), ..from.cluster.clone() };
+    Some(to.finish())
 }

@@ -103,8 +103,12 @@ fn work(cluster: &Cluster, rendering: Rendering, plan: ProvedPlan, options: &Opt
 }
 
 pub fn about_cluster(cluster: &Cluster) -> Response {
-    let endpoint =
-        Endpoint { url: cluster.url(), address: cluster.balancer.address(cluster), cert_sans: cluster.cert_names() };
+    let endpoint = Endpoint {
+        url: cluster.url(),
+        address: cluster.balancer.address(cluster),
+        address6: cluster.endpoint.address6,
+        cert_sans: cluster.cert_names(),
+    };
     let balancer = cluster.balancer_type;
     Response { balancer, endpoint: Some(endpoint), ..Response::default() }
 }

@@ -1,7 +1,8 @@
 //! Who connects to what, for hosts that draw it or probe it.
 
+use crate::document::Listener;
 use crate::model::{Cluster, Entry, Host, State};
-use crate::response::{ProbeTarget, Topology, TopologyEntry, TopologyHost};
+use crate::response::{ProbeTarget, Topology, TopologyEntry, TopologyHost, TopologyListener};
 use crate::values::socket;
 
 pub fn topology(cluster: &Cluster) -> Topology {
@@ -11,7 +12,17 @@ pub fn topology(cluster: &Cluster) -> Topology {
         state: host.state,
         backend: host.is_control_plane() && host.state == State::Active,
         runs_balancer: cluster.runs_balancer(host),
+        has_local_proxy: cluster.has_proxy_beside && host.state != State::Absent && cluster.needs_loopback(host),
         address: host.ip(),
+    };
+    let listener = |listener: &Listener| {
+        Some(TopologyListener {
+            name: listener.name(),
+            port: listener.port?,
+            target_port: listener.target_port()?,
+            addresses: listener.addresses.iter().flatten().map(ToString::to_string).collect(),
+            to: listener.role(),
+        })
     };
     Topology {
         balancer: cluster.balancer_type,
@@ -19,10 +30,14 @@ pub fn topology(cluster: &Cluster) -> Topology {
             kind: cluster.balancer.entry(),
             port: cluster.endpoint.port,
             address: cluster.balancer.address(cluster),
+            address6: cluster.endpoint.address6,
             domain: cluster.endpoint.domain.map(ToString::to_string),
         },
         api_server_port: cluster.api_port,
         hosts: cluster.hosts.iter().map(host).collect(),
+        listeners: cluster.balancer.listeners().iter().filter_map(listener).collect(),
+        local_proxy_port: cluster.has_proxy_beside.then(|| cluster.local_port()),
+        metrics_port: cluster.balancer.metrics_port(cluster),
     }
 }
 
@@ -32,8 +47,10 @@ pub fn probe_targets(cluster: &Cluster) -> Vec<ProbeTarget> {
     let target = |address, host| ProbeTarget { address, server_name: server_name.clone(), host };
     let entry = cluster.balancer.address(cluster).map(|address| address.to_string()).or(cluster.dialled_host());
     let entry = entry
+        .into_iter()
+        .chain(cluster.endpoint.address6.map(|address| address.to_string()))
         .filter(|_| cluster.balancer.entry() != Entry::LocalProxy)
         .map(|host| target(socket(host, cluster.endpoint.port), None));
     let backend = |host: &Host| Some(target(socket(host.ip()?, cluster.api_port), Some(host.name.clone())));
-    entry.into_iter().chain(cluster.control_planes().filter_map(backend)).collect()
+    entry.chain(cluster.control_planes().filter_map(backend)).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use super::Route;
 use crate::model::{Cluster, Entry, Host, KubeProxy, State, names_of};
 use crate::state::installed::{Client, Dial, HostsEntry};
 use crate::state::{ApiServer, Entrance, Fact, Members, Statement};
@@ -25,6 +26,8 @@ pub fn members(cluster: &Cluster) -> Members {
         address: cluster.balancer.address(cluster).filter(|_| kind != Entry::LocalProxy),
         port: cluster.endpoint.port,
         url: cluster.url(),
+        // Nothing is done on the hosts until a provider has assigned the address that they join through.
+        local_proxy_port: cluster.url().filter(|_| cluster.has_proxy_beside).map(|_| cluster.local_port()),
     };
     Members {
         distribution: cluster.distribution,
@@ -40,11 +43,12 @@ fn usable_address(host: &Host) -> Option<IpAddr> {
     host.address.filter(|&address| usability(address).is_ok()).map(|address| address.ip)
 }
 
-/// For a balancer on the hosts, which the nodes reach at `address`.
-pub fn on_nodes(installed: &mut Statement, cluster: &Cluster, address: IpAddr) {
-    let Some(dialled) = cluster.dialled_host() else { return };
+/// For a balancer that has a part on the hosts.
+pub fn on_nodes(installed: &mut Statement, cluster: &Cluster) {
+    let members = &installed.cluster;
+    let Some(route) = Route::of_nodes(members).filter(|_| members.is_on_hosts()) else { return };
+    let (balanced, address) = (route.node_url(members), Route::balanced(members).and_then(|route| route.address));
     let is_local = cluster.balancer.entry() == Entry::LocalProxy;
-    let balanced = node_url(cluster, dialled, cluster.endpoint.port);
     let direct = |ip: IpAddr| node_url(cluster, ip, cluster.api_port);
     let mut add = |hosts: &HostSet, url: Option<String>| {
         installed.add(hosts, Fact::Client(Dial::new(Client::Kubelet, url.unwrap_or_else(|| balanced.clone()))));
@@ -58,7 +62,9 @@ pub fn on_nodes(installed: &mut Statement, cluster: &Cluster, address: IpAddr) {
         let own = server.bind_address().or(usable_address(server).filter(|_| !is_local));
         add(&HostSet::one(server.name), own.map(direct));
     }
-    if let Some(domain) = cluster.endpoint.domain {
+    if let Some((domain, address)) =
+        cluster.endpoint.domain.zip(address).filter(|_| cluster.balancer.entry().is_on_hosts())
+    {
         installed.add(cluster.node_names(), Fact::Name(HostsEntry { name: domain.to_lowercase(), address }));
     }
 }
@@ -72,10 +78,11 @@ fn node_url(cluster: &Cluster, host: impl std::fmt::Display, port: Port) -> Stri
 pub fn of_cluster(installed: &mut Statement, cluster: &Cluster, joining_address: Option<IpAddr>) {
     let (Some(dialled), entry) = (cluster.dialled_host(), cluster.balancer.entry()) else { return };
     let (url, for_nodes) = (url(&dialled, cluster.endpoint.port), node_url(cluster, &dialled, cluster.endpoint.port));
+    let for_pods = installed.cluster.url_of_nodes().unwrap_or_else(|| url.clone());
     let users = [
-        (Client::Kubelet, &for_nodes, !entry.is_on_hosts()),
+        (Client::Kubelet, &for_nodes, !cluster.is_on_hosts()),
         // k3s and RKE2 run kube-proxy themselves, through the agent's own balancer.
-        (Client::KubeProxy, &url, cluster.is_kubeadm() && cluster.kube_proxy != KubeProxy::Disabled),
+        (Client::KubeProxy, &for_pods, cluster.is_kubeadm() && cluster.kube_proxy != KubeProxy::Disabled),
         (Client::Outside, &url, entry != Entry::LocalProxy),
     ];
     installed

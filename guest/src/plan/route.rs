@@ -23,6 +23,14 @@ impl Route {
         Some(Self { address, ..Self::to(entrance.url.as_ref()?) })
     }
 
+    /// The way of the nodes' own clients, which may have a proxy beside the balancer.
+    pub fn of_nodes(cluster: &Members) -> Option<Self> {
+        match cluster.entrance.as_ref()?.local_proxy_port {
+            Some(_) => Some(Self::to(&cluster.url_of_nodes()?)),
+            None => Self::balanced(cluster),
+        }
+    }
+
     pub fn to(url: &str) -> Self {
         let (host, port, _) = split_url(url);
         Self { host: host.into(), port, address: host.parse().ok() }

@@ -22,9 +22,16 @@ pub fn from_revision_1(tree: &mut Node) {
         ["kube-vip", "keepalived", "hosted", "digitalocean"].map(|kind| cluster.at("balancer.type").is(kind));
     if is_kube_vip {
         cluster.fill("balancer.lease.retryPeriod", word("2"));
+        if cluster.at("balancer.env.prometheus_server").is_blank() {
+            cluster.fill("balancer.metricsPort", word("2112"));
+        }
     }
     if is_keepalived {
         cluster.fill("balancer.routerId", word("51"));
+        cluster.fill("balancer.vrrpVersion", word("2"));
+    }
+    if is_keepalived || is_hosted || cluster.at("balancer.type").is("haproxy") {
+        cluster.fill("balancer.healthCheck.interval", word("2s"));
     }
     if is_hosted {
         cluster.fill("name", word("kubernetes"));

@@ -59,6 +59,14 @@ fn config_spec(cluster: &Cluster, rendering: &Rendering, secret: &mut Secret) ->
             "Use `kube-vip`, or `keepalived` on the control-plane hosts.",
         ));
     }
+    if cluster.has_proxy_beside {
+        let message = "the nodes' own proxies are on machines that a KubeadmControlPlane does not make".into();
+        return Err(refusal(
+            "cluster.balancer.localProxy",
+            message,
+            "Leave it out here, and `apply` it once the machines run.",
+        ));
+    }
     let is_own = |file: &&Artifact| {
         file.kind == Kind::File
             && file.purpose != Purpose::CertificateNames

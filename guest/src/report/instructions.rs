@@ -2,9 +2,12 @@
 
 use super::Work;
 use super::text::interruptions;
+use crate::response::{NeededPort, Opening, Party, Ports};
 use crate::state::{Run, RunKind, Step, Target, When};
+use crate::values::Port;
 use crate::words::some_of;
 
+const BEFORE: &str = "First see to the [ports](#ports). ";
 const HEAD: &str = "\
 Go from the top, and stop at the first failure.
 
@@ -17,13 +20,36 @@ Add `--check` to see what would change. A second run changes nothing. Run the ot
 
 pub fn instructions(work: &Work) -> String {
     let Work { runs, steps, .. } = work;
+    let (hint, ports) = work.ports.as_ref().map(|ports| (BEFORE, tables(ports))).unwrap_or_default();
     if runs.is_empty() {
-        return "# Run order\n\nThere is nothing to do.\n".into();
+        return format!("# Run order\n\nThere is nothing to do.\n{ports}");
     }
     let items: String = (1..).zip(runs).map(|(number, run)| item(number, run, steps)).collect();
     let gaps = interruptions(&work.interruptions);
     let gaps = if gaps.is_empty() { gaps } else { format!("```\n{}\n```\n\n", gaps.trim_end()) };
-    format!("# Run order\n\n{gaps}{HEAD}{items}")
+    format!("# Run order\n\n{gaps}{hint}{HEAD}{items}{ports}")
+}
+
+fn tables(Ports { free, open }: &Ports) -> String {
+    let range = |first: Port, last: Option<Port>| last.map_or(first.to_string(), |last| format!("{first}-{last}"));
+    let party = |party: &Party| {
+        let names = party.hosts.iter().map(|host| &**host).chain(party.others.iter().map(String::as_str));
+        names.collect::<Vec<_>>().join(", ")
+    };
+    let mut text = String::from("\n## Ports\n");
+    if !free.is_empty() {
+        text += "\nNo other program may have these:\n\n| Port | Bound to | On | Taken by |\n|---|---|---|---|\n";
+    }
+    for NeededPort { hosts, port, last_port, addresses, what } in free {
+        text +=
+            &format!("| {} | {} | {} | {what} |\n", range(*port, *last_port), addresses.join(", "), hosts.join(", "));
+    }
+    text += "\nFirewalls must let this through, beside what Kubernetes itself needs:\n\n| Traffic | From | To | For |\n|---|---|---|---|\n";
+    for Opening { port, last_port, from, to, what, .. } in open {
+        let traffic = port.map_or("VRRP, IP protocol 112".into(), |port| format!("TCP {}", range(port, *last_port)));
+        text += &format!("| {traffic} | {} | {} | {what} |\n", party(from), party(to));
+    }
+    text
 }
 
 fn item(number: u32, run: &Run, steps: &[Step]) -> String {

@@ -8,6 +8,7 @@ mod diagnostics;
 mod excerpt;
 mod instructions;
 pub mod krm;
+mod ports;
 mod text;
 mod work;
 
@@ -54,7 +55,7 @@ pub fn respond(
         }
         response.files = (options.bundle == Some(true)).then(|| bundle::files(&work));
         (response.runs, response.interruptions) = (Some(work.runs), Some(work.interruptions));
-        response.installed = work.installed;
+        (response.installed, response.ports) = (work.installed, work.ports);
         (response.artifacts, response.plan, printed) = (work.artifacts, work.steps, work.printed);
     }
     // A program that carries the plan out needs the real bytes. What is printed is for people, and for logs.

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::ports::ports;
 use crate::change::{ProvedPlan, allow_shown};
 use crate::model::Cluster;
 use crate::plan::Plan;
-use crate::response::HostScript;
+use crate::response::{HostScript, Ports};
 use crate::script::{Unnamed, script};
 use crate::state::{Artifact, Installed, Interruption, Run, RunKind, Step};
 use crate::values::{HostName, HostSet, Scalar};
@@ -16,6 +17,7 @@ pub struct Work {
     pub runs: Vec<Run>,
     pub interruptions: Vec<Interruption>,
     pub installed: Option<Installed>,
+    pub ports: Option<Ports>,
     /// What to print, for a format that takes more than the response to make.
     pub printed: Option<String>,
     outsiders: HostSet,
@@ -27,7 +29,8 @@ impl Work {
         let ProvedPlan { mut steps, runs, interruptions, outsiders } = plan;
         allow_shown(&mut steps, cluster);
         let joined_file = cluster.distribution.kubelet_kubeconfig.to_owned();
-        Self { artifacts, steps, runs, interruptions, installed, outsiders, printed: None, joined_file }
+        let ports = installed.as_ref().map(|installed| ports(cluster, installed));
+        Self { artifacts, steps, runs, interruptions, installed, ports, outsiders, printed: None, joined_file }
     }
 
     /// What decides a host's script: the indexes of its steps, and whether it is only being cleaned up.
@@ -64,6 +67,7 @@ impl Work {
         self.artifacts.retain_mut(|artifact| artifact.hosts.narrow_to(host));
         self.steps.retain_mut(|step| step.hosts.narrow_to(host));
         self.installed.iter_mut().for_each(|installed| installed.keep_only(host));
+        self.ports = None;
         self.interruptions.retain_mut(|gap| gap.hosts.is_empty() || gap.hosts.narrow_to(host));
         let steps = &self.steps;
         self.runs.retain_mut(|run| match &run.kind {

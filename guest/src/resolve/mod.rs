@@ -3,11 +3,13 @@
 mod assignment;
 mod network;
 
+use std::net::IpAddr;
+
 use crate::document::{self, Document};
 use crate::findings::Findings;
 use crate::findings::input::missing_field;
 use crate::model::{
-    Assignment, Cluster, Distribution, Endpoint, Host, KubeProxy, Role, State, StatedBalancer, Unstated,
+    Assignment, Cluster, Distribution, Endpoint, Entry, Host, KubeProxy, Role, State, StatedBalancer, Unstated,
 };
 use crate::syntax::Sources;
 
@@ -29,15 +31,20 @@ pub fn resolve<'a>(
     let endpoint = stated.endpoint.as_ref();
     let ports = balancer.ports(document, stated.api_server_port, endpoint.and_then(|endpoint| endpoint.port));
     let by_version = stated.kubernetes_version.as_ref().and_then(Distribution::of);
+    let distribution = stated.distribution.or(by_version).unwrap_or(Distribution::Kubeadm);
+    let (first, second) = endpoint.map_or((None, None), |it| (it.address, it.address6.map(IpAddr::V6)));
+    let is_only_second = first.is_none() && second.is_some();
     Cluster {
         document,
         sources,
         stated,
         name: stated.name.as_deref().unwrap_or("kubernetes"),
-        distribution: stated.distribution.or(by_version).unwrap_or(Distribution::Kubeadm),
+        distribution,
         endpoint: Endpoint {
             domain: endpoint.and_then(|endpoint| endpoint.domain.as_ref()),
-            address: endpoint.and_then(|endpoint| endpoint.address),
+            address: first.or(second),
+            address6: first.and(second),
+            address_path: if is_only_second { "cluster.endpoint.address6" } else { "cluster.endpoint.address" },
             port: ports.endpoint,
             is_floating: endpoint.is_some_and(|endpoint| endpoint.floating == Some(true)),
         },
@@ -46,6 +53,9 @@ pub fn resolve<'a>(
         balancer,
         balancer_type,
         has_balancer_hosts: hosts.iter().any(|host| host.roles.has(Role::Balancer) && host.state != State::Absent),
+        has_proxy_beside: balancer.entry() != Entry::LocalProxy
+            && balancer.local_proxy().is_some()
+            && distribution.agent.is_none(),
         hosts,
         registered_servers: Default::default(),
         node_names: Default::default(),
@@ -91,7 +101,7 @@ fn host<'a>(
         address: stated.address.or(stated.address6),
     };
     if let Some(data) = stated.network_data {
-        let vip = cluster.endpoint.as_ref().and_then(|endpoint| endpoint.address);
+        let vip = cluster.endpoint.as_ref().and_then(|it| it.address.or(it.address6.map(IpAddr::V6)));
         host.network = network::read(data.0, &host, sources, findings).map(Box::new);
         (host.assignment, host.address) = assignment::find(&host, vip);
     }

@@ -198,6 +198,9 @@ plain_data! {
     pub enum Election {
         Vrrp {
             router_id: u32,
+            /// Hosts hear each other only in one version, and one address family.
+            version: u32,
+            ipv6: bool,
             /// The addresses that it sends to. None if it uses multicast.
             peers: Vec<IpAddr>,
             /// The address that it sends from, if its config states one.
@@ -378,6 +381,17 @@ impl Listener {
         (self.port..=self.last_port.unwrap_or(self.port)).contains(&port)
     }
 
+    /// Whether only its own host can connect.
+    pub fn is_local(&self) -> bool {
+        let is_loopback = |address: &String| address.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        !self.addresses.is_empty() && self.addresses.iter().all(is_loopback)
+    }
+
+    /// Whether it sends connections to the port of this cluster's API servers.
+    pub fn serves_api(&self, cluster: &Members) -> bool {
+        self.servers.iter().any(|server| server.tag.is_some() || cluster.is_api_port(server.port.unwrap_or(self.port)))
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         self.covers(other.port) || other.covers(self.port)
     }
@@ -449,9 +463,11 @@ impl Claim {
         let reaches = |peers: &[IpAddr], host: &Option<IpAddr>| host.is_none_or(|address| peers.contains(&address));
         match (&self.election, &other.election) {
             (
-                Election::Vrrp { router_id, peers, source, password },
+                Election::Vrrp { router_id, version, ipv6, peers, source, password },
                 Election::Vrrp {
                     router_id: other_id,
+                    version: other_version,
+                    ipv6: other_ipv6,
                     peers: other_peers,
                     source: other_source,
                     password: other_password,
@@ -460,7 +476,7 @@ impl Claim {
                 let is_heard = peers.is_empty()
                     || source == other_source
                     || (reaches(peers, other_source) && reaches(other_peers, source));
-                (router_id, password) == (other_id, other_password)
+                (router_id, version, ipv6, password) == (other_id, other_version, other_ipv6, other_password)
                     && peers.is_empty() == other_peers.is_empty()
                     && is_heard
             }

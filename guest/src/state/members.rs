@@ -1,6 +1,6 @@
 //! The cluster that a balancer stands in front of.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use serde::Serialize;
 
@@ -46,6 +46,7 @@ pub struct ApiServer {
 /// Where a balancer takes connections for the API.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 pub struct Entrance {
     pub kind: Entry,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,6 +58,15 @@ pub struct Entrance {
     /// What clients dial. Absent until a provider has assigned an address.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+    /// Set if the nodes do not use it, but a proxy of their own on this port of 127.0.0.1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub local_proxy_port: Option<Port>,
+}
+
+impl Entrance {
+    pub fn is_same_place(&self, other: &Self) -> bool {
+        (self.kind, self.address, self.port) == (other.kind, other.address, other.port)
+    }
 }
 
 impl Default for Members {
@@ -100,6 +110,34 @@ impl Members {
 
     pub fn url(&self) -> Option<&str> {
         self.entrance.as_ref()?.url.as_deref()
+    }
+
+    /// What the nodes' kubelets and pods dial.
+    pub fn url_of_nodes(&self) -> Option<String> {
+        let entrance = self.entrance.as_ref()?;
+        entrance.local_proxy_port.map(|port| url(Ipv4Addr::LOCALHOST, port)).or_else(|| entrance.url.clone())
+    }
+
+    /// The loopback port on which each node has the API, if it has.
+    pub fn local_port(&self) -> Option<Port> {
+        let entrance = self.entrance.as_ref()?;
+        entrance.local_proxy_port.or((entrance.kind == Entry::LocalProxy).then_some(entrance.port))
+    }
+
+    /// Whether a balancer has a part on the hosts, so that fairlead looks after their clients.
+    pub fn is_on_hosts(&self) -> bool {
+        self.kind().is_some_and(Entry::is_on_hosts) || self.local_port().is_some()
+    }
+
+    /// Whether a balancer is there, and the hosts are left to their installer.
+    pub fn is_off_hosts(&self) -> bool {
+        self.entrance.is_some() && !self.is_on_hosts()
+    }
+
+    /// Whether the servers answer nodes on this port.
+    pub fn is_api_port(&self, port: Port) -> bool {
+        self.servers.iter().any(|server| server.port == port)
+            || self.distribution.supervisor.is_some_and(|supervisor| supervisor.port == port)
     }
 
     pub fn domain(&self) -> Option<&str> {

@@ -83,6 +83,8 @@ fn every_template_gets_the_documented_variables() {
     let contexts = CONTEXTS.take();
     for name in built_in::names() {
         let user = built_in::names().find(|user| built_in::used_by(user).any(|used| used == name));
+        // Both get the same variables, but only haproxy has listeners.
+        let user = user.or((name == "nginx.conf").then_some("haproxy.cfg"));
         let real = contexts.get(user.unwrap_or(name)).unwrap_or_else(|| panic!("no test cluster renders {name}"));
         assert_eq!(documented(TEMPLATES_PAGE, &format!("`{name}`")), leaves(real), "the variables of {name}");
     }

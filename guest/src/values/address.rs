@@ -1,7 +1,7 @@
 //! Addresses and subnets.
 
 use std::fmt;
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use ipnet::IpNet;
 use serde_json::Value as Json;
@@ -83,6 +83,20 @@ impl Scalar for IpAddr {
 
     fn parse(text: &str) -> Option<Self> {
         text.parse().ok().map(|ip: IpAddr| ip.to_canonical())
+    }
+
+    fn to_json(&self) -> Json {
+        self.to_string().into()
+    }
+}
+
+impl Scalar for Ipv6Addr {
+    fn hint(_: &str) -> String {
+        "Write an IPv6 address with no prefix length, such as `2001:db8::10`.".into()
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        if let IpAddr::V6(address) = IpAddr::parse(text)? { Some(address) } else { None }
     }
 
     fn to_json(&self) -> Json {

@@ -97,6 +97,12 @@ checked_text!(
     |text| text.parse::<IpAddr>().is_ok() || is_dns_name(text.strip_prefix("*.").unwrap_or(text))
 );
 checked_text!(
+    /// What a proxy dials.
+    ServerName,
+    "Write an address or a DNS name, with no port.",
+    |text| text.parse::<IpAddr>().is_ok() || <Domain as super::Scalar>::parse(text).is_some()
+);
+checked_text!(
     /// The name of an interface or a network, or another id.
     Identifier,
     "Write a name such as `eth0`: letters, digits and `-_.:`, with no spaces or slashes.",

@@ -204,3 +204,25 @@ fn variables_that_ansible_would_not_read_are_named() {
         );
     }
 }
+
+#[test]
+fn nodes_keep_their_proxies_beside_kube_vip_or_an_outer_balancer() {
+    let vip = "kube_vip_enabled: true, kube_vip_controlplane_enabled: true, kube_vip_arp_enabled: true, kube_vip_address: 192.0.2.10";
+    let outer = "loadbalancer_apiserver: {address: 192.0.2.10, port: 6443}";
+    for (variables, kind, has_proxies) in [
+        (vip.to_owned(), "kube-vip", true),
+        (format!("{vip}, loadbalancer_apiserver_localhost: false"), "kube-vip", false),
+        (format!("{vip}, {outer}"), "kube-vip", false),
+        (format!("{vip}, {outer}, loadbalancer_apiserver_localhost: true"), "kube-vip", true),
+        (format!("{outer}, loadbalancer_apiserver_localhost: true"), "external", true),
+        (outer.to_owned(), "external", false),
+    ] {
+        let groups =
+            "kube_control_plane: {hosts: {cp-1: {ip: 192.0.2.11}}}, kube_node: {hosts: {w-1: {ip: 192.0.2.21}}}";
+        let response =
+            import_all(&[("hosts.yaml", &format!("all: {{vars: {{{variables}}}, children: {{{groups}}}}}\n"))]);
+        let balancer = &response["document"]["cluster"]["balancer"];
+        assert_eq!((text(&balancer["type"]), balancer["localProxy"] == true), (kind, has_proxies), "{variables}");
+        assert_eq!(balancer["localProxySettings"]["configDir"] == "/etc/nginx", has_proxies, "{variables}");
+    }
+}

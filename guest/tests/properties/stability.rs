@@ -46,6 +46,8 @@ proptest! {
         address in select(&["192.0.2.199/24", "198.18.0.1", "2001:db8:9::1/64"][..]),
         interface in select(&[None, Some("ens9")][..]),
     ) {
+        // A listener's servers are in its config.
+        document["cluster"]["balancer"].as_object_mut().map(|fields| fields.remove("listeners"));
         let before = render(&document);
         let worker = json!({"name": name, "roles": ["worker"], "address": address, "interface": interface});
         let hosts = document["hosts"].as_array().into_iter().flatten().cloned().chain([worker]).collect();

@@ -4,10 +4,6 @@ use serde_json::{Value, json};
 
 use crate::*;
 
-fn side(text: &str, set: Value) -> Value {
-    json!({"sources": [{"name": "input", "text": text}], "set": set})
-}
-
 fn change(balancer: &str, set: Value) -> Value {
     call(&json!({"op": "diff", "old": side(&smallest(balancer), json!({})), "new": side(&smallest(balancer), set)}))
 }

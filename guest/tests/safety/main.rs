@@ -3,12 +3,15 @@
 mod changes;
 mod clusters;
 mod defaults;
+mod dual_stack;
 mod in_place;
 mod kube_vip;
+mod local_proxy;
 mod networks;
 mod objects;
 mod passwords;
 mod policies;
+mod ports;
 mod preconditions;
 mod provider;
 mod rancher;
@@ -62,6 +65,11 @@ fn run(op: &str, files: &[(&str, &str)], more: Value) -> Value {
 
 fn render(document: &str, set: Value) -> Value {
     run("render", &[("cluster.yaml", document)], json!({"set": set}))
+}
+
+/// One side of a `diff`.
+fn side(text: &str, set: Value) -> Value {
+    json!({"sources": [{"name": "input", "text": text}], "set": set})
 }
 
 #[track_caller]

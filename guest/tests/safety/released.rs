@@ -23,6 +23,10 @@ fn meaning(artifact: &Value) -> Vec<String> {
         "cfg-checksum",
         "stats socket",
         "minReadySeconds",
+        // kube-vip's exporter is off unless a variable turns it on, where it was on by default.
+        "args: [manager",
+        "prometheus_server",
+        "\":2112\"",
         "\"config ",
     ];
     let lines = text(&artifact["content"]).lines().map(str::trim);

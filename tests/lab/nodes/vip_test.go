@@ -11,7 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fairlead-lb/fairlead/tests/lab/internal/network"
 	"github.com/fairlead-lb/fairlead/tests/lab/internal/site"
+	"github.com/fairlead-lb/fairlead/tests/lab/internal/wait"
 )
 
 const vipCluster = "testdata/vip.yaml"
@@ -76,6 +78,14 @@ func gapWithin(limit time.Duration) promise {
 // withHandovers fails if the VIP moves more often during event.
 func (s scenario) withHandovers(most int, event func()) {
 	s.t.Helper()
+	if holders := s.holdersDuring(event); len(holders) == 0 || len(holders) > most+1 {
+		s.t.Errorf("want a holder, and at most %d handovers", most)
+	}
+}
+
+// holdersDuring gives the hosts that hold the VIP during event, in turn.
+func (s scenario) holdersDuring(event func()) []string {
+	s.t.Helper()
 	hosts, ctx := s.Hosts(), s.t.Context()
 	done, result := make(chan struct{}), make(chan []string, 1)
 	go func() {
@@ -98,7 +108,18 @@ func (s scenario) withHandovers(most int, event func()) {
 	close(done)
 	holders := <-result
 	s.t.Logf("the VIP's holders: %s", holders)
-	if len(holders) == 0 || len(holders) > most+1 {
-		s.t.Errorf("want a holder, and at most %d handovers", most)
-	}
+	return holders
+}
+
+// holder waits until exactly one host has the VIP.
+func (s scenario) holder() *network.Host {
+	s.t.Helper()
+	var holders []*network.Host
+	wait.Until(s.t, "one host holds the VIP", func() error {
+		if holders = slices.DeleteFunc(s.Hosts(), func(host *network.Host) bool { return !host.Holds(vip) }); len(holders) != 1 {
+			return fmt.Errorf("%d do", len(holders))
+		}
+		return nil
+	})
+	return holders[0]
 }

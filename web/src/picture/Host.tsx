@@ -31,6 +31,7 @@ export function Host({ host, fault, port, wire }: Props): VNode {
         </span>
       )}
       <span class="host-name">{name}</span> {state !== "active" && <span class="tag">{state}</span>}{" "}
+      {host.hasLocalProxy && <span class="tag">own proxy</span>}{" "}
       <span class="address">{address ? (port ? withPort(address, port) : address) : fault && "no address"}</span>
     </button>
   );

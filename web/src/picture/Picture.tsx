@@ -5,6 +5,7 @@ import { diagnostics, topology } from "../state/rendering";
 import { count, names, withPort } from "../ui/words";
 import { faultsOf, groupHosts } from "./groups";
 import { HostGroup } from "./HostGroup";
+import { OtherPorts } from "./OtherPorts";
 import { Wires } from "./Wires";
 
 const ENTRY_TITLES = {
@@ -36,7 +37,7 @@ function Entry({ of, balancers }: { of: Topology; balancers: TopologyHost[] }): 
   const runners = of.hosts
     .filter(({ runsBalancer, state }) => runsBalancer && state !== "absent")
     .map(({ name }) => name);
-  const places = [entry.domain, entry.address].filter((place) => typeof place === "string");
+  const places = [entry.domain, entry.address, entry.address6].filter((place) => typeof place === "string");
   const local = entry.kind === "local-proxy";
   const where = local && runners.length > 1 ? `each of ${count(runners.length, "worker")}` : names(runners);
   return (
@@ -53,6 +54,7 @@ function Entry({ of, balancers }: { of: Topology; balancers: TopologyHost[] }): 
         {!balancer && "Choose one above."}
       </p>
       {balancers.length > 0 && <HostGroup title="Balancer hosts" hosts={balancers} faults={faults.value} rows={3} />}
+      <OtherPorts of={of} />
     </div>
   );
 }
@@ -64,15 +66,21 @@ export function Picture(): VNode {
   const { controlPlane, balancers, workers, others } = groups.value;
   // Nothing outside a worker can reach the proxy on its loopback.
   const openToAll = drawn.entry.kind !== "local-proxy";
+  const { localProxyPort } = drawn;
+  const whoElse = workers.length > 0 ? "and other clients, such as kubectl" : "nodes, kubectl and others";
   return (
     <div class="picture">
       <div class="flow">
         <div class="box clients" role="group" aria-label="Clients" data-wire-out="live">
           {workers.length === 0 && openToAll ? <h3>Clients</h3> : <Heading title="Workers" hosts={workers} />}
           <HostGroup title="Workers" hosts={workers} faults={faults.value} rows={4} />
-          {openToAll && (
-            <p>{workers.length > 0 ? "and other clients, such as kubectl" : "nodes, kubectl and others"}</p>
+          {localProxyPort && (
+            <p>
+              Each node reaches the control plane by itself, at{" "}
+              <span class="address">{withPort("127.0.0.1", localProxyPort)}</span>.
+            </p>
           )}
+          {openToAll && <p>{localProxyPort ? "People and joining hosts use the balancer." : whoElse}</p>}
         </div>
         <Entry of={drawn} balancers={balancers} />
         <div class="box backends" role="group" aria-label="Control plane">

@@ -40,8 +40,8 @@ async function overridesFor(type: string): Promise<Overrides> {
   const set = { [TYPE]: type };
   const { topology } = await call({ op: "check", topology: true, sources, set });
   if (!topology) return set;
-  const { kind, address } = topology.entry;
-  if (kind === "local-proxy" && address) return { ...set, [ADDRESS]: null };
+  const { kind, address, address6 } = topology.entry;
+  if (kind === "local-proxy" && address) return { ...set, [ADDRESS]: null, ...(address6 && { [`${ADDRESS}6`]: null }) };
   if (kind === "vip" && !address) return { ...set, [ADDRESS]: standInAddress(topology) };
   return set;
 }

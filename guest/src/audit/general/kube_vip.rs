@@ -28,7 +28,8 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
         found.extend(address(pod).into_iter().chain(prefix(pod)).chain(lease(pod)).chain(mode(pod)));
         let usage = Usage {
             is_bgp: pod.is_on("bgp_enable") && pod.is_on("vip_leaderelection"),
-            is_ipv6: pod.vip().is_some_and(|vip| vip.is_ipv6()),
+            is_ipv6: pod.vips().any(|vip| vip.is_ipv6()),
+            has_two_vips: pod.vips().count() > 1,
             balances: pod.is_on("lb_enable"),
             dials_by_kubeconfig: pod.kubeconfig.is_some() && pod.get("kubernetes_addr").is_none(),
         };

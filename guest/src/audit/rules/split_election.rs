@@ -8,7 +8,7 @@ use crate::syntax::configs::Directive;
 pub static RULE: Rule = Rule {
     code: "split-election",
     severity: RuleSeverity::Error,
-    finds: "Two hosts' `keepalived.conf` that hold the same VIP with different router ids, passwords or \
+    finds: "Two hosts' `keepalived.conf` that hold the same VIP with different router ids, versions, passwords or \
         advertisement intervals.",
     breaks: "Each host ignores the other's advertisements, so both hold the VIP at once.",
     example: manifest(
@@ -36,7 +36,7 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
 }
 
 /// What all hosts must agree on: each setting's name, its line, and its value if that is known and counts.
-fn terms<'r>(instance: &Instance<'r>) -> [(&'static str, Option<&'r Directive<'r>>, Option<String>); 3] {
+fn terms<'r>(instance: &Instance<'r>) -> [(&'static str, Option<&'r Directive<'r>>, Option<String>); 4] {
     let globals = instance.config.all("global_defs").filter_map(|block| block.last("vrrp_version"));
     let version = instance.block.all("version").chain(globals).next().and_then(|line| line.word(1));
     // Version 3 has no password, and adopts the holder's interval.
@@ -46,6 +46,7 @@ fn terms<'r>(instance: &Instance<'r>) -> [(&'static str, Option<&'r Directive<'r
     let line = |name| instance.block.last(name);
     [
         ("virtual_router_id", line("virtual_router_id"), instance.number("virtual_router_id").map(|id| id.to_string())),
+        ("version", line("version"), (!instance.config.is_incomplete()).then(|| is_version_2.to_string())),
         ("auth_pass", instance.auth_pass(), (counts && !password.starts_with('$')).then(|| password.into())),
         ("advert_int", line("advert_int"), counts.then(|| instance.advert_seconds().to_string())),
     ]

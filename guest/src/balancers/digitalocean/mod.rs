@@ -21,7 +21,7 @@ use super::installer::Installer;
 use crate::document::Document;
 use crate::findings::Findings;
 use crate::job::Job;
-use crate::model::{Addressing, Balancer, Cluster, Entry, Failover, Host, Ports};
+use crate::model::{Addressing, Balancer, Cluster, Entry, Failover, Host, Local, Ports};
 use crate::rules::RuleSet;
 use crate::secrets::passwords;
 use crate::state::installed::{Listener, OwnedObject, Server};
@@ -40,6 +40,10 @@ const WHY_LIST: &str = "Only the account's listing tells whether the balancer is
 impl Balancer for DigitalOcean {
     fn entry(&self) -> Entry {
         Entry::Provider
+    }
+
+    fn local_proxy(&self) -> Option<Local<'_>> {
+        Local::beside(self.local_proxy, &self.local_proxy_settings)
     }
 
     fn ports(&self, document: &Document, api: Option<Port>, endpoint: Option<Port>) -> Ports {

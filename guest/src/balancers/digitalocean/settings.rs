@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::document::record;
+use crate::document::{LocalProxySettings, record};
 use crate::spelling::spelled_with;
 use crate::values::{Bounded, Duration, Port, Scalar, Subnet, UrlPath, checked_text, choice, schema_type};
 
@@ -30,6 +30,10 @@ record! {
         "healthCheck" health_check: DropletCheck,
         /// Fields without which no balancer is made. `import` lists what a kops file asks for and cannot tell.
         "requiredToCreate" required_to_create: Vec<Requirement>,
+        /// Give each node a proxy of its own, so that this balancer serves only people and joining hosts. Default: whether
+        /// there are `localProxySettings`.
+        "localProxy" local_proxy: bool,
+        "localProxySettings" local_proxy_settings: LocalProxySettings,
     }
 }
 

@@ -10,19 +10,18 @@ use serde_json::{Value as Json, json};
 
 use super::footprint::Footprint;
 use super::installer::Installer;
-use super::proxy::config::{self, Config, Route, Site};
-use crate::document::Document;
+use super::proxy::config::{self, Config, Site};
+use super::proxy::route::Route;
+use crate::document::{self, Document};
 use crate::findings::Findings;
 use crate::job::Job;
-use crate::model::{API_PORT, Addressing, Balancer, Cluster, Entry, Host, Ports, Role, Tuning};
+use crate::model::{API_PORT, Addressing, Balancer, Cluster, Entry, HEALTH_PORT, Host, Local, Ports, Role, Tuning};
 use crate::rules::RuleSet;
 use crate::secrets::passwords;
 use crate::state::installed::{Listener, OwnedObject};
 use crate::state::{Action, Artifact, ObjectRef, Phase, Purpose, Step, Target, sha256};
 use crate::values::{Bounded, HostSet, Port, PortRange};
-use settings::{API_PREFIX, WORKERS_PREFIX, Workload};
-
-const API_LISTEN_PORT: Port = Bounded(6443);
+use settings::{API_LISTEN_PORT, API_PREFIX, WORKERS_PREFIX, Workload};
 
 impl Balancer for Hosted {
     fn entry(&self) -> Entry {
@@ -40,9 +39,22 @@ impl Balancer for Hosted {
         if is_backend { Addressing::FromNetworkData } else { Addressing::Nothing }
     }
 
-    fn node_ports(&self, cluster: &Cluster) -> Vec<PortRange> {
-        let api = self.node_port.unwrap_or(cluster.endpoint.port);
-        [PortRange { first: api, last: api }].into_iter().chain(self.worker_ports.iter().flatten().copied()).collect()
+    fn node_ports(&self, cluster: &Cluster) -> Vec<(PortRange, String)> {
+        let one = |port| PortRange { first: port, last: port };
+        let api = (one(self.node_port.unwrap_or(cluster.endpoint.port)), "nodePort".into());
+        let of_workers = self.worker_ports.iter().flatten().map(|range| (*range, "workerPorts".into()));
+        let of_listeners = self.listeners().iter().enumerate();
+        let of_listeners = of_listeners.filter_map(|(at, it)| Some((one(it.port?), format!("listeners[{at}].port"))));
+        let ports = [api].into_iter().chain(of_workers).chain(of_listeners);
+        ports.map(|(ports, field): (_, String)| (ports, format!("cluster.balancer.{field}"))).collect()
+    }
+
+    fn local_proxy(&self) -> Option<Local<'_>> {
+        Local::beside(self.local_proxy, &self.local_proxy_settings)
+    }
+
+    fn listeners(&self) -> &[document::Listener] {
+        self.listeners.as_deref().unwrap_or_default()
     }
 
     fn outside_name(&self, cluster: &Cluster) -> Option<(String, &'static str)> {
@@ -68,10 +80,11 @@ impl Installer for Hosted {
         let mut wanted =
             self.deploy(job, "api", API_PREFIX, &[api], &[self.node_port.unwrap_or(cluster.endpoint.port)]);
 
-        let ports: Vec<_> = self.worker_ports().collect();
-        if !ports.is_empty() {
-            let workers: Vec<_> = cluster.present().filter(|host| host.roles.has(Role::Worker)).collect();
-            let routes: Vec<_> = ports.iter().map(|&port| Route::same_port(port, workers.clone())).collect();
+        // They get an haproxy of their own, so that a new worker cuts no connection to the API.
+        let mut routes: Vec<_> = self.worker_ports().map(|port| Route::to_workers(cluster, port)).collect();
+        routes.extend(Route::listeners(cluster, &self.haproxy(cluster)));
+        if !routes.is_empty() {
+            let ports: Vec<_> = routes.iter().map(|route| route.port).collect();
             wanted.extend(self.deploy(job, "workers", WORKERS_PREFIX, &routes, &ports));
         }
         let objects = self.possible_objects(cluster).into_iter().filter(|object| !wanted.contains(object)).collect();
@@ -121,13 +134,17 @@ impl Hosted {
     fn deploy(&self, job: &mut Job, part: &str, prefix: &str, routes: &[Route], node_ports: &[Port]) -> Vec<ObjectRef> {
         let (cluster, tuning) = (job.cluster, self.haproxy(job.cluster));
         let name = format!("{prefix}{}", cluster.name);
-        let health_port =
-            (8081..).map(Bounded).find(|port| routes.iter().all(|route| route.port != *port)).unwrap_or(Bounded(8081));
+        let is_free = |port: &Port| routes.iter().all(|route| route.port != *port) && self.metrics_port != Some(*port);
+        let health_port = (HEALTH_PORT.0..).map(Bounded).find(is_free).unwrap_or(HEALTH_PORT);
         let Config { text: config, listeners, .. } = config::render(job, &tuning, Site::Hosted, routes, health_port);
         let exposed = listeners.into_iter().zip(node_ports);
         job.installed.listeners.extend(exposed.map(|(inner, &port)| Listener::new(port, Vec::new(), inner.servers)));
         let workload = self.workload();
-        let port = |(route, node_port): (&Route, &Port)| json!({"name": route.name, "port": route.port, "nodePort": node_port});
+        let port = |(route, node_port): (&Route, &Port)| {
+            // A listener's own name may be too long for a container's port.
+            let name = if part == "api" { route.name.clone() } else { format!("port-{}", route.port) };
+            json!({"name": name, "port": route.port, "nodePort": node_port})
+        };
         let has_password = job.has_password(&config);
         let mut context = json!({
             "name": name,
@@ -142,6 +159,7 @@ impl Hosted {
             "nodeSelector": self.node_selector(),
             "resources": self.resources(),
             "healthPort": health_port,
+            "metricsPort": self.metrics_port,
             "dualStack": cluster.has_ipv6(),
             "ports": routes.iter().zip(node_ports).map(port).collect::<Vec<_>>(),
         });
@@ -188,8 +206,9 @@ impl Hosted {
         let templates = || cluster.document.templates.iter().flatten().map(|(_, text)| text.0);
         let labels =
             templates().take(1).flat_map(|_| &cluster.hosts).flat_map(|host| host.stated.labels.iter().flatten());
-        let path = self.haproxy(cluster).path.map(|path| &**path);
-        templates().chain(labels.map(|(_, text)| &**text)).chain(path).any(passwords::any_in)
+        let of_listeners = self.listeners().iter().filter_map(|it| it.health_check.as_ref()?.path.as_ref());
+        let paths = self.haproxy(cluster).path.into_iter().chain(of_listeners).map(|path| &**path);
+        templates().chain(labels.map(|(_, text)| &**text)).chain(paths).any(passwords::any_in)
     }
 
     fn possible_objects(&self, cluster: &Cluster) -> Vec<ObjectRef> {

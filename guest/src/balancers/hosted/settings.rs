@@ -2,13 +2,15 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 
-use crate::document::{HealthCheck, Timeouts, record};
-use crate::model::{Cluster, Proxy, Tuning};
+use crate::document::{HealthCheck, Listener, LocalProxySettings, Timeouts, record};
+use crate::model::{Balancer, Cluster, Proxy, Tuning};
 use crate::values::{Bounded, DnsLabel, Image, LabelKey, LabelValue, Port, PortRange, Quantity, choice};
 
 /// The longest of the prefixes of its objects' names.
 pub const WORKERS_PREFIX: &str = "fairlead-workers-";
 pub const API_PREFIX: &str = "fairlead-api-";
+/// The API's port in the pod.
+pub const API_LISTEN_PORT: Port = Bounded(6443);
 
 record! {
     /// haproxy in a management cluster, behind a NodePort Service.
@@ -31,6 +33,14 @@ record! {
         "maxConnections" max_connections: Bounded<16, 1_000_000>,
         "timeouts" timeouts: Timeouts,
         "healthCheck" health_check: HealthCheck,
+        /// Further TCP ports, such as those of an ingress.
+        "listeners" listeners: Vec<Listener>,
+        /// The port of haproxy's Prometheus exporter in each pod. It gets no node port. Default: none.
+        "metricsPort" metrics_port: Port,
+        /// Give each node a proxy of its own, so that this balancer serves only people and joining hosts. Default: whether
+        /// there are `localProxySettings`.
+        "localProxy" local_proxy: bool,
+        "localProxySettings" local_proxy_settings: LocalProxySettings,
     }
 }
 
@@ -84,6 +94,8 @@ impl Hosted {
             self.max_connections.map_or_else(|| Tuning::shared_connections(cluster.node_names().len()), |most| most.0);
         Tuning {
             image: self.image.as_ref(),
+            metrics_port: self.metrics_port,
+            listeners: self.listeners(),
             ..Tuning::new(Proxy::Haproxy, &self.timeouts, &self.health_check, connections)
         }
     }

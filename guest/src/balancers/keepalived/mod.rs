@@ -11,13 +11,16 @@ use serde_json::{Value as Json, json};
 
 use super::footprint::Footprint;
 use super::installer::Installer;
-use super::proxy::config::{self, Route, Site};
-use super::vip::{interfaces_exist, vip_is_free};
+use super::proxy::config::{self, Site};
+use super::proxy::route::Route;
+use super::vip::{interfaces_exist, vips_are_free};
+use crate::document::Listener;
 use crate::findings::input::limit_exceeded;
 use crate::job::{Job, group_hosts};
 use crate::limits;
 use crate::model::{
-    Addressing, Balancer, Cluster, Entry, Host, OLDEST_HAPROXY, OpenPort, Role, State, Tuning, VipProtocol, names_of,
+    Addressing, Balancer, Cluster, Entry, Host, Local, OLDEST_HAPROXY, OpenPort, Role, State, Tuning, VipProtocol,
+    names_of,
 };
 use crate::observe::keepalived::{significant_part, vrrp};
 use crate::observe::{HAPROXY_CONFIG, KEEPALIVED_CONFIG};
@@ -47,25 +50,25 @@ impl Balancer for Keepalived {
     }
 
     fn open_ports(&self, cluster: &Cluster, host: &Host) -> Vec<OpenPort> {
-        let mut listeners = vec![
-            OpenPort { what: "haproxy", port: cluster.endpoint.port, path: "cluster.endpoint.port" },
-            OpenPort {
-                what: "haproxy's health endpoint",
-                port: self.health_port(),
-                path: "cluster.balancer.healthPort",
-            },
+        const ENDPOINT: &str = "cluster.endpoint.port";
+        let supervisor = cluster.distribution.supervisor.filter(|_| !host.is_control_plane());
+        let ports = [
+            ("haproxy", Some(cluster.endpoint.port), ENDPOINT),
+            ("haproxy's health endpoint", Some(self.health_port()), "cluster.balancer.healthPort"),
+            ("the balanced supervisor", supervisor.map(|supervisor| supervisor.port), ENDPOINT),
+            ("the API for agents", port_for_agents(cluster, host), ENDPOINT),
+            ("the node's own proxy", port_for_node(cluster, host), "cluster.apiServerPort"),
         ];
-        if let Some(supervisor) = cluster.distribution.supervisor.filter(|_| !host.is_control_plane()) {
-            listeners.push(OpenPort {
-                what: "the balanced supervisor",
-                port: supervisor.port,
-                path: "cluster.endpoint.port",
-            });
-        }
-        if let Some(port) = port_for_agents(cluster, host) {
-            listeners.push(OpenPort { what: "the API for agents", port, path: "cluster.endpoint.port" });
-        }
-        listeners
+        let ports = ports.into_iter().filter_map(|(what, port, path)| Some(OpenPort::new(what, port?, path)));
+        ports.chain(self.haproxy(cluster).further_ports()).collect()
+    }
+
+    fn local_proxy(&self) -> Option<Local<'_>> {
+        Local::beside(self.local_proxy, &self.local_proxy_settings)
+    }
+
+    fn listeners(&self) -> &[Listener] {
+        self.listeners.as_deref().unwrap_or_default()
     }
 
     fn vip_protocol(&self) -> Option<VipProtocol> {
@@ -91,7 +94,7 @@ impl Installer for Keepalived {
 
         let packages = ["haproxy", "keepalived", "curl"].map(String::from).into();
         let mut steps = interfaces_exist(cluster);
-        steps.extend(vip_is_free(cluster, vip, KEEPALIVED_CONFIG));
+        steps.extend(vips_are_free(cluster, KEEPALIVED_CONFIG));
         let [major, minor] = OLDEST_HAPROXY;
         let is_recent = Action::CheckPackage { package: "haproxy".into(), minimum_version: format!("{major}.{minor}") };
         let may_connect = Action::CheckSelinux { boolean: "haproxy_connect_any".into() };
@@ -128,12 +131,15 @@ impl Installer for Keepalived {
         let start = job.plan.steps.len();
         steps.into_iter().for_each(|step| job.plan.add(step));
         job.plan.roll_since(start, VIP_GROUP);
-        job.point_clients_at(vip);
     }
 
     fn in_force(&self, cluster: &Cluster) -> Json {
-        let router_id = cluster.vip().map(|vip| self.router_id(vip));
-        json!({"routerId": router_id, "unicast": self.unicast == Some(true), "healthPort": self.health_port()})
+        json!({
+            "routerId": cluster.vip().map(|vip| self.router_id(vip)),
+            "vrrpVersion": cluster.vip().map(|vip| self.vrrp_version(vip)),
+            "unicast": self.unicast == Some(true),
+            "healthPort": self.health_port(),
+        })
     }
 
     fn footprint(&self, footprint: &mut Footprint) {
@@ -153,12 +159,14 @@ impl Installer for Keepalived {
 impl Keepalived {
     fn haproxy_steps(&self, job: &mut Job, steps: &mut Vec<Step>) {
         let (cluster, tuning) = (job.cluster, self.haproxy(job.cluster));
-        for (suffix, hosts, (has_supervisor, agents_port)) in
-            group_hosts(cluster.placement(), |host| (has_own_supervisor(cluster, host), port_for_agents(cluster, host)))
-        {
+        let differences =
+            |host| (has_own_supervisor(cluster, host), port_for_agents(cluster, host), port_for_node(cluster, host));
+        for (suffix, hosts, (has_supervisor, agents_port, node_port)) in group_hosts(cluster.placement(), differences) {
             let mut routes = vec![Route::api(cluster, &tuning, cluster.endpoint.port)];
             routes.extend(agents_port.map(|port| Route::for_agents(cluster, &tuning, port)));
+            routes.extend(node_port.map(|port| Route::for_own_node(cluster, &tuning, port)));
             routes.extend(Route::supervisor(cluster).filter(|_| !has_supervisor));
+            routes.extend(Route::listeners(cluster, &tuning));
             let rendered = config::render(job, &tuning, Site::Service, &routes, self.health_port());
             let is_running = rendered.test(self.health_port());
             let (id, are_free) = (format!("check-haproxy-ports{suffix}"), rendered.ports_are_free(Some("haproxy")));
@@ -200,7 +208,8 @@ impl Keepalived {
 
         let own_address = |host: &Host| host.ip_in_family_of(vip);
         let is_unicast = self.unicast == Some(true);
-        let password = self.auth_pass.as_ref().filter(|_| vip.is_ipv4());
+        let version = self.vrrp_version(vip);
+        let password = self.auth_pass.as_ref().filter(|_| version == 2);
         let password = password.map(|password| significant_part(password.reveal()));
         let differences = |host: &Host| {
             (host.device().map(str::to_owned), host.state == State::Draining, own_address(host).filter(|_| is_unicast))
@@ -212,15 +221,19 @@ impl Keepalived {
                 "interface": interface,
                 "routerId": self.router_id(vip),
                 "priority": if is_draining { 50 } else { 100 },
+                "version": version,
                 "address": ipnet::IpNet::from(vip).to_string(),
+                "address6": cluster.endpoint.address6.map(|vip| ipnet::IpNet::from(vip).to_string()),
                 "source": source,
                 "peers": peers,
                 "authPass": password,
                 "checkScript": CHECK_SCRIPT,
             });
             let text = job.text("keepalived.conf", context);
-            let election = vrrp(self.router_id(vip), source.filter(|_| !peers.is_empty()), peers, password);
-            let claims = vec![Claim { address: vip, interface, routed: false, election, place: Place::default() }];
+            let source = source.filter(|_| !peers.is_empty());
+            let election = vrrp(self.router_id(vip), version, vip.is_ipv6(), source, peers, password);
+            let claim = Claim { address: vip, interface, routed: false, election, place: Place::default() };
+            let claims = cluster.vips().map(|(address, _)| Claim { address, ..claim.clone() }).collect();
             job.installed.add(&hosts, Fact::Program(Program { claims, ..Program::service("keepalived") }));
             let config = job.file(
                 format!("keepalived-config{suffix}"),
@@ -261,6 +274,12 @@ fn has_own_supervisor(cluster: &Cluster, host: &Host) -> bool {
 fn port_for_agents(cluster: &Cluster, host: &Host) -> Option<Port> {
     let port = cluster.distribution.supervisor?.api_port;
     (!host.is_node() && cluster.endpoint.port != port).then_some(port)
+}
+
+/// With `localProxy`, a node that holds the VIP gets no second proxy: this one also serves its loopback.
+fn port_for_node(cluster: &Cluster, host: &Host) -> Option<Port> {
+    let port = cluster.local_port();
+    (cluster.has_proxy_beside && cluster.needs_loopback(host) && cluster.endpoint.port != port).then_some(port)
 }
 
 fn run_service(service: &str, suffix: &str, hosts: &HostSet, written: &[String]) -> [Step; 2] {

@@ -1,14 +1,13 @@
 //! kube-vip on k3s and RKE2, whose first server applies it from a folder.
 
 use std::collections::BTreeMap;
-use std::net::IpAddr;
 
 use serde_json::{Value as Json, json};
 
 use super::environment::{self, Environment, Setting};
 use super::settings::{Announcement, KubeVip};
 use crate::balancers::footprint::Footprint;
-use crate::balancers::vip::vip_is_free;
+use crate::balancers::vip::vips_are_free;
 use crate::document::Agent;
 use crate::job::{Job, group_hosts};
 use crate::model::{Cluster, Host, names_of};
@@ -26,13 +25,13 @@ const NAME_OF_SECRET: &str = "fairlead-kube-vip";
 const NAME_IN_KUBEKEY: &str = "kube-vip-ds";
 const DAEMON_SET_FILE: &str = "kube-vip.yaml";
 
-pub fn install(settings: &KubeVip, job: &mut Job, agent: &Agent, vip: IpAddr) {
+pub fn install(settings: &KubeVip, job: &mut Job, agent: &Agent) {
     let cluster = job.cluster;
     let first = names_of(cluster.first_server());
     let rbac = job.text("kube-vip-rbac.yaml", json!({}));
     let rbac = job.file("kube-vip-rbac", Purpose::Objects, &first, path(agent, RBAC_FILE), rbac);
 
-    let groups = daemon_sets(settings, cluster, vip);
+    let groups = daemon_sets(settings, cluster);
     let passwords = passwords(settings, &groups);
     let secret = (!passwords.is_empty()).then(|| {
         let metadata = json!({"name": NAME_OF_SECRET, "namespace": "kube-system", "labels": {MANAGED_BY: "fairlead"}});
@@ -51,6 +50,7 @@ pub fn install(settings: &KubeVip, job: &mut Job, agent: &Agent, vip: IpAddr) {
     };
     let context = json!({
         "image": settings.image(cluster),
+        "args": settings.arguments(),
         "privileged": settings.masquerades(),
         "excludedLabel": EXCLUDED_LABEL,
         // Only six digits, so that the passwords cannot be guessed from it.
@@ -67,8 +67,8 @@ pub fn install(settings: &KubeVip, job: &mut Job, agent: &Agent, vip: IpAddr) {
     let mut steps = Vec::new();
     if settings.mode() == Announcement::Arp {
         // It goes on the first server, since its file starts kube-vip on all.
-        let is_free = vip_is_free(cluster, vip, &path(agent, DAEMON_SET_FILE));
-        steps.extend(is_free.map(|step| Step { hosts: first.clone(), ..step }));
+        let are_free = vips_are_free(cluster, &path(agent, DAEMON_SET_FILE));
+        steps.extend(are_free.into_iter().map(|step| Step { hosts: first.clone(), ..step }));
     }
     let make_dir = Action::MakeDir { path: agent.auto_apply_dir.into(), mode: Mode(0o700) };
     steps.extend([
@@ -80,7 +80,7 @@ pub fn install(settings: &KubeVip, job: &mut Job, agent: &Agent, vip: IpAddr) {
     let init_host = names_of(cluster.init_host());
     steps.iter().for_each(|step| job.plan.add(step.before_joining(cluster, &init_host)));
     let are_free = Action::CheckObjectsFree {
-        objects: objects(settings, cluster, vip),
+        objects: objects(settings, cluster),
         claimed_file: path(agent, DAEMON_SET_FILE),
         kubeconfig: cluster.distribution.admin_kubeconfig.to_owned(),
     };
@@ -111,9 +111,10 @@ pub fn install(settings: &KubeVip, job: &mut Job, agent: &Agent, vip: IpAddr) {
     let placed = names_of(cluster.placement());
     for (name, hosts, environment) in &groups {
         let runner = Runner::DaemonSet { daemon_set: name.clone(), image: settings.image(cluster) };
-        job.installed.add(&hosts.intersection(&placed), Fact::Program(environment::program(environment, runner)));
+        job.installed
+            .add(&hosts.intersection(&placed), Fact::Program(environment::program(settings, environment, runner)));
     }
-    job.installed.own(Target::Cluster, objects(settings, cluster, vip));
+    job.installed.own(Target::Cluster, objects(settings, cluster));
     [rbac].into_iter().chain(secret).chain([manifest]).for_each(|file| job.own(file));
 }
 
@@ -127,10 +128,10 @@ fn passwords<'e>(settings: &KubeVip, groups: &'e [(String, HostSet, Environment)
     variables.filter_map(secret).collect()
 }
 
-fn objects(settings: &KubeVip, cluster: &Cluster, vip: IpAddr) -> Vec<ObjectRef> {
+fn objects(settings: &KubeVip, cluster: &Cluster) -> Vec<ObjectRef> {
     const RBAC: &str = "rbac.authorization.k8s.io/v1";
     let in_namespace = |version, kind, name: &str| ObjectRef::new(version, kind, Some("kube-system"), name);
-    let daemon_sets = daemon_sets(settings, cluster, vip).into_iter();
+    let daemon_sets = daemon_sets(settings, cluster).into_iter();
     let account = [
         ObjectRef::new(RBAC, "ClusterRoleBinding", None, "system:kube-vip-binding"),
         ObjectRef::new(RBAC, "ClusterRole", None, "system:kube-vip-role"),
@@ -141,9 +142,9 @@ fn objects(settings: &KubeVip, cluster: &Cluster, vip: IpAddr) -> Vec<ObjectRef>
 }
 
 /// One DaemonSet for each set of servers that need the same variables.
-fn daemon_sets(settings: &KubeVip, cluster: &Cluster, vip: IpAddr) -> Vec<(String, HostSet, Environment)> {
+fn daemon_sets(settings: &KubeVip, cluster: &Cluster) -> Vec<(String, HostSet, Environment)> {
     let environment = |host: &Host| {
-        let mut environment = environment::of_host(settings, cluster, vip, host);
+        let mut environment = environment::of_host(settings, cluster, host);
         let is_node_address = host.stated.bgp_router_id.is_none() && host.ip().is_some_and(|ip| ip.is_ipv4());
         if is_node_address && settings.variable("bgp_routerid").is_none() {
             let router_id = environment.iter_mut().filter(|(name, _)| name == "bgp_routerid");
@@ -169,6 +170,6 @@ pub fn footprint(settings: &KubeVip, agent: &Agent, footprint: &mut Footprint) {
         footprint.file(path(agent, file), Purpose::Objects);
     }
     let of_kubekey = ObjectRef::new("apps/v1", "DaemonSet", Some("kube-system"), NAME_IN_KUBEKEY);
-    let own = cluster.vip().into_iter().flat_map(|vip| objects(settings, cluster, vip));
+    let own = cluster.vip().into_iter().flat_map(|_| objects(settings, cluster));
     footprint.installed.own(Target::Cluster, own.chain([of_kubekey]));
 }

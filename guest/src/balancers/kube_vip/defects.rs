@@ -10,6 +10,7 @@ use crate::values::Version;
 pub struct Usage {
     pub is_bgp: bool,
     pub is_ipv6: bool,
+    pub has_two_vips: bool,
     /// `lb_enable`
     pub balances: bool,
     /// Whether it is a static pod with no `kubernetes_addr`.
@@ -23,7 +24,8 @@ struct Row {
     what: &'static str,
 }
 
-const DEFECTS: [Row; 5] = [
+const DEFECTS: [Row; 6] = [
+    Row { releases: [0, 0, 0]..[0, 7, 0], applies: |usage| usage.has_two_vips, what: "takes only one VIP" },
     Row {
         releases: [0, 0, 0]..[0, 6, 1],
         applies: |usage| usage.is_bgp,

@@ -18,17 +18,19 @@ pub enum Setting {
 
 pub type Environment = Vec<(String, Setting)>;
 
-pub fn of_host(settings: &KubeVip, cluster: &Cluster, vip: IpAddr, host: &Host) -> Environment {
+pub fn of_host(settings: &KubeVip, cluster: &Cluster, host: &Host) -> Environment {
     let mut environment = Environment::new();
     let mut set = |name: &str, value: &dyn ToString| environment.push((name.into(), Setting::Text(value.to_string())));
-    set("address", &vip);
+    let for_each_vip =
+        |text: fn(IpAddr) -> String| cluster.vips().map(|(vip, _)| text(vip)).collect::<Vec<_>>().join(",");
+    set("address", &for_each_vip(|vip| vip.to_string()));
     set("port", &cluster.api_port);
-    set(settings.prefix_variable(), &ipnet::IpNet::from(vip).prefix_len());
+    set(settings.prefix_variable(), &for_each_vip(|vip| ipnet::IpNet::from(vip).prefix_len().to_string()));
     set("cp_enable", &true);
     set("cp_namespace", &"kube-system");
     // With BGP too: without an election, a host whose API server is dead goes on announcing the VIP.
     set("vip_leaderelection", &true);
-    let lease = settings.lease();
+    let lease = settings.lease(cluster);
     set("vip_leaseduration", &lease.duration);
     set("vip_renewdeadline", &lease.renew_deadline);
     set("vip_retryperiod", &lease.retry_period);
@@ -48,6 +50,7 @@ pub fn of_host(settings: &KubeVip, cluster: &Cluster, vip: IpAddr, host: &Host) 
             router_id(host).inspect(|id| set("bgp_routerid", id));
         }
     }
+    settings.metrics_port.inspect(|port| set("prometheus_server", &format!(":{port}")));
     if !cluster.is_kubeadm() {
         // The Service address needs kube-proxy, and would hide that this host's own API server is down.
         set("KUBERNETES_SERVICE_HOST", &"127.0.0.1");
@@ -89,10 +92,12 @@ pub fn context(environment: &Environment) -> Json {
 }
 
 /// What kube-vip does with these variables.
-pub fn program(environment: &Environment, runner: Runner) -> Program {
+pub fn program(settings: &KubeVip, environment: &Environment, runner: Runner) -> Program {
     let value = |name: &str| match environment.iter().find(|(own, _)| own == name)? {
         (_, Setting::Text(text)) => Some((text.as_str(), Place::default())),
         (_, Setting::PodField(_)) => None,
     };
-    observe::kube_vip::program(runner, value)
+    let flag =
+        |name: &str| (name == "prometheus_server" && settings.can_close_metrics()).then(|| ("", Place::default()));
+    observe::kube_vip::program(runner, |name| value(name).or_else(|| flag(name)))
 }

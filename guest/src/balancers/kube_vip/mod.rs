@@ -9,15 +9,17 @@ mod static_pod;
 
 pub use settings::{KubeVip, LeaseSeconds};
 
+use std::net::IpAddr;
+
 use serde_json::{Value as Json, json};
 
 use super::footprint::Footprint;
 use super::installer::Installer;
 use crate::job::Job;
-use crate::model::{Balancer, Cluster, Defect, Entry, Failover, Host, OpenPort, State, VipProtocol, names_of};
+use crate::model::{Balancer, Cluster, Defect, Entry, Failover, Host, Local, OpenPort, State, VipProtocol, names_of};
 use crate::rules::RuleSet;
 use crate::state::{Action, Condition, Phase, Step, When};
-use crate::values::url;
+use crate::values::{Port, url};
 use settings::Announcement;
 
 impl Balancer for KubeVip {
@@ -34,8 +36,20 @@ impl Balancer for KubeVip {
         state == State::Active
     }
 
-    fn failover(&self, _: &Cluster) -> Option<Failover> {
-        Some(Failover::Lease { seconds: self.lease().duration })
+    fn failover(&self, cluster: &Cluster) -> Option<Failover> {
+        Some(Failover::Lease { seconds: self.lease(cluster).duration })
+    }
+
+    fn local_proxy(&self) -> Option<Local<'_>> {
+        Local::beside(self.local_proxy, &self.local_proxy_settings)
+    }
+
+    fn metrics_port(&self, _: &Cluster) -> Option<Port> {
+        self.metrics().map(|(port, _)| port)
+    }
+
+    fn routers(&self) -> Vec<IpAddr> {
+        self.peers().iter().filter(|_| self.mode() == Announcement::Bgp).filter_map(|peer| peer.address).collect()
     }
 
     fn vip_protocol(&self) -> Option<VipProtocol> {
@@ -45,7 +59,8 @@ impl Balancer for KubeVip {
     fn known_defects(&self, cluster: &Cluster) -> Vec<Defect> {
         let usage = defects::Usage {
             is_bgp: self.mode() == Announcement::Bgp,
-            is_ipv6: cluster.vip().is_some_and(|vip| vip.is_ipv6()),
+            is_ipv6: cluster.vips().any(|(vip, _)| vip.is_ipv6()),
+            has_two_vips: cluster.endpoint.address6.is_some(),
             balances: self.enables("lb_enable") == Some(true),
             dials_by_kubeconfig: cluster.is_kubeadm() && self.variable("kubernetes_addr").is_none_or(str::is_empty),
         };
@@ -53,8 +68,7 @@ impl Balancer for KubeVip {
     }
 
     fn open_ports(&self, _: &Cluster, _: &Host) -> Vec<OpenPort> {
-        let metrics = |port| OpenPort { what: "kube-vip's metrics", port, path: "cluster.balancer.env" };
-        self.metrics_port().map(metrics).into_iter().collect()
+        self.metrics().map(|(port, path)| OpenPort::new("kube-vip's metrics", port, path)).into_iter().collect()
     }
 }
 
@@ -70,14 +84,13 @@ impl Installer for KubeVip {
             job.plan.add(wait.when(When::not_joined(cluster.distribution)));
         }
         match &cluster.distribution.agent {
-            None => static_pod::install(self, job, vip),
-            Some(agent) => daemon_set::install(self, job, agent, vip),
+            None => static_pod::install(self, job),
+            Some(agent) => daemon_set::install(self, job, agent),
         }
-        job.point_clients_at(vip);
     }
 
     fn in_force(&self, cluster: &Cluster) -> Json {
-        let lease = self.lease();
+        let lease = self.lease(cluster);
         json!({
             "image": self.image(cluster),
             "mode": self.mode(),

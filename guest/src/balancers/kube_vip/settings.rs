@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
 
-use crate::document::{MaybeSecret, record};
+use crate::document::{LocalProxySettings, MaybeSecret, record};
 use crate::model::{Cluster, Host};
 use crate::observe::kube_vip::{is_true, metrics_listener};
 use crate::secrets::{self, passwords};
@@ -15,6 +15,12 @@ record! {
         "mode" mode: Announcement,
         "bgp" bgp: Bgp,
         "lease" lease: Lease,
+        /// The port of kube-vip's Prometheus exporter, on all addresses. Default: none.
+        "metricsPort" metrics_port: Port,
+        /// Give each node a proxy of its own, so that this balancer serves only people and joining hosts. Default: whether
+        /// there are `localProxySettings`.
+        "localProxy" local_proxy: bool,
+        "localProxySettings" local_proxy_settings: LocalProxySettings,
         /// Further variables for kube-vip, which override fairlead's. An empty value takes one away.
         "env" env: BTreeMap<EnvName, MaybeSecret>,
     }
@@ -55,7 +61,7 @@ record! {
 }
 
 record! {
-    /// The timing of the election, in seconds.
+    /// The timing of the election, in seconds. If none is stated and the nodes have a proxy of their own, it is 5, 4 and 1.
     pub struct Lease {
         /// How long the others wait for a silent holder. Default: 15.
         "duration" duration: Bounded<1, 3600>,
@@ -73,6 +79,10 @@ pub struct LeaseSeconds {
 }
 
 impl LeaseSeconds {
+    /// The shortest that outlasts a pause of 3 seconds. It does not outlast the loss of etcd's leader, so it suits only a
+    /// VIP that no node depends on.
+    pub const SHORT: Self = Self { duration: 5, renew_deadline: 4, retry_period: 1 };
+
     /// Whether client-go starts an election with these.
     pub fn is_valid(&self) -> bool {
         self.duration > self.renew_deadline && u64::from(self.renew_deadline) * 10 > u64::from(self.retry_period) * 12
@@ -121,20 +131,39 @@ impl KubeVip {
         self.variable(name).map(is_true)
     }
 
-    pub fn lease(&self) -> LeaseSeconds {
+    pub fn lease(&self, cluster: &Cluster) -> LeaseSeconds {
         let stated = self.lease.clone().unwrap_or_default();
-        let seconds = |variable, field: Option<Bounded<1, 3600>>, default| {
-            self.variable(variable).and_then(Bounded::parse).or(field).map_or(default, |seconds| seconds.0)
+        let seconds = |variable, field: Option<Bounded<1, 3600>>| {
+            self.variable(variable).and_then(Bounded::parse).or(field).map(|seconds| seconds.0)
         };
-        LeaseSeconds {
-            duration: seconds("vip_leaseduration", stated.duration, 15),
-            renew_deadline: seconds("vip_renewdeadline", stated.renew_deadline, 10),
-            retry_period: seconds("vip_retryperiod", stated.retry_period, 1),
+        let duration = seconds("vip_leaseduration", stated.duration);
+        let renew_deadline = seconds("vip_renewdeadline", stated.renew_deadline);
+        match (duration, renew_deadline, seconds("vip_retryperiod", stated.retry_period)) {
+            (None, None, None) if cluster.has_proxy_beside => LeaseSeconds::SHORT,
+            (.., retry_period) => LeaseSeconds {
+                duration: duration.unwrap_or(15),
+                renew_deadline: renew_deadline.unwrap_or(10),
+                retry_period: retry_period.unwrap_or(1),
+            },
         }
     }
 
-    pub fn metrics_port(&self) -> Option<Port> {
-        metrics_listener(self.variable("prometheus_server")).map(|listener| listener.port)
+    /// Whether it has the flag that turns its exporter off. Without that, the exporter is on.
+    pub fn can_close_metrics(&self) -> bool {
+        self.is_at_least(0, 5)
+    }
+
+    /// Its arguments. The variable `prometheus_server` wins over the flag, but cannot be empty.
+    pub fn arguments(&self) -> Vec<&'static str> {
+        ["manager"].into_iter().chain(self.can_close_metrics().then_some("--prometheusHTTPServer=")).collect()
+    }
+
+    /// With the field that sets it.
+    pub fn metrics(&self) -> Option<(Port, &'static str)> {
+        match self.variable("prometheus_server") {
+            Some(address) => Some((metrics_listener(address)?.port, "cluster.balancer.env")),
+            None => Some((self.metrics_port?, "cluster.balancer.metricsPort")),
+        }
     }
 
     pub fn has_secrets(&self) -> bool {

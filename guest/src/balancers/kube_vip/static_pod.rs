@@ -1,13 +1,11 @@
 //! kube-vip on kubeadm.
 
-use std::net::IpAddr;
-
 use serde_json::json;
 
 use super::environment::{self, Environment};
 use super::settings::{Announcement, KubeVip};
 use crate::balancers::footprint::{Footprint, rivals};
-use crate::balancers::vip::{interfaces_exist, vip_is_free};
+use crate::balancers::vip::{interfaces_exist, vips_are_free};
 use crate::job::{Job, group_hosts};
 use crate::model::{Cluster, names_of};
 use crate::observe::kube_vip::NAME;
@@ -20,13 +18,13 @@ const HOSTS_FILE: &str = "/etc/fairlead/kube-vip/hosts";
 /// kube-vip exits at once on a setting that it cannot use.
 const SETTLING_SECONDS: u32 = 5;
 
-pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
+pub fn install(settings: &KubeVip, job: &mut Job) {
     let cluster = job.cluster;
     let (holders, first) = (names_of(cluster.placement()), names_of(cluster.init_host()));
     let mut steps = Vec::new();
     if settings.mode() == Announcement::Arp {
         steps.extend(interfaces_exist(cluster));
-        steps.extend(vip_is_free(cluster, vip, &manifest_path(cluster)));
+        steps.extend(vips_are_free(cluster, &manifest_path(cluster)));
     }
     if needs_hosts_file(cluster) {
         let hosts = Artifact::file(
@@ -43,7 +41,7 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
 
     let (mut pods, mut written) = (Vec::new(), Vec::new());
     for (suffix, hosts, environment) in
-        group_hosts(cluster.placement(), |host| environment::of_host(settings, cluster, vip, host))
+        group_hosts(cluster.placement(), |host| environment::of_host(settings, cluster, host))
     {
         let (pod, container) =
             manifest(settings, job, format!("kube-vip-pod{suffix}"), &hosts, &environment, "admin.conf");
@@ -65,7 +63,7 @@ pub fn install(settings: &KubeVip, job: &mut Job, vip: IpAddr) {
             container: NAME.into(),
             image: settings.image(cluster),
         };
-        job.installed.add(&hosts, Fact::Program(environment::program(&environment, runner)));
+        job.installed.add(&hosts, Fact::Program(environment::program(settings, &environment, runner)));
         job.own(pod);
     }
 
@@ -112,6 +110,7 @@ fn manifest(
     let cluster = job.cluster;
     let context = json!({
         "image": settings.image(cluster),
+        "args": settings.arguments(),
         "privileged": settings.masquerades(),
         "env": environment::context(environment),
         "kubeconfig": format!("/etc/kubernetes/{kubeconfig}"),

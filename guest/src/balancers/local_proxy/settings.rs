@@ -1,7 +1,7 @@
 //! The fields of an `haproxy` or `nginx` balancer, and their defaults.
 
-use crate::document::{HealthCheck, Timeouts, record};
-use crate::model::{Proxy, Tuning};
+use crate::document::{HealthCheck, Listener, Timeouts, record};
+use crate::model::{HEALTH_PORT, Local, Proxy, Tuning};
 use crate::values::{AbsolutePath, Bounded, Image, Port, choice};
 
 choice! {
@@ -14,9 +14,9 @@ choice! {
     }
 }
 
-/// The two balancers have the same fields and differ only in their program.
+/// The fields that both balancers have, and after them the `$field`s that only one has.
 macro_rules! local_balancer {
-    ($(#[$meta:meta])* $name:ident) => {
+    ($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $key:literal $field:ident: $type:ty,)* }) => {
         record! {
             $(#[$meta])*
             pub struct $name {
@@ -31,18 +31,18 @@ macro_rules! local_balancer {
                 "maxConnections" max_connections: Bounded<16, 1_000_000>,
                 "timeouts" timeouts: Timeouts,
                 "healthCheck" health_check: HealthCheck,
+                $($(#[$field_meta])* $key $field: $type,)*
             }
         }
 
-        impl LocalProxy for $name {
-            fn settings(&self) -> Local<'_> {
+        impl $name {
+            fn shared_settings(&self) -> Local<'_> {
                 let connections = self.max_connections.map_or(Tuning::LOCAL_CONNECTIONS, |most| most.0);
                 let tuning = Tuning::new(Proxy::$name, &self.timeouts, &self.health_check, connections);
                 Local {
-                    dial: self.dial.unwrap_or(Dial::Domain),
-                    health_port: self.health_port.unwrap_or(Bounded(8081)),
+                    health_port: self.health_port.unwrap_or(HEALTH_PORT),
                     config_dir: self.config_dir.as_ref(),
-                    tuning: Tuning { image: self.image.as_ref(), ..tuning },
+                    tuning: Tuning { is_local: true, image: self.image.as_ref(), ..tuning },
                 }
             }
         }
@@ -51,20 +51,41 @@ macro_rules! local_balancer {
 
 local_balancer! {
     /// An haproxy on each worker's loopback.
-    Haproxy
+    Haproxy {
+        /// Further TCP ports, bound as the API's is.
+        "listeners" listeners: Vec<Listener>,
+        /// The port of haproxy's Prometheus exporter, on all addresses. Default: none.
+        "metricsPort" metrics_port: Port,
+    }
 }
 local_balancer! {
     /// An nginx on each worker's loopback.
-    Nginx
+    Nginx {}
 }
 
 pub trait LocalProxy: 'static {
     fn settings(&self) -> Local<'_>;
+
+    fn dial(&self) -> Dial;
 }
 
-pub struct Local<'s> {
-    pub dial: Dial,
-    pub health_port: Port,
-    pub config_dir: Option<&'s AbsolutePath>,
-    pub tuning: Tuning<'s>,
+impl LocalProxy for Haproxy {
+    fn settings(&self) -> Local<'_> {
+        let (local, listeners) = (self.shared_settings(), self.listeners.as_deref().unwrap_or_default());
+        Local { tuning: Tuning { metrics_port: self.metrics_port, listeners, ..local.tuning }, ..local }
+    }
+
+    fn dial(&self) -> Dial {
+        self.dial.unwrap_or(Dial::Domain)
+    }
+}
+
+impl LocalProxy for Nginx {
+    fn settings(&self) -> Local<'_> {
+        self.shared_settings()
+    }
+
+    fn dial(&self) -> Dial {
+        self.dial.unwrap_or(Dial::Domain)
+    }
 }

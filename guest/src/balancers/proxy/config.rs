@@ -5,11 +5,11 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use serde_json::{Value as Json, json};
 
 use super::in_place::{self, SPARES};
-use crate::document::FallbackProbe;
+use super::route::Route;
 use crate::job::Job;
-use crate::model::{Cluster, Host, Proxy, State, Tuning};
-use crate::state::installed::{Listener, Server};
-use crate::state::{Action, Condition, Container, RouteServers, sha256};
+use crate::model::{Cluster, Probes, Proxy, Tuning};
+use crate::state::installed::Listener;
+use crate::state::{Action, Condition, Container, sha256};
 use crate::values::{Duration, Port, socket};
 
 /// Where a proxy runs, which decides what it binds and how it stops.
@@ -31,103 +31,6 @@ impl Site {
     }
 }
 
-/// A port that is balanced, and the servers behind it.
-pub struct Route<'c> {
-    pub name: String,
-    pub port: Port,
-    servers: Vec<&'c Host<'c>>,
-    server_port: Port,
-    probe: Probe<'c>,
-}
-
-enum Probe<'c> {
-    Connect,
-    Handshake,
-    /// Answers 200 without credentials whenever the server is up.
-    Ping,
-    /// Any answer shows that the server is alive; 200 from the path, if there is one, that it is ready.
-    Api {
-        ready_path: Option<&'c str>,
-    },
-}
-
-impl<'c> Route<'c> {
-    pub fn api(cluster: &'c Cluster<'c>, tuning: &Tuning<'c>, port: Port) -> Self {
-        let probe = match (tuning.path, cluster.distribution.fallback_probe) {
-            (Some(path), _) => Probe::Api { ready_path: Some(path) },
-            (None, _) if cluster.answers_anonymously() => Probe::Api { ready_path: Some("/readyz") },
-            (None, FallbackProbe::AnyAnswer) => Probe::Api { ready_path: None },
-            (None, FallbackProbe::Ping) => Probe::Ping,
-            (None, FallbackProbe::Handshake) => Probe::Handshake,
-        };
-        Self {
-            name: "api".into(),
-            port,
-            servers: cluster.control_planes().collect(),
-            server_port: cluster.api_port,
-            probe,
-        }
-    }
-
-    /// The API again, on the port that RKE2's agents dial.
-    pub fn for_agents(cluster: &'c Cluster<'c>, tuning: &Tuning<'c>, port: Port) -> Self {
-        Self { name: "agents".into(), ..Self::api(cluster, tuning, port) }
-    }
-
-    /// RKE2's port for joining nodes.
-    pub fn supervisor(cluster: &'c Cluster<'c>) -> Option<Self> {
-        cluster.distribution.supervisor.map(|supervisor| Self {
-            name: "supervisor".into(),
-            port: supervisor.port,
-            servers: cluster.control_planes().collect(),
-            server_port: supervisor.port,
-            probe: Probe::Ping,
-        })
-    }
-
-    pub fn same_port(port: Port, servers: Vec<&'c Host<'c>>) -> Self {
-        Self { name: format!("port-{port}"), port, servers, server_port: port, probe: Probe::Connect }
-    }
-
-    fn servers(&self) -> RouteServers {
-        let addresses = |is_draining| {
-            let hosts = self.servers.iter().filter(|host| (host.state == State::Draining) == is_draining);
-            hosts.filter_map(|host| host.ip()).collect()
-        };
-        RouteServers { name: self.name.clone(), active: addresses(false), draining: addresses(true) }
-    }
-
-    fn backends(&self) -> Vec<Server> {
-        let server =
-            |host: &&Host| Some(Server::new(host.ip()?, Some(self.server_port), host.state == State::Draining));
-        self.servers.iter().filter_map(server).collect()
-    }
-
-    fn context(&self, binds: &[IpAddr], spares: &[&str]) -> Json {
-        let spare =
-            |name| json!({"name": name, "address": socket(Ipv4Addr::UNSPECIFIED, self.server_port), "draining": true});
-        let server = |host: &&Host| {
-            Some(
-                json!({"name": host.name, "address": socket(host.ip()?, self.server_port), "draining": host.state == State::Draining}),
-            )
-        };
-        let (probe, ready_path) = match self.probe {
-            Probe::Connect => ("connect", None),
-            Probe::Handshake => ("handshake", None),
-            Probe::Ping => ("ping", None),
-            Probe::Api { ready_path } => ("api", ready_path),
-        };
-        json!({
-            "name": self.name,
-            "binds": sockets(binds, self.port),
-            "servers": self.servers.iter().filter_map(server).collect::<Json>(),
-            "spares": spares.iter().map(spare).collect::<Json>(),
-            "probe": probe,
-            "readyPath": ready_path,
-        })
-    }
-}
-
 pub struct Config {
     pub text: String,
     /// What the health endpoint says while this config runs. Empty if a user's template leaves that out.
@@ -141,7 +44,8 @@ pub struct Config {
 
 pub fn render(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], health_port: Port) -> Config {
     let is_unprivileged = is_haproxy_pod(tuning, site);
-    let has_low_port = routes.iter().map(|route| route.port).chain([health_port]).any(Port::is_privileged);
+    let has_low_port =
+        routes.iter().map(|route| route.port).chain([health_port]).chain(tuning.metrics_port).any(Port::is_privileged);
     let config = render_as(job, tuning, site, routes, health_port, is_unprivileged && has_low_port);
     // Only root can read a config that holds a password.
     if is_unprivileged && !config.starts_as_root && job.has_password(&config.text) {
@@ -164,6 +68,11 @@ fn render_as(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], healt
     let any: [IpAddr; 2] = [Ipv4Addr::UNSPECIFIED.into(), Ipv6Addr::UNSPECIFIED.into()];
     let binds = if site == Site::Loopback { &loopback[..families] } else { &any[..families] };
     let health_binds = if site == Site::Hosted { binds } else { &loopback[..1] };
+    let binds_of = |route: &Route| if route.is_private { &loopback[..1] } else { binds };
+    let metrics_binds = tuning.metrics_port.map(|port| sockets(&any[..families], port));
+    let of_listeners: u32 = routes.iter().filter_map(|route| Some(route.listener?.max_connections())).sum();
+    let Probes { interval, recheck, timeout, fall } = tuning.probes;
+    let liveness = tuning.liveness;
 
     let context = json!({
         "configId": ID_MARK,
@@ -171,28 +80,38 @@ fn render_as(job: &mut Job, tuning: &Tuning, site: Site, routes: &[Route], healt
         "service": site == Site::Service,
         "startsAsRoot": as_root,
         "maxConnections": tuning.max_connections,
+        "allConnections": tuning.max_connections + of_listeners,
         "timeouts": {"connect": tuning.connect, "idle": tuning.idle},
         "healthCheck": {
-            "interval": tuning.interval,
-            "recheck": tuning.recheck(),
-            "timeout": tuning.timeout,
-            "fall": tuning.fall,
+            "interval": interval,
+            "recheck": recheck,
+            "timeout": timeout,
+            "fall": fall,
             "rise": tuning.rise,
-            "penalty": Duration::seconds(tuning.interval.0.div_ceil(1_000) * tuning.rise),
+            "penalty": Duration::seconds(interval.0.div_ceil(1_000) * tuning.rise),
         },
+        "liveness": {"interval": liveness.interval, "recheck": liveness.recheck, "timeout": liveness.timeout, "fall": liveness.fall},
+        "metricsBinds": metrics_binds.unwrap_or_default(),
         "healthBinds": sockets(health_binds, health_port),
-        "routes": routes.iter().map(|route| route.context(binds, spares)).collect::<Json>(),
+        "routes": routes.iter().map(|route| route.context(sockets(binds_of(route), route.port), spares)).collect::<Json>(),
     });
     let text = job.text(tuning.program.config_name(), context);
     let backends: Vec<_> =
-        routes.iter().flat_map(|route| ["servers", "ready"].map(|kind| format!("{}-{kind}", route.name))).collect();
+        settable(routes).flat_map(|route| ["servers", "ready"].map(|kind| format!("{}-{kind}", route.name))).collect();
     let settings_id = text.contains(SETTINGS_MARK).then(|| in_place::settings_id(&text, &backends));
     let text = text.replace(SETTINGS_MARK, settings_id.as_deref().unwrap_or_default());
     let id = if text.contains(ID_MARK) { sha256(&text)[..16].to_owned() } else { String::new() };
     let texts = |addresses: &[IpAddr]| addresses.iter().map(IpAddr::to_string).collect();
-    let listeners = routes.iter().map(|route| Listener::new(route.port, texts(binds), route.backends()));
-    let listeners = listeners.chain([Listener::new(health_port, texts(health_binds), Vec::new())]).collect();
+    let listeners = routes.iter().map(|route| Listener::new(route.port, texts(binds_of(route)), route.backends()));
+    let metrics = tuning.metrics_port.map(|port| Listener::new(port, texts(&any[..families]), Vec::new()));
+    let listeners =
+        listeners.chain([Listener::new(health_port, texts(health_binds), Vec::new())]).chain(metrics).collect();
     Config { text: text.replace(ID_MARK, &id), id, settings_id, starts_as_root: as_root, listeners }
+}
+
+/// The routes whose servers can be set at run time. A listener's may be names, or none at all.
+fn settable<'r, 'c>(routes: &'r [Route<'c>]) -> impl Iterator<Item = &'r Route<'c>> {
+    routes.iter().filter(|route| route.listener.is_none())
 }
 
 fn sockets(addresses: &[IpAddr], port: Port) -> Vec<String> {
@@ -201,10 +120,7 @@ fn sockets(addresses: &[IpAddr], port: Port) -> Vec<String> {
 
 impl Proxy {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Haproxy => "haproxy",
-            Self::Nginx => "nginx",
-        }
+        self.word()
     }
 
     pub fn config_name(self) -> &'static str {
@@ -252,7 +168,7 @@ impl Config {
             url: health_url(health_port),
             config_id: self.id.clone(),
             settings_id: self.settings_id.clone(),
-            routes: routes.iter().filter(|_| self.settings_id.is_some()).map(Route::servers).collect(),
+            routes: settable(routes).filter(|_| self.settings_id.is_some()).map(Route::servers).collect(),
         }
     }
 }

@@ -2,3 +2,4 @@
 
 pub mod config;
 mod in_place;
+pub mod route;

@@ -49,8 +49,11 @@ impl Planner<'_> {
                 let action = Action::Label { objects, labels: labels.clone(), kubeconfig: kubeconfig.clone() };
                 (!hosts.is_empty()).then(|| Step { action, hosts, ..step.clone() })
             }
-            // What the old state has is deleted at the end, by its name.
-            Action::Delete { .. } => None,
+            // What the old state is known to have is deleted at the end, by its name.
+            Action::Delete { .. } => {
+                let is_unseen = |old: &OwnedObject| old.target == step.target && old.sha256.is_none();
+                self.from.objects.iter().any(is_unseen).then(|| step.clone())
+            }
             _ => is_new(step.target).then(|| step.clone()),
         };
         let steps = self.goal.steps.iter().filter(|step| !step.runs_on_hosts() && is_chosen(step));

@@ -96,7 +96,7 @@ pub fn init(cluster: &Members, host: &HostName) -> Option<Run> {
         let first = setting.map(|setting| format!(", with `{setting}` in its config")).unwrap_or_default();
         (format!("systemctl enable --now {}", distribution.server_service), format!("Start the first server{first}."))
     };
-    if cluster.front().is_some() {
+    if cluster.is_off_hosts() {
         why += " No script delivers the file of certificate names: copy it to the host first.";
     }
     Some(Run { when: When::not_joined(distribution), ..manual(Task::Init, HostSet::one(host), Some(command), why) })

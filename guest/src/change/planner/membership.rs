@@ -21,7 +21,7 @@ impl<'p> Planner<'p> {
         let (old, new) = (&self.from.cluster, &self.to.cluster);
         let scripts_do_it = !new.is_kubeadm() && new.front().is_none();
         let installer_does_it = self.is_first_install()
-            && (new.front().is_some() || self.goal.init_host.is_some_and(|host| self.from.unknown_hosts.has(host)));
+            && (new.is_off_hosts() || self.goal.init_host.is_some_and(|host| self.from.unknown_hosts.has(host)));
         let names: Vec<_> =
             new.certificate_names.iter().filter(|name| !old.certificate_names.contains(name)).cloned().collect();
         // A host that is `absent` in a first install may be long gone.
@@ -114,7 +114,7 @@ impl<'p> Planner<'p> {
         let init_host = self.goal.init_host.filter(|host| may_be_new.has(host));
         self.add_runs(manual_runs::change_dns(entrance));
         self.add_runs(init_host.and_then(|host| manual_runs::init(cluster, host)));
-        let Some(first) = self.goal.first_server.filter(|_| entrance.kind.is_on_hosts() || init_host.is_some()) else {
+        let Some(first) = self.goal.first_server.filter(|_| cluster.is_on_hosts() || init_host.is_some()) else {
             return;
         };
         let first = HostSet::one(first);
@@ -157,7 +157,7 @@ impl<'p> Planner<'p> {
         ));
         self.add_runs(runs);
 
-        let is_ours = cluster.front().is_none();
+        let is_ours = !cluster.is_off_hosts();
         let is_assumed = self.shared_dial(Client::ClusterInfo).is_some_and(|dial| dial.is_assumed);
         for group in
             self.groups.iter_mut().filter(|group| is_meant(group) && !matches!(group.fate, Fate::Stays | Fate::Departs))

@@ -74,6 +74,8 @@ struct Planner<'p> {
     groups: Vec<Group<'p>>,
     /// What the clients that the whole cluster shares dial after the steps so far.
     shared: Vec<Dial>,
+    /// The way through the nodes' own proxies, while a detour goes only around the shared address.
+    spared: Option<Route>,
     /// Whether a name in `/etc/hosts` has changed under running pods, which have a copy of that file.
     has_remapped: bool,
     /// Whether the objects of the old DaemonSet are still there.
@@ -94,6 +96,7 @@ pub fn plan(from: &Installed, goal: &Goal, batches_workers: bool) -> Result<Plan
         goal,
         groups: groups::of(from, to),
         shared: from.clients.clone(),
+        spared: None,
         has_remapped: false,
         has_old_objects: from.programs().any(|program| program.is_daemon_set())
             || from.objects.iter().any(|object| object.target == Target::Cluster),
@@ -126,7 +129,9 @@ impl<'p> Planner<'p> {
             self.boot();
         }
         self.reissue_certificates();
+        self.spared.clone_from(&obstacles.spared);
         self.make_way(&obstacles, anchor, detour)?;
+        self.spared = None;
         if obstacles.front_is_in_the_way {
             self.remove_front(Phase::Prepare, true);
         }
@@ -215,7 +220,7 @@ impl<'p> Planner<'p> {
 
     /// With no new balancer, the detour is where the clients stay.
     fn remove(&mut self) -> Result<(), Refusal> {
-        let anchor = match self.from.cluster.front() {
+        let anchor = match self.from.cluster.front().filter(|_| self.from.cluster.is_off_hosts()) {
             _ if self.goal.is_teardown => None,
             Some(front) => self.anchor().filter(|_| front.url.is_some() && !self.from.objects.is_empty()),
             None => Some(self.anchor().ok_or(Refusal::NoAnchor)?),

@@ -72,9 +72,14 @@ impl<'p> Planner<'p> {
                 || group.old_server.or(group.new_server.filter(|_| group.fate == Fate::Stays)).is_none();
             // The node never comes back to a balancer, so its pods and its people need the domain to lead somewhere.
             let is_for_good = group.fate == Fate::Departs || cluster.entrance.is_none();
+            let is_spared = !group.fate.is_cycled()
+                && self
+                    .spared
+                    .as_ref()
+                    .is_some_and(|spared| unless_there(group.kubelet.as_ref(), spared.url()).is_none());
             Targets {
                 kubelet: unless_there(group.kubelet.as_ref(), own.clone().unwrap_or_else(|| route.node_url(cluster)))
-                    .filter(|_| is_agent),
+                    .filter(|_| is_agent && !is_spared),
                 admin: group.admin.as_ref().and_then(|now| unless_there(Some(now), own.unwrap_or_else(|| url.clone()))),
                 remaps: is_for_good
                     && domain.is_some_and(|domain| {
@@ -122,8 +127,21 @@ impl<'p> Planner<'p> {
                 }),
             }
         };
-        let targets = self.groups.iter().map(targets).collect();
+        let mut targets: Vec<_> = self.groups.iter().map(targets).collect();
         let spares_servers = self.servers_test_last();
+        if let Some(route) = Route::of_nodes(cluster).filter(|own| *own != route) {
+            let kubelets =
+                targets.iter_mut().map(|targets| Targets { kubelet: targets.kubelet.take(), ..Targets::default() });
+            let round = Move {
+                phase: Phase::Joined,
+                prefix: "local-",
+                route,
+                when: When::Always,
+                domain: None,
+                spares_servers,
+            };
+            self.move_nodes(&round, kubelets.collect());
+        }
         let route = Route { address: route.address.filter(|_| cluster.front().is_none() || domain.is_none()), ..route };
         self.move_nodes(
             &Move { phase: Phase::Joined, prefix: "", route, when: When::Always, domain, spares_servers },
@@ -173,8 +191,14 @@ impl<'p> Planner<'p> {
             group.new_server.and_then(ApiServer::url).filter(|own| own == dialled && group.fate != Fate::Departs)
         };
         let has_kubelet = |group: &Group, targets: &Targets| targets.kubelet.is_some() || group.kubelet.is_some();
-        let follows =
-            |group: &Group, targets: &Targets| has_kubelet(group, targets) && own_url(group, targets).is_none();
+        let beside =
+            Route::of_nodes(cluster).filter(|own| Some(own) != Route::balanced(cluster).as_ref()).map(|own| own.url());
+        // A kubelet that stays at its own proxy has nothing to do with the domain.
+        let follows = |group: &Group, targets: &Targets| {
+            let stays_beside = targets.kubelet.is_none()
+                && group.kubelet.as_ref().is_some_and(|now| Some(&now.url) == beside.as_ref());
+            has_kubelet(group, targets) && own_url(group, targets).is_none() && !stays_beside
+        };
         let servers = pairs().filter(|(_, targets)| targets.kubelet.is_some());
         let servers: Vec<_> =
             servers.filter_map(|(group, targets)| Some((&group.hosts, Route::to(&own_url(group, targets)?)))).collect();

@@ -4,6 +4,7 @@ use super::Planner;
 use super::groups::{Fate, Group};
 use super::removal::Scope;
 use crate::model::Entry;
+use crate::plan::Route;
 use crate::state::installed::{Claim, Listener, Program, Runner, Server};
 use crate::state::{Action, Purpose};
 use crate::values::{Port, split_url};
@@ -15,6 +16,8 @@ pub struct Obstacles {
     pub scope: Option<Scope>,
     /// Whether a balancer off the hosts must go first.
     pub front_is_in_the_way: bool,
+    /// The way through the nodes' own proxies, if nothing is in it.
+    pub spared: Option<Route>,
 }
 
 impl Obstacles {
@@ -23,20 +26,28 @@ impl Obstacles {
             return Self::default();
         }
         planner.send_deaf_holders_early();
+        let has_program_in_the_way = planner.staying().any(has_program_in_the_way);
         let scope = if planner.vip_is_in_the_way() {
             Some(Scope::ReplacedAndHolders)
         } else {
-            planner.staying().any(has_program_in_the_way).then_some(Scope::Replaced)
+            has_program_in_the_way.then_some(Scope::Replaced)
         };
         let front_is_in_the_way = planner.front_is_in_the_way();
-        let needs_detour = scope.is_some()
+        let [old, new] = [planner.from, planner.to].map(|side| side.cluster.entrance.as_ref());
+        let blocks_entrance = scope.is_some()
             || front_is_in_the_way
-            || planner.port_closes()
+            || old.is_some_and(|old| planner.port_closes(old.port))
             || planner.domain_cannot_serve_both()
-            || planner.has_no_stand_in()
+            || planner.loses_last_holder();
+        let [local_port, new_local_port] = [old, new].map(|side| side?.local_proxy_port);
+        let blocks_proxies = has_program_in_the_way
+            || local_port.is_some_and(|port| planner.port_closes(port) || planner.proxy_leaves_early(port, scope))
+            || planner.proxy_has_no_stand_in()
             || planner.needed_server_leaves()
             || planner.staying().any(has_lost_its_proxy);
-        Self { needs_detour, scope, front_is_in_the_way }
+        let keeps_proxies = local_port.is_some() && local_port == new_local_port && !blocks_proxies;
+        let spared = Route::of_nodes(&planner.from.cluster).filter(|_| keeps_proxies);
+        Self { needs_detour: blocks_entrance || blocks_proxies, scope, front_is_in_the_way, spared }
     }
 }
 
@@ -137,11 +148,20 @@ impl<'p> Planner<'p> {
         !self.keeps_front() && (may_be_same_place || (are_node_ports && shares_node_port))
     }
 
-    /// Whether something that is changed in place stops serving the port that clients dial.
-    fn port_closes(&self) -> bool {
-        let Some(port) = self.from.cluster.entrance.as_ref().map(|old| old.port) else { return false };
+    /// Whether a node loses what serves its loopback while way is being made, and is not out of service then.
+    fn proxy_leaves_early(&self, port: Port, scope: Option<Scope>) -> bool {
+        self.groups.iter().filter(|group| group.is_joined && !group.fate.is_cycled()).any(|group| {
+            let mut proxies = group.running().filter(|old| old.listeners.iter().any(|listener| listener.covers(port)));
+            proxies.any(|old| group.leaves_early || (scope.is_some() && successor(group, old).is_none()))
+        })
+    }
+
+    /// Whether something that is changed in place stops serving the API on a port that clients dial.
+    fn port_closes(&self, port: Port) -> bool {
         let serves = |listeners: &[Listener], port: Port| {
-            listeners.iter().any(|listener| listener.covers(port) && !listener.servers.is_empty())
+            let serves_api =
+                |listener: &Listener| [self.from, self.to].iter().any(|side| listener.serves_api(&side.cluster));
+            listeners.iter().any(|listener| listener.covers(port) && serves_api(listener))
         };
         let closes = |group: &Group| {
             let stops_serving =
@@ -161,38 +181,41 @@ impl<'p> Planner<'p> {
         is_same_domain && (goes_to_dns || old.port != new.port)
     }
 
-    /// Whether a pod that clients need is replaced, or the last holder stops, with nothing to serve meanwhile.
-    fn has_no_stand_in(&self) -> bool {
-        let is_replaced = |group: &Group, old: &Program| match &old.runner {
+    fn is_replaced(&self, group: &Group, old: &Program) -> bool {
+        match &old.runner {
             Runner::StaticPod { manifest, .. } => {
                 group.wants.file(manifest).is_some_and(|new| !group.has_file(manifest, &new.sha256))
             }
             Runner::DaemonSet { .. } => self.groups.iter().any(Group::lacks_workload),
             Runner::Service { .. } => false,
-        };
-        let has_spare = |group: &Group| {
-            self.goal
-                .steps
-                .iter()
-                .any(|step| matches!(step.action, Action::StartSpareProxy { .. }) && step.hosts.has(&group.hosts[0]))
-        };
-        let holders: Vec<_> = self
-            .staying()
-            .filter(|group| old_claims(group).any(|claim| Some(claim.address) == self.from.cluster.vip()))
-            .collect();
-        let loses_vip = match holders[..] {
-            [] => self.from.cluster.vip().is_some(),
+        }
+    }
+
+    /// Whether the last holder stops, with nothing to serve meanwhile.
+    fn loses_last_holder(&self) -> bool {
+        let vip = self.from.cluster.vip();
+        let holders: Vec<_> =
+            self.staying().filter(|group| old_claims(group).any(|claim| Some(claim.address) == vip)).collect();
+        match holders[..] {
+            [] => vip.is_some(),
             [only] => {
-                only.hosts.len() == 1 && only.running().any(|old| !old.claims.is_empty() && is_replaced(only, old))
+                only.hosts.len() == 1 && only.running().any(|old| !old.claims.is_empty() && self.is_replaced(only, old))
             }
             _ => false,
+        }
+    }
+
+    /// The same for a proxy's pod that is replaced.
+    fn proxy_has_no_stand_in(&self) -> bool {
+        let has_spare = |group: &Group| {
+            let mut spares =
+                self.goal.steps.iter().filter(|step| matches!(step.action, Action::StartSpareProxy { .. }));
+            spares.any(|step| step.hosts.has(&group.hosts[0]))
         };
-        loses_vip
-            || self.staying().any(|group| {
-                group.running().any(|old| {
-                    old.claims.is_empty() && is_replaced(group, old) && !(old.shares_ports && has_spare(group))
-                })
-            })
+        self.staying().any(|group| {
+            let mut proxies = group.running().filter(|old| old.claims.is_empty());
+            proxies.any(|old| self.is_replaced(group, old) && !(old.shares_ports && has_spare(group)))
+        })
     }
 
     /// Whether its proxy sends connections only to servers that are reset or moved. One that an earlier plan has joined need
@@ -204,7 +227,8 @@ impl<'p> Planner<'p> {
                 self.groups.iter().filter(|group| group.fate.is_cycled()).filter_map(|group| group.old_server);
             address.is_some_and(|address| leaving.any(|server| server.has_address(address)))
         };
-        group.running().flat_map(|program| &program.listeners).any(|listener| {
+        let listeners = group.running().flat_map(|program| &program.listeners);
+        listeners.filter(|listener| listener.serves_api(&self.from.cluster)).any(|listener| {
             let mut active = listener.servers.iter().filter(|server| !server.draining).peekable();
             active.peek().is_some() && active.all(is_leaving)
         })

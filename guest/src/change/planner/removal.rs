@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use super::Planner;
 use super::groups::{Fate, Group};
 use super::obstacles::successor;
-use crate::model::Entry;
 use crate::state::installed::{HostGroup, OwnedFile, Program, Runner};
 use crate::state::{Action, Condition, ObjectRef, Phase, Purpose, Step, Target, When};
 use crate::values::{HostSet, split_url};
@@ -49,6 +48,8 @@ struct Removals(BTreeMap<(Turn, String), (Action, &'static str, Vec<HostSet>)>);
 
 impl Removals {
     fn add(&mut self, turn: Turn, id: String, action: Action, why: &'static str, hosts: &HostSet) {
+        // Another host may lose the same pod, with no VIP in front of it.
+        let id = if matches!(turn, Turn::ProxyManifest | Turn::ProxyContainer) { id + "-behind-vip" } else { id };
         self.0.entry((turn, id)).or_insert((action, why, Vec::new())).2.push(hosts.clone());
     }
 
@@ -239,7 +240,7 @@ impl Planner<'_> {
     /// for what only may be on a host.
     pub(super) fn see_off_departing(&mut self) {
         let endpoint_moves = self.endpoint_moves();
-        let has_own_proxy = self.from.cluster.kind().or(self.to.cluster.kind()) == Some(Entry::LocalProxy);
+        let has_own_proxy = if self.is_first_install() { self.to } else { self.from }.cluster.local_port().is_some();
         let dials_departing = |group: &Group| {
             let dials = group.kubelet.iter().chain(&group.admin);
             let others =

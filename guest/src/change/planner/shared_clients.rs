@@ -4,7 +4,6 @@ use std::net::IpAddr;
 
 use super::Planner;
 use super::node_clients::GROUP;
-use crate::model::Entry;
 use crate::plan::Route;
 use crate::state::installed::{Client, Dial};
 use crate::state::{Action, ApiServer, Phase, Step, Target};
@@ -22,14 +21,25 @@ impl Planner<'_> {
     /// Points them straight at a server, from that server.
     pub(super) fn send_shared_to(&mut self, phase: Phase, prefix: &str, server: &ApiServer) {
         let Some(url) = server.url() else { return };
-        self.move_shared(phase, prefix, &server.host, &Route::to(&url), Some(&url));
+        let is_at =
+            |dial: Option<&Dial>, route: &Route| dial.is_some_and(|now| !now.is_assumed && now.url == route.url());
+        // A client that is on every node shows that every node has its proxy.
+        let is_in_use = |route: &Route| match self.shared_dial(Client::KubeProxy) {
+            None => self
+                .groups
+                .iter()
+                .all(|group| !group.is_joined || group.old_server.is_some() || is_at(group.kubelet.as_ref(), route)),
+            kube_proxy => is_at(kube_proxy, route),
+        };
+        let route = self.spared.clone().filter(is_in_use).unwrap_or_else(|| Route::to(&url));
+        self.move_shared(phase, prefix, &server.host, &route, Some(&url));
     }
 
     /// Gives the host that does it.
     pub(super) fn send_shared_to_balancer(&mut self) -> HostSet {
         let cluster = &self.to.cluster;
         let (Some(route), Some(server)) =
-            (Route::balanced(cluster), self.goal.first_server.or_else(|| Some(&self.anchor()?.host)))
+            (Route::of_nodes(cluster), self.goal.first_server.or_else(|| Some(&self.anchor()?.host)))
         else {
             return HostSet::default();
         };
@@ -49,7 +59,7 @@ impl Planner<'_> {
         let differs = |client, url: &str| self.shared_dial(client).map(|now| now.is_assumed || now.url != url);
         let mut moves = Vec::new();
         // Behind a front, the installer has set kube-proxy up.
-        let is_ours = self.to.cluster.front().is_none() && !self.goal.artifacts.is_empty();
+        let is_ours = !self.to.cluster.is_off_hosts() && !self.goal.artifacts.is_empty();
         if self.has_kube_proxy() && differs(Client::KubeProxy, &server).unwrap_or(is_ours) {
             let action = Action::SetKubeProxyServer { server: server.clone(), kubeconfig: kubeconfig.clone() };
             let why = "kube-proxy has one ConfigMap, so the route must already work on every node.";
@@ -89,12 +99,14 @@ impl Planner<'_> {
     fn sockets_of_plugin(&self, now: &Dial) -> Vec<String> {
         let mut sockets = vec![socket_of(&now.url)];
         let old = &self.from.cluster;
-        if let Some(entrance) = old.entrance.as_ref().filter(|entrance| entrance.url.as_ref() == Some(&now.url)) {
-            let loopback =
-                ["localhost", "127.0.0.1"].into_iter().filter(|_| entrance.kind == Entry::LocalProxy).map(String::from);
-            let hosts =
-                loopback.chain(entrance.domain.clone()).chain(entrance.address.map(|address| address.to_string()));
+        if let Some(entrance) = old.entrance.as_ref().filter(|_| old.url_of_nodes().as_ref() == Some(&now.url)) {
+            let hosts = entrance.domain.clone().into_iter().chain(entrance.address.map(|address| address.to_string()));
             sockets.extend(hosts.map(|host| format!("{host}:{}", entrance.port)));
+            sockets.extend(
+                old.local_port()
+                    .iter()
+                    .flat_map(|port| ["localhost", "127.0.0.1"].map(|host| format!("{host}:{port}"))),
+            );
         }
         // An earlier plan may have stopped on its detour.
         sockets.extend(

@@ -53,7 +53,7 @@ impl<'p> Planner<'p> {
         let is_active = |server: Option<&ApiServer>| server.is_some_and(|server| !server.draining);
         let is_kept = |group: &Group| group.fate == Fate::Stays && is_active(group.new_server);
         let loses_server = self.groups.iter().any(|group| is_active(group.old_server) && !is_kept(group));
-        let works_on_hosts = self.to.cluster.front().is_none() && !self.goal.artifacts.is_empty();
+        let works_on_hosts = !self.to.cluster.is_off_hosts() && !self.goal.artifacts.is_empty();
         let kept =
             self.groups.iter().filter(|group| loses_server && works_on_hosts && is_kept(group) && !group.is_unknown);
         let kept: Vec<_> = kept.filter_map(|group| group.new_server).collect();
@@ -81,17 +81,12 @@ impl<'p> Planner<'p> {
                     | Action::PullImage { .. }
             )
         };
-        let hosts = self.hosts(|group| is_detour && group.is_old && !group.is_unknown && !group.fate.is_cycled());
-        for step in self
-            .goal
-            .steps
-            .iter()
-            .filter(|step| step.phase == Phase::Joined && step.when == When::Always)
-            .filter(needs_nothing_new)
-        {
-            let step =
-                Step { phase: Phase::Prepare, hosts: step.hosts.intersection(&hosts), group: None, ..step.clone() };
-            self.plan.add(step.with_prefix("early-"));
+        let is_there = |group: &Group| is_detour && group.is_old && !group.is_unknown && !group.fate.is_cycled();
+        let steps = self.goal.steps.iter().filter(|step| step.phase == Phase::Joined && step.when == When::Always);
+        for step in steps.filter(needs_nothing_new) {
+            let hosts =
+                step.hosts.intersection(&self.hosts(|group| is_there(group) && self.lacks(group, &step.action)));
+            self.plan.add(Step { phase: Phase::Prepare, hosts, group: None, ..step.clone() }.with_prefix("early-"));
         }
     }
 

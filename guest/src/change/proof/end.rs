@@ -125,7 +125,8 @@ impl<'p> Proof<'p> {
         if let Some(new) = to.objects.iter().find(is_missing) {
             return Some(format!("the {} {} is not the new one", new.object.kind, new.object.name));
         }
-        let endpoint = to.cluster.url().map(Url::parse);
+        let of_nodes = to.cluster.url_of_nodes();
+        let endpoint = of_nodes.as_deref().map(Url::parse);
         let dials = [
             (Client::KubeProxy, shared.kube_proxy, endpoint),
             (Client::NetworkPlugin, shared.plugin, endpoint),

@@ -2,6 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
+use super::Subject;
 use super::moment::Moment;
 use super::world::{Life, Machine, Shared, Side, Url};
 use crate::state::Purpose;
@@ -187,7 +188,9 @@ impl<'w> Moment<'_, 'w> {
                 None => self.has_server(caller),
             }
         };
-        listener.servers.iter().any(|backend| !backend.draining && is_up(backend))
+        let Subject { from, to, .. } = self.facts.subject;
+        [from, to].iter().any(|side| listener.serves_api(&side.cluster))
+            && listener.servers.iter().any(|backend| !backend.draining && is_up(backend))
     }
 
     fn has_server(&self, caller: Caller<'_, 'w>) -> bool {

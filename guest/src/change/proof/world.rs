@@ -176,7 +176,7 @@ impl<'f> Facts<'f> {
     /// Whether a front is removed from a cluster whose servers have no known address.
     pub fn has_no_way_out(&self) -> bool {
         let (old, new) = (&self.subject.from.cluster, &self.subject.to.cluster);
-        old.front().is_some()
+        old.is_off_hosts()
             && new.entrance.is_none()
             && old.servers.iter().all(|server| server.direct_address().is_none())
     }

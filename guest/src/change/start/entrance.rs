@@ -3,7 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::census::is_name_of_host;
-use super::observed::{entrance_among, has_made_way};
+use super::places::{entrance_among, has_made_way, local_proxy_port};
 use crate::model::Entry;
 use crate::state::installed::Client;
 use crate::state::{Entrance, Installed};
@@ -21,34 +21,38 @@ pub fn surveyed(found: &Installed, to: &Installed) -> Option<Entrance> {
         is_last && dialled.iter().all(|(_, own)| *own != port)
     };
     let on_hosts = entrance_among(found, to, |kind, port| kind != Entry::LocalProxy || !has_all_left(port));
-    let is_wanted =
-        |place: &Entrance| (place.kind, place.address, place.port) == (wanted.kind, wanted.address, wanted.port);
+    let is_wanted = |place: &Entrance| place.is_same_place(wanted);
+    let mapped = || found.hosts.iter().flat_map(|group| &group.setup.names).map(|entry| &*entry.name);
+    // A host that has left keeps the domain, which leads it to a server.
+    let members =
+        || found.hosts.iter().filter(|group| to.cluster.front().is_none() || to.cluster.nodes.overlaps(&group.hosts));
+    let is_mapped = |name: &str| members().any(|group| group.setup.address_of(name).is_some());
+    let is_local = |host: &str| host == "localhost" || host == "127.0.0.1" || is_mapped(host);
+    let elsewhere = dialled.iter().filter(|(host, _)| !is_local(host));
+    let elsewhere = elsewhere.min_by_key(|(host, port)| wanted.url != Some(url(host, *port)));
+    // Proxies that a balancer off the hosts stands beside are not the entrance.
+    let local_proxy_port = local_proxy_port(found).filter(|_| found.cluster.front().is_some() || elsewhere.is_some());
+    let on_hosts = on_hosts.filter(|place| place.kind == Entry::Vip || Some(place.port) != local_proxy_port);
     // No file shows a balancer that is off the hosts.
     if let Some(front) = found.cluster.front()
         && on_hosts.as_ref().is_none_or(is_wanted)
         && !has_made_way(found, to)
     {
-        return Some(front.clone());
+        return Some(Entrance { local_proxy_port, ..front.clone() });
     }
 
     let is_new_name = |name: &str| wanted.domain.as_ref().is_some_and(|domain| domain.eq_ignore_ascii_case(name));
-    let mapped = || found.hosts.iter().flat_map(|group| &group.setup.names).map(|entry| &*entry.name);
     let is_name = |host: &&str| host.parse::<IpAddr>().is_err() && *host != "localhost";
     let names = dialled.iter().map(|(host, _)| *host).filter(is_name).chain(mapped());
     let domain = names.min_by_key(|name| is_new_name(name));
-    let place = match on_hosts {
-        Some(place) => place,
-        None => {
-            let is_local = |host: &str| host == "localhost" || host == "127.0.0.1" || mapped().any(|name| name == host);
-            let elsewhere = dialled.iter().filter(|(host, _)| !is_local(host));
-            match elsewhere.min_by_key(|(host, port)| wanted.url != Some(url(host, *port))) {
-                Some(&(host, port)) if to.cluster.front().is_some() && wanted.url == Some(url(host, port)) => {
-                    return Some(wanted.clone());
-                }
-                Some(&(host, port)) => return Some(somebody_elses(host, port)),
-                None => no_balancer(found)?,
-            }
+    let place = match (on_hosts, elsewhere) {
+        (Some(place), _) => place,
+        (None, Some(&(host, port))) => {
+            let is_new_front = to.cluster.front().is_some() && wanted.url == Some(url(host, port));
+            let front = if is_new_front { wanted.clone() } else { somebody_elses(host, port) };
+            return Some(Entrance { local_proxy_port, ..front });
         }
+        (None, None) => no_balancer(found)?,
     };
 
     let fallback = place.address.unwrap_or(Ipv4Addr::LOCALHOST.into()).to_string();
@@ -83,11 +87,11 @@ fn dialled(found: &Installed) -> Vec<(&str, Port)> {
 fn somebody_elses(host: &str, port: Port) -> Entrance {
     let address = host.parse().ok();
     let domain = address.is_none().then(|| host.to_owned());
-    Entrance { kind: Entry::External, domain, address, port, url: Some(url(host, port)) }
+    Entrance { kind: Entry::External, domain, address, port, url: Some(url(host, port)), local_proxy_port: None }
 }
 
 /// Each client dials a server, or a name that leads to one. That is what a proxy on each node leaves on the servers.
 fn no_balancer(found: &Installed) -> Option<Entrance> {
     let port = found.cluster.servers.first()?.port;
-    Some(Entrance { kind: Entry::LocalProxy, domain: None, address: None, port, url: None })
+    Some(Entrance { kind: Entry::LocalProxy, domain: None, address: None, port, url: None, local_proxy_port: None })
 }

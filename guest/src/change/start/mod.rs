@@ -4,6 +4,7 @@ mod census;
 mod entrance;
 mod foreign;
 mod observed;
+mod places;
 mod saved;
 mod surveyed;
 
@@ -30,6 +31,7 @@ pub struct Old {
 /// Before a first install: any host may be in the cluster or not, and those that lose the balancer may have it.
 pub fn unknown(cluster: &Cluster, to: &Installed) -> Installed {
     let unwanted = names_of(cluster.hosts.iter().filter(|host| !cluster.balancer.stays_while(host.state)));
+    let unwanted = unwanted.without(&names_of(cluster.local_placement()));
     let mut installed = if unwanted.is_empty() { Statement::default() } else { left_on(cluster, &unwanted) };
     installed.objects.clear();
     installed.unknown_hosts = to.cluster.hosts();
@@ -79,12 +81,11 @@ fn with_absent_nodes(cluster: &Cluster, mut members: Members) -> Members {
 
 /// Adds the clients that dial the endpoint unless something shows otherwise.
 pub(super) fn with_usual_clients(mut installed: Installed) -> Installed {
-    let (Some(route), Some(kind)) = (Route::balanced(&installed.cluster), installed.cluster.kind()) else {
-        return installed;
-    };
-    let for_nodes =
-        Dial { is_assumed: kind.is_on_hosts(), ..Dial::new(Client::Kubelet, route.node_url(&installed.cluster)) };
-    let outside = (kind != Entry::LocalProxy).then(|| Dial::new(Client::Outside, route.url()));
+    let cluster = &installed.cluster;
+    let Some(route) = Route::of_nodes(cluster) else { return installed };
+    let for_nodes = Dial { is_assumed: cluster.is_on_hosts(), ..Dial::new(Client::Kubelet, route.node_url(cluster)) };
+    let outside = cluster.url().filter(|_| cluster.kind() != Some(Entry::LocalProxy));
+    let outside = outside.map(|url| Dial::new(Client::Outside, url));
     for dial in [for_nodes, Dial::new(Client::NetworkPlugin, route.url())].into_iter().chain(outside) {
         if installed.dial(dial.client).is_none() {
             installed.clients.push(dial);

@@ -1,17 +1,17 @@
 //! The hosts' present files, laid over what is known without them.
 
 use std::collections::BTreeMap;
-use std::net::{IpAddr, Ipv4Addr};
 
+use super::places::{api_listener, entrance_on_hosts, has_made_way, stands_for_dns};
 use super::{assume_like_peers, with_usual_clients};
 use crate::findings::Findings;
-use crate::model::{Cluster, Entry};
-use crate::observe::{self, Files, HostFiles, Surroundings, facts, kube_vip};
+use crate::model::Cluster;
+use crate::observe::{self, Files, HostFiles, Surroundings, facts};
 use crate::plan::Route;
 use crate::rules::hosts::undefined_host;
-use crate::state::installed::{Client, Dial, HostsEntry, Listener, Program, Runner, Setup};
-use crate::state::{ApiServer, Entrance, Fact, Installed, Members, Purpose, Statement, sha256};
-use crate::values::{HostName, HostSet, Port, url};
+use crate::state::installed::{Client, Dial, HostsEntry, Program, Runner, Setup};
+use crate::state::{ApiServer, Fact, Installed, Members, Purpose, Statement, sha256};
+use crate::values::{HostName, HostSet};
 
 /// The static pods that installers use for a balancer.
 const KNOWN_PODS: [&str; 4] = ["haproxy", "nginx", "nginx-proxy", "kube-vip"];
@@ -29,7 +29,7 @@ pub fn observe<'a>(
     to: &Installed,
     findings: &mut Findings,
 ) -> Option<Observation<'a>> {
-    let is_on_hosts = [base, to].iter().any(|side| side.cluster.kind().is_some_and(Entry::is_on_hosts));
+    let is_on_hosts = [base, to].iter().any(|side| side.cluster.is_on_hosts());
     let observed = cluster.document.observed_files().filter(|_| is_on_hosts)?;
     let hosts = base.cluster.hosts().union(&to.cluster.hosts());
     let is_known = |name: &HostName| cluster.host(name).is_some() || hosts.has(name);
@@ -101,14 +101,6 @@ fn with_last_daemon_set(mut found: Installed, to: &Installed) -> Installed {
     found
 }
 
-fn api_listener<'p>(program: &'p Program, cluster: &Members) -> impl Iterator<Item = &'p Listener> {
-    let port = cluster.servers.first().map(|server| server.port);
-    program
-        .listeners
-        .iter()
-        .filter(move |listener| listener.servers.iter().any(|server| server.port.or(Some(listener.port)) == port))
-}
-
 /// A host may also run a web server, or hold an address for something else. That is none of the plan's business.
 fn is_for_api(program: &Program, setup: &Setup, host: &HostName, base: &Installed, to: &Installed) -> bool {
     let is_named = |manifest: &str| {
@@ -155,6 +147,8 @@ impl Observation<'_> {
             let [stated, found] = [&base, seen].map(|side| side.setup_of(&hosts[0]));
             let was_reset = base.cluster.nodes.has(&hosts[0]) && !installed.cluster.nodes.has(&hosts[0]);
             let mut setup = merge(stated, found, self.files.get(&hosts[0]), was_reset || joined.has(&hosts[0]));
+            let files = self.files.get(&hosts[0]);
+            setup.names.retain(|entry| stated.names.contains(entry) || !stands_for_dns(entry, files, seen, to));
             if installed.cluster.server(&hosts[0]).is_none() {
                 setup.programs.retain(|program| !program.is_daemon_set());
                 setup.clients.retain(|dial| dial.client != Client::Admin);
@@ -182,7 +176,7 @@ impl Observation<'_> {
             installed.clients = assumed_clients(&state, to);
             state = installed.finish();
         } else if has_made_way(&state, to) {
-            state.cluster.entrance.clone_from(&to.cluster.entrance);
+            state.cluster.entrance = entrance_on_hosts(&state, to);
             state.clients = assumed_clients(&state, to);
         }
         leave_former_servers(&mut state, &base.cluster);
@@ -228,21 +222,6 @@ fn members(files: &BTreeMap<HostName, Files>, stated: &Members, new: &Members) -
     old
 }
 
-/// Whether an earlier plan has got so far that the new balancer is there, and the old one cannot be.
-pub fn has_made_way(found: &Installed, to: &Installed) -> bool {
-    let is_only_new =
-        entrance_on_hosts(found, to).is_some_and(|entrance| Some(&entrance) == to.cluster.entrance.as_ref());
-    let may_have_front =
-        found.cluster.front().is_some_and(|front| front.address.is_none() || front.address != to.cluster.vip());
-    let is_same = |old: &Entrance| {
-        to.cluster
-            .entrance
-            .as_ref()
-            .is_some_and(|new| (old.kind, old.address, old.port) == (new.kind, new.address, new.port))
-    };
-    is_only_new && !may_have_front && !found.cluster.entrance.as_ref().is_some_and(is_same)
-}
-
 /// What the files show, and what they leave open of what was stated.
 fn merge(stated: &Setup, found: &Setup, files: Option<&Files>, is_shown_whole: bool) -> Setup {
     let mut setup = found.clone();
@@ -272,46 +251,6 @@ fn merge(stated: &Setup, found: &Setup, files: Option<&Files>, is_shown_whole: b
     setup
 }
 
-/// Where the balancer that was found takes connections. If there are two, it is the one that is not wanted.
-pub fn entrance_on_hosts(found: &Installed, to: &Installed) -> Option<Entrance> {
-    entrance_among(found, to, |_, _| true)
-}
-
-/// As [`entrance_on_hosts`], where one that is not wanted counts only if it `is_in_use`, by its kind and port.
-pub fn entrance_among(found: &Installed, to: &Installed, is_in_use: impl Fn(Entry, Port) -> bool) -> Option<Entrance> {
-    let wanted = to.cluster.entrance.as_ref()?;
-    let api_port = found.cluster.servers.first()?.port;
-    let mut entrances: Vec<(Entry, Option<IpAddr>, Port)> = Vec::new();
-    for setup in found.hosts.iter().map(|group| &group.setup) {
-        let programs = || setup.programs.iter().filter(|program| !program.is_doubtful);
-        let ports: Vec<_> = programs()
-            .flat_map(|program| api_listener(program, &found.cluster))
-            .map(|listener| listener.port)
-            .collect();
-        let port = ports.iter().find(|&&port| port == wanted.port).or(ports.first()).copied();
-        let holds_wanted = programs().any(|program| wanted.address.is_some_and(|vip| program.claim_on(vip).is_some()));
-        let start = entrances.len();
-        for program in programs() {
-            let Some(claim) = program.claims.iter().min_by_key(|claim| Some(claim.address) != wanted.address) else {
-                continue;
-            };
-            // Beside a new keepalived, the proxy is that one's.
-            let is_unproxied = holds_wanted && Some(claim.address) != wanted.address && program.name == kube_vip::NAME;
-            entrances.push((Entry::Vip, Some(claim.address), port.filter(|_| !is_unproxied).unwrap_or(api_port)));
-        }
-        if entrances.len() == start && programs().any(|program| program.manifest().is_some()) {
-            entrances.push((Entry::LocalProxy, None, port.unwrap_or(wanted.port)));
-        }
-    }
-    let is_wanted = |entrance: &(Entry, Option<IpAddr>, Port)| *entrance == (wanted.kind, wanted.address, wanted.port);
-    let &(kind, address, port) = entrances
-        .iter()
-        .min_by_key(|entrance| (!is_wanted(entrance) && !is_in_use(entrance.0, entrance.2), is_wanted(entrance)))?;
-    let by_address = url(address.unwrap_or(Ipv4Addr::LOCALHOST.into()), port);
-    let url = if is_wanted(&(kind, address, port)) { wanted.url.clone() } else { Some(by_address) };
-    Some(Entrance { kind, domain: wanted.domain.clone(), address, port, url })
-}
-
 /// With no balancer found, they can only be dialling a server.
 pub fn assumed_clients(found: &Installed, to: &Installed) -> Vec<Dial> {
     let direct = found.cluster.servers.iter().find_map(|server| server.url());
@@ -324,9 +263,10 @@ pub fn assumed_clients(found: &Installed, to: &Installed) -> Vec<Dial> {
         wanted => wanted.and(direct),
     };
     let admin = for_joining.clone().filter(|_| found.cluster.entrance.is_some());
+    let for_pods = found.cluster.url_of_nodes().unwrap_or(url);
     let dials = [
-        (Client::KubeProxy, to.dial(Client::KubeProxy).map(|_| url.clone())),
-        (Client::NetworkPlugin, Some(url.clone())),
+        (Client::KubeProxy, to.dial(Client::KubeProxy).map(|_| for_pods.clone())),
+        (Client::NetworkPlugin, Some(for_pods)),
         (Client::ClusterInfo, for_joining),
         (Client::Admin, admin),
     ];

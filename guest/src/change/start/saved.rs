@@ -119,6 +119,7 @@ fn with_members(
             .or(new.entrance.as_ref().map(|entrance| entrance.port))
             .unwrap_or(API_PORT),
         url: url.map(String::from),
+        local_proxy_port: None,
     };
     let other_hosts = named
         .without(&nodes)

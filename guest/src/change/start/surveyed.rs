@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 
 use super::census::{Census, is_name_of_host};
 use super::observed::{assumed_clients, balancers_among};
+use super::places::stands_for_dns;
 use super::{entrance, with_usual_clients};
 use crate::model::Cluster;
 use crate::observe::facts::{self, Facts};
 use crate::observe::{self, HostFiles};
-use crate::state::installed::{Client, Dial, HostGroup, Runner};
+use crate::state::installed::{Client, Dial, HostGroup, OwnedObject, Runner};
 use crate::state::{ApiServer, Fact, Installed, Members, Statement, Target};
 use crate::values::{HostSet, split_url};
 
@@ -43,7 +44,7 @@ pub fn surveyed<'a>(cluster: &Cluster<'a>, old: Option<&Installed>, to: &Install
     found.unknown_hosts = HostSet::default();
     found.objects.retain(|object| object.target != Target::Cluster || !seen.objects.is_empty());
     found.objects.extend(seen.objects.iter().cloned());
-    add_hosts(&mut found, cluster, &seen);
+    add_hosts(&mut found, cluster, &seen, &files, to);
     for group in &old.hosts {
         group.setup.labels.iter().for_each(|labels| found.add(&group.hosts, Fact::Labels(labels.clone())));
     }
@@ -54,13 +55,15 @@ pub fn surveyed<'a>(cluster: &Cluster<'a>, old: Option<&Installed>, to: &Install
 }
 
 /// Corrects what the files say by the facts.
-fn add_hosts(found: &mut Statement, cluster: &Cluster, seen: &Installed) {
+fn add_hosts(found: &mut Statement, cluster: &Cluster, seen: &Installed, files: &HostFiles, to: &Installed) {
     for (host, facts) in cluster.document.surveyed_hosts() {
         let (facts, members, mut setup) = (Facts(facts), &found.cluster, seen.setup_of(host).clone());
         for program in &mut setup.programs {
             program.is_doubtful = matches!(&program.runner, Runner::Service { service } if facts.has_stopped(service));
         }
-        setup.names.retain(|entry| !is_name_of_host(&entry.name, &members.nodes));
+        setup.names.retain(|entry| {
+            !is_name_of_host(&entry.name, &members.nodes) && !stands_for_dns(entry, files.get(host), seen, to)
+        });
         setup.clients.retain(|dial| match dial.client {
             Client::Admin => members.server(host).is_some(),
             _ => members.nodes.has(host),
@@ -85,6 +88,12 @@ fn bare(mut found: Installed, to: &Installed) -> Installed {
 
 fn running(mut found: Installed, to: &Installed) -> Installed {
     found.cluster.entrance = entrance::surveyed(&found, to);
+    // No host shows a front's objects. Where the clients dial the wanted front, they are there, in some version.
+    let is_wanted = found.cluster.front().zip(to.cluster.front()).is_some_and(|(old, new)| old.is_same_place(new));
+    if is_wanted && found.objects.is_empty() {
+        let objects = to.objects.iter().filter(|new| new.target == Target::ManagementCluster);
+        found.objects = objects.map(|new| OwnedObject { sha256: None, ..new.clone() }).collect();
+    }
     let is_unsettled =
         found.survey.as_ref().is_some_and(|survey| survey.unsettled.overlaps(&found.cluster.server_hosts()));
     found.clients.iter_mut().for_each(|dial| dial.is_assumed = is_unsettled);

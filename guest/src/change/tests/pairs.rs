@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::hosts::Hosts;
+use super::surveys::waits_for_provider;
 use super::tally::{Tally, for_each_hard_pair, for_each_pair};
 use super::{call, diff};
 use crate::Response;
@@ -42,7 +43,7 @@ fn so_can_the_plans_of_the_hard_pairs() {
 
 fn stops_and_plans_again(tally: &Tally, [old, new]: [&Json; 2], [installed, fresh]: [&Response; 2], number: usize) {
     let (plan, mut hosts) = (diff(old, new), Hosts::installed(installed));
-    let is_on_hosts = |response: &Response| response.installed.as_ref().unwrap().cluster.front().is_none();
+    let is_on_hosts = |response: &Response| response.installed.as_ref().unwrap().cluster.is_on_hosts();
     if !plan.ok || !(is_on_hosts(installed) || is_on_hosts(fresh)) {
         return;
     }
@@ -55,7 +56,7 @@ fn stops_and_plans_again(tally: &Tally, [old, new]: [&Json; 2], [installed, fres
     again["observed"]["files"] = hosts.observed()["files"].take();
     let request = || json!({"op": "diff", "old": old, "new": again});
     let second = call(&request());
-    if tally.judge("again", &second, request) && is_on_hosts(fresh) {
+    if tally.judge("again", &second, request) && is_on_hosts(fresh) && !waits_for_provider(fresh) {
         hosts.follow(&second, usize::MAX);
         let difference = hosts.difference_from(fresh);
         let outcome = difference.map_or("proved: the same end".into(), |path| format!("failed: another {path}"));

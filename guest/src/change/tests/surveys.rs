@@ -6,10 +6,15 @@ use super::call;
 use super::hosts::Hosts;
 use super::tally::{Tally, for_each_pair};
 use crate::Response;
-use crate::state::{Members, Phase, RunKind, Task};
+use crate::state::{Action, Condition, Members, Phase, RunKind, Task};
 
 fn members(response: &Response) -> &Members {
     &response.installed.as_ref().unwrap().cluster
+}
+
+/// Such a plan ends at the provider, whose answer these tests do not change.
+pub fn waits_for_provider(response: &Response) -> bool {
+    response.plan.iter().any(|step| matches!(step.action, Action::Wait(Condition::RenderAgain { .. })))
 }
 
 fn request(input: &Json, hosts: &Hosts) -> Json {
@@ -59,19 +64,26 @@ fn a_change_ends_as_a_fresh_install_does_with_or_without_the_old_input() {
 fn changes(tally: &Tally, [old, new]: [&Json; 2], [installed, fresh]: [&Response; 2], number: usize) {
     let (was, is) = (members(installed), members(fresh));
     let moves = is.servers.iter().any(|new| was.server(&new.host).is_some_and(|old| !old.is_same_as(new)));
-    if moves || (was.front().is_some() && is.front().is_some()) || super::diff(old, new).runs.is_none() {
+    if moves
+        || (is.is_on_hosts() && waits_for_provider(fresh))
+        || (was.is_off_hosts() && is.is_off_hosts())
+        || super::diff(old, new).runs.is_none()
+    {
         return;
     }
     // Only the old input tells of a balancer off the hosts, and of hosts that the new one does not name.
     let names_all = was.hosts().iter().all(|host| is.has(host));
     let ports = [was, is].map(|side| side.servers[0].port);
-    let needs_old = was.front().is_some() || is.front().is_some() || !names_all || ports[0] != ports[1];
+    let keeps_front =
+        was.front().zip(is.front()).is_some_and(|(old, new)| old.is_same_place(new) && old.url == new.url);
+    let has_front = was.front().or(is.front()).is_some();
+    let needs_old = (has_front && !keeps_front) || is.is_off_hosts() || !names_all || ports[0] != ports[1];
     let (mut input, mut hosts) = (new.clone(), Hosts::installed(installed));
     let what = if needs_old || number.is_multiple_of(4) { "with the old input" } else { "without the old input" };
     if what == "with the old input" {
         input["old"] = old.clone();
     }
-    if converges(tally, what, &input, &mut hosts, number / 4) && is.front().is_none() {
+    if converges(tally, what, &input, &mut hosts, number / 4) && is.is_on_hosts() {
         compare(tally, what, &hosts, fresh, &input);
     }
 }
@@ -79,7 +91,7 @@ fn changes(tally: &Tally, [old, new]: [&Json; 2], [installed, fresh]: [&Response
 #[test]
 fn a_new_cluster_comes_up_and_its_balancer_can_be_removed() {
     for_each_pair(|tally, [input, _], [fresh, _], number| {
-        if members(fresh).front().is_some() {
+        if members(fresh).is_off_hosts() || waits_for_provider(fresh) {
             return;
         }
         let mut hosts = Hosts::bare(fresh);

@@ -36,6 +36,10 @@ impl Tally {
             }
         };
         self.note(outcome, || request().to_string());
+        let mut ids = std::collections::BTreeSet::new();
+        if let Some(step) = response.plan.iter().find(|step| !ids.insert(&step.id)) {
+            self.note(format!("failed: {what}: two steps are called {}", step.id), || request().to_string());
+        }
         response.ok
     }
 

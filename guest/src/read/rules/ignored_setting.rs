@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
         KUBESPRAY,
         &[(
             "  vars:\n",
-            "  vars:\n    loadbalancer_apiserver_localhost: true\n    loadbalancer_apiserver: {address: 192.0.2.10}\n",
+            "  vars:\n    kube_vip_enabled: true\n    kube_vip_controlplane_enabled: true\n    kube_vip_arp_enabled: true\n    \
+                kube_vip_address: 192.0.2.10\n    loadbalancer_apiserver: {address: 192.0.2.9}\n",
         )],
     )
     .in_op("check"),

@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 
-use super::kube_vip;
+use super::{kube_vip, listeners};
 use crate::audit::rules::ambiguous_api;
 use crate::audit::{Instance, Listener, Program, Subject, global};
 use crate::document::Role;
 use crate::findings::Finding;
 use crate::model::Tuning;
-use crate::observe::keepalived::significant_part;
+use crate::observe::keepalived::{election, significant_part};
 use crate::read::fields::{role_list, section};
 use crate::read::rules::ignored_setting;
+use crate::state::installed::Election;
 use crate::syntax::{Node, Span};
 use crate::values::{Domain, HostAddress, HostName, Identifier, Scalar};
 
@@ -24,15 +25,16 @@ fn not_kept(message: impl Into<String>, hint: &str, span: Span) -> Finding {
 }
 
 /// The document has only valid values. `remarks` gets what is unclear, and what a document cannot say.
-pub fn as_document<'a>(subject: &Subject, with_hosts: bool, remarks: &mut Vec<Finding>) -> Node<'a> {
+pub fn as_document<'a>(subject: &Subject, stated_hosts: &[Node], remarks: &mut Vec<Finding>) -> Node<'a> {
     ambiguous_api::check(subject, remarks);
-    let (api, vips) = (subject.apis.first(), subject.vips());
+    let (api, vips) = (subject.apis.iter().min_by_key(|api| api.is_local()), subject.vips());
     let mut pods: Vec<_> = subject.kube_vips().collect();
     pods.retain(|pod| subject.wanted_address.is_none_or(|address| pod.vip().is_none_or(|vip| vip == address)));
-    let of_pods = pods.iter().filter_map(|pod| pod.placed_vip());
+    let of_pods = pods.iter().flat_map(|pod| pod.placed_vips());
     let mut addresses: Vec<_> = vips.iter().map(|vip| (vip.address.ip, vip.span)).chain(of_pods).collect();
     let mut seen = HashSet::new();
     addresses.retain(|(address, _)| seen.insert(*address));
+    let second = second_vip(subject, &mut addresses);
     let ambiguity = ambiguous_api::among_vips(&addresses);
     let vip = vips.first().filter(|_| ambiguity.is_none()).map(|vip| vip.address);
     let holds_vip = |instance: &&Instance| vip.is_none_or(|vip| instance.vips.iter().any(|it| it.address.ip == vip.ip));
@@ -46,20 +48,45 @@ pub fn as_document<'a>(subject: &Subject, with_hosts: bool, remarks: &mut Vec<Fi
     };
     if let Some((address, span)) = addresses.first().filter(|_| ambiguity.is_none()) {
         cluster.fill("endpoint.address", text(address, *span));
+        cluster.fill("endpoint.address6", second.map(|(address, span)| text(address, span)).unwrap_or_default());
     }
     remarks.extend(ambiguity);
     if let Some(api) = api {
-        cluster.fill("endpoint.port", api.port().map(|port| text(port, api.span())).unwrap_or_default());
+        let is_shared = cluster.at("balancer.type").str().is_some_and(|kind| !["haproxy", "nginx"].contains(&kind));
+        let beside = subject.apis.iter().find(|api| is_shared && api.is_local());
+        if let Some(beside) = beside {
+            cluster.fill("balancer.localProxy", text(true, beside.span()));
+            if beside.config.program == Program::Nginx {
+                cluster.fill("balancer.localProxySettings.type", text(Program::Nginx, beside.span()));
+            }
+        }
+        let port = api.port().filter(|_| beside.is_none() || !api.is_local());
+        cluster.fill("endpoint.port", port.map(|port| text(port, api.span())).unwrap_or_default());
         cluster
             .fill("apiServerPort", api.backend_port().map(|port| text(port, api.backends[0].span)).unwrap_or_default());
         if matches!(cluster.at("balancer.type").str(), Some("keepalived" | "haproxy" | "nginx")) {
             tuning(subject, cluster.field_mut("balancer"));
         }
+        if matches!(cluster.at("balancer.type").str(), Some("keepalived" | "haproxy")) {
+            let vips: Vec<_> = addresses.iter().chain(&second).map(|(address, _)| address.to_string()).collect();
+            listeners::keep(subject, api, &vips, stated_hosts, cluster.field_mut("balancer"), remarks);
+        }
     }
     let span = api.map(Listener::span).or(addresses.first().map(|(_, span)| *span)).unwrap_or_default();
-    let hosts = if with_hosts { hosts(api, &instances, vip, remarks) } else { Vec::new() };
+    let hosts = if stated_hosts.is_empty() { hosts(api, &instances, vip, remarks) } else { Vec::new() };
     let hosts = if hosts.is_empty() { Node::default() } else { Node::list(hosts, span) };
     Node::map([("cluster", cluster), ("hosts", hosts)], span)
+}
+
+/// Takes the only IPv6 address of the API's instances and pods out of `addresses`, if one in IPv4 is there too.
+fn second_vip(subject: &Subject, addresses: &mut Vec<(IpAddr, Span)>) -> Option<(IpAddr, Span)> {
+    let held = subject.instances.iter().flat_map(|instance| &instance.vips).map(|vip| (vip.address.ip, vip.span));
+    let in_ipv6: Vec<_> = addresses.iter().copied().chain(held).filter(|(address, _)| address.is_ipv6()).collect();
+    let second = *in_ipv6.first().filter(|(first, _)| in_ipv6.iter().all(|(other, _)| other == first))?;
+    addresses.iter().any(|(address, _)| address.is_ipv4()).then(|| {
+        addresses.retain(|(address, _)| address.is_ipv4());
+        second
+    })
 }
 
 fn keepalived<'a>(instance: &Instance, api: Option<&Listener>, remarks: &mut Vec<Finding>) -> Node<'a> {
@@ -67,8 +94,13 @@ fn keepalived<'a>(instance: &Instance, api: Option<&Listener>, remarks: &mut Vec
     let id = instance.number("virtual_router_id").filter(|id| (1..=255).contains(id));
     let id = id.zip(instance.block.last("virtual_router_id")).map(|(id, line)| text(id, line.span()));
     let password = instance.auth_pass().map(|line| &line.words[1]).filter(|word| !word.text.starts_with('$'));
+    let version = match election(&instance.config.directives, instance.block) {
+        Some(Election::Vrrp { version, ipv6: false, .. }) => text(version, span),
+        _ => Node::default(),
+    };
     let balancer = [
         ("type", text("keepalived", span)),
+        ("vrrpVersion", version),
         ("routerId", id.unwrap_or_default()),
         ("unicast", if instance.is_unicast() { text(true, span) } else { Node::default() }),
         ("authPass", password.map(|word| text(significant_part(&word.text), word.span())).unwrap_or_default()),

@@ -2,6 +2,7 @@
 
 use crate::audit::{KubeVip, Stated};
 use crate::findings::Finding;
+use crate::observe::kube_vip::METRICS_ADDRESS;
 use crate::read::fields::{bgp_peer, comma_list, section};
 use crate::read::rules::ignored_setting;
 use crate::spelling::lists;
@@ -12,6 +13,7 @@ use crate::values::{AsNumber, Bounded, Domain, EnvName, Identifier, Image, Port,
 const COVERED: &str = "address vip_address port vip_interface vip_cidr vip_subnet vip_arp bgp_enable cp_enable \
     vip_leaderelection vip_nodename vip_leaseduration vip_renewdeadline vip_retryperiod bgp_as bgp_peers \
     bgp_peeraddress bgp_peeras bgp_peerpass bgp_multihop KUBERNETES_SERVICE_HOST KUBERNETES_SERVICE_PORT";
+const METRICS: &str = "prometheus_server";
 /// Each host has its own.
 const OF_ONE_HOST: [&str; 2] = ["bgp_routerid", "bgp_sourceip"];
 
@@ -27,9 +29,16 @@ pub fn cluster<'a>(pod: &KubeVip, remarks: &mut Vec<Finding>) -> Node<'a> {
     let span = pod.image.span;
     let mut not_kept =
         |message: &str, hint: &str, span| remarks.push(ignored_setting::RULE.finding("", message, hint).span(span));
+    // Its exporter is on unless a flag turns it off. An address other than all of them stays a variable.
+    let metrics = pod.get(METRICS).map_or((METRICS_ADDRESS, span), |address| (&address.text, address.span));
+    let metrics_port =
+        metrics.0.strip_prefix(':').and_then(Port::parse).map(|port| Node::text(port.to_string(), metrics.1));
     let mut env = Vec::new();
     for (name, value) in &pod.variables {
-        if name == "vip_nodename" || (name == "cp_namespace" && value.text == "kube-system") {
+        if name == "vip_nodename"
+            || (name == METRICS && (metrics_port.is_some() || value.text.is_empty()))
+            || (name == "cp_namespace" && value.text == "kube-system")
+        {
             continue;
         } else if value.is_unknown() && !name.starts_with("bgp_peer") {
             not_kept("this value is not known from the file, so it is left out", "Set it in the document.", value.span);
@@ -79,6 +88,7 @@ pub fn cluster<'a>(pod: &KubeVip, remarks: &mut Vec<Finding>) -> Node<'a> {
         ("mode", if is_bgp { Node::text("bgp", span) } else { Node::default() }),
         ("bgp", if is_bgp { Node::map(bgp, span) } else { Node::default() }),
         ("lease", lease.unwrap_or_default()),
+        ("metricsPort", metrics_port.unwrap_or_default()),
         ("env", if env.is_empty() { Node::default() } else { Node { value: Value::Map(env), span } }),
     ];
     let version =

@@ -3,6 +3,7 @@
 mod configs;
 mod document;
 mod kube_vip;
+mod listeners;
 mod objects;
 mod placeholders;
 mod recognise;
@@ -121,10 +122,11 @@ pub fn adopt<'a>(
         return (only_checks || is_named).then_some(given);
     }
     let (subject, mut remarks) = (Subject::new(&given.running, &given.wanted, None), Vec::new());
-    let mut adopted = document::as_document(&subject, tree.get("hosts").items().is_empty(), &mut remarks);
+    let mut adopted = document::as_document(&subject, tree.get("hosts").items(), &mut remarks);
     let is_replaced = !adopted.at("cluster.balancer.type").is("external");
     // For a rendering, these are `lost-on-takeover`.
-    for (asset, span) in subject.extras().into_iter().filter(|_| is_replaced && options.op == Some(Op::Import)) {
+    let is_lost = |(asset, _): &(Asset, _)| is_replaced && options.op == Some(Op::Import) && !is_kept(*asset, &adopted);
+    for (asset, span) in subject.extras().into_iter().filter(is_lost) {
         let (what, file) = match asset {
             Asset::Port(port) => (format!("the listener on port {port}"), "the proxy's config"),
             _ => (format!("the VIP {asset}"), "`keepalived.conf`"),
@@ -137,6 +139,12 @@ pub fn adopt<'a>(
     merge::layer(&mut adopted, std::mem::take(tree), findings);
     *tree = adopted;
     Some(given)
+}
+
+fn is_kept(asset: Asset, document: &Node) -> bool {
+    let listeners = document.at("cluster.balancer.listeners").items().iter().map(|listener| listener.get("port"));
+    let others = ["cluster.balancer.metricsPort", "cluster.endpoint.address6"].map(|path| document.at(path));
+    listeners.chain(others).any(|value| value.parsed() == Some(asset))
 }
 
 /// Any mention of `super-admin.conf` beyond the pods' own counts: commands that switch it are written in many ways.

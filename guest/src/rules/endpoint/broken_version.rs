@@ -1,6 +1,6 @@
 use crate::findings::examples::{Example, KUBE_VIP};
 use crate::findings::{Finding, Findings, Rule, RuleSeverity};
-use crate::model::{Cluster, Defect, OLDEST_HAPROXY, Proxy};
+use crate::model::{Cluster, Defect, OLDEST_HAPROXY, Proxy, Tuning};
 use crate::values::{Scalar, Version};
 
 pub static RULE: Rule = Rule {
@@ -17,8 +17,10 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    let defects = old_haproxy(cluster).into_iter().chain(cluster.balancer.known_defects(cluster));
-    defects.for_each(|defect| findings.add(finding(defect)));
+    for (tuning, defect) in cluster.proxies().filter_map(|tuning| Some((tuning, old_haproxy(&tuning)?))) {
+        findings.add(Finding { path: tuning.field("image"), ..finding(defect) });
+    }
+    cluster.balancer.known_defects(cluster).into_iter().for_each(|defect| findings.add(finding(defect)));
 }
 
 pub fn finding(Defect { program, what, fixed_in }: Defect) -> Finding {
@@ -26,10 +28,10 @@ pub fn finding(Defect { program, what, fixed_in }: Defect) -> Finding {
     RULE.finding("cluster.balancer.image", message, hint)
 }
 
-fn old_haproxy(cluster: &Cluster) -> Option<Defect> {
-    let tuning = cluster.balancer.tuning(cluster).filter(|tuning| tuning.program == Proxy::Haproxy)?;
+fn old_haproxy(tuning: &Tuning) -> Option<Defect> {
     // An image under another name may have version numbers of its own.
-    let version = Version::parse(tuning.image.filter(|image| image.contains("haproxy:"))?.tag()?)?;
+    let image = tuning.image.filter(|image| tuning.program == Proxy::Haproxy && image.contains("haproxy:"))?;
+    let version = Version::parse(image.tag()?)?;
     let [major, minor] = OLDEST_HAPROXY;
     let defect = Defect { program: "haproxy", what: "cannot read the config", fixed_in: format!("{major}.{minor}") };
     (version.is_at_least(1, 5) && !version.is_at_least(major, minor)).then_some(defect)

@@ -13,6 +13,7 @@ crate::rules::rules! {
         unbound_address,
         unused_endpoint_address,
         missing_domain,
+        incomplete_endpoint,
         slow_failover,
         broken_version,
     ],

@@ -1,6 +1,6 @@
 use crate::findings::examples::{Example, HAPROXY};
 use crate::findings::{Findings, Rule, RuleSeverity};
-use crate::model::{Cluster, Failover};
+use crate::model::{Cluster, Failover, Proxy};
 
 pub static RULE: Rule = Rule {
     code: "slow-failover",
@@ -14,17 +14,20 @@ pub static RULE: Rule = Rule {
 const SLOW_SECONDS: u32 = 60;
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
+    for tuning in cluster.proxies() {
+        let seconds = tuning.detection_seconds();
+        if tuning.program == Proxy::Nginx {
+            let message = "nginx has no active health checks: a server that is frozen, or shutting down but still \
+                accepting, keeps its share of traffic";
+            let hint = "Set `type: haproxy`, which takes such a server out within seconds.";
+            findings.add(RULE.finding(tuning.field("type"), message, hint));
+        } else if seconds > SLOW_SECONDS.into() {
+            let message = format!("with these checks, a frozen server keeps its clients for up to {seconds} seconds");
+            let hint = "Lower `interval`, `timeout` or `fall`, or leave all three to their defaults.";
+            findings.add(RULE.finding(tuning.field("healthCheck"), message, hint));
+        }
+    }
     let (field, message, hint) = match cluster.balancer.failover(cluster) {
-        Some(Failover::NoProbes) => (
-            "type",
-            "nginx has no active health checks: a server that is frozen, or shutting down but still accepting, keeps its share of traffic".into(),
-            "Set `type: haproxy`, which takes such a server out within seconds.",
-        ),
-        Some(Failover::Probes { seconds }) if seconds > SLOW_SECONDS.into() => (
-            "healthCheck",
-            format!("with these checks, a frozen server keeps its clients for up to {seconds} seconds"),
-            "Lower `interval`, `timeout` or `fall`. The defaults are 2s, 1500ms and 2.",
-        ),
         Some(Failover::ProviderProbes { out_seconds, back_seconds }) if out_seconds > SLOW_SECONDS => (
             "healthCheck",
             format!(

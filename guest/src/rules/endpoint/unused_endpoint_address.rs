@@ -12,13 +12,12 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    if let Some(address) = cluster
-        .endpoint
-        .address
-        .filter(|address| !address.is_loopback() && cluster.balancer.entry() == Entry::LocalProxy)
-    {
+    let is_local = cluster.balancer.entry() == Entry::LocalProxy;
+    for (address, path) in cluster.endpoint.addresses().filter(|(address, _)| is_local && !address.is_loopback()) {
         let message = format!("the endpoint has the address {address}, but a node-local balancer puts nothing there");
-        let hint = "Remove it (`--set cluster.endpoint.address=`), or choose `kube-vip`, `keepalived` or `external`.";
-        findings.add(RULE.finding("cluster.endpoint.address", message, hint));
+        let hint = format!(
+            "Remove it (`--set {path}=`), or choose `kube-vip`, `keepalived` or `external`. With `localProxy: true`, the nodes keep their proxies."
+        );
+        findings.add(RULE.finding(path, message, hint));
     }
 }

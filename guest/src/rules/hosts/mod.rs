@@ -25,7 +25,7 @@ crate::rules::rules! {
 
 /// The hosts whose address the balancer needs.
 pub fn addressed<'c, 'a>(cluster: &'c Cluster<'a>) -> impl Iterator<Item = (&'c Host<'a>, Addressing)> {
-    let with_need = cluster.present().map(|host| (host, cluster.balancer.addressing(cluster, host)));
+    let with_need = cluster.present().map(|host| (host, cluster.addressing(host)));
     with_need.filter(|(_, addressing)| *addressing != Addressing::Nothing)
 }
 

@@ -12,7 +12,8 @@ pub static RULE: Rule = Rule {
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
     // A provider finds its own backends, so there the hosts need not be listed.
-    let needs_no_hosts = cluster.balancer.entry() == Entry::Provider && cluster.hosts.is_empty();
+    let needs_no_hosts =
+        cluster.balancer.entry() == Entry::Provider && cluster.hosts.is_empty() && !cluster.has_proxy_beside;
     if cluster.active_control_planes().next().is_some() || needs_no_hosts || super::may_be_miscounted(findings) {
         return;
     }

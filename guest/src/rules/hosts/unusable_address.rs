@@ -41,11 +41,11 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         }
     }
     // Somebody else's balancer may well be on loopback.
-    let endpoint = cluster
-        .endpoint
-        .address
-        .filter(|ip| !(ip.is_loopback() && matches!(cluster.balancer.entry(), Entry::External | Entry::LocalProxy)));
-    if let Some((ip, Err(what))) = endpoint.map(|ip| (ip, usability(HostAddress { ip, prefix: None }))) {
-        findings.add(RULE.finding("cluster.endpoint.address", format!("the endpoint's address {ip} is {what}"), HINT));
+    let may_be_loopback =
+        matches!(cluster.balancer.entry(), Entry::External | Entry::LocalProxy) && !cluster.has_proxy_beside;
+    for (ip, path) in cluster.endpoint.addresses().filter(|(ip, _)| !(ip.is_loopback() && may_be_loopback)) {
+        if let Err(what) = usability(HostAddress { ip, prefix: None }) {
+            findings.add(RULE.finding(path, format!("the endpoint's address {ip} is {what}"), HINT));
+        }
     }
 }

@@ -1,6 +1,6 @@
 use crate::findings::examples::{Example, HAPROXY};
 use crate::findings::{Findings, Rule, RuleSeverity};
-use crate::model::{Cluster, Entry};
+use crate::model::Cluster;
 
 pub static RULE: Rule = Rule {
     code: "check-needs-credentials",
@@ -16,18 +16,18 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(path) = cluster.balancer.checked_path(cluster) else { return };
-    let is_open = cluster.distribution.open_paths.contains(&path);
-    if !cluster.answers_anonymously() && !is_open {
-        let cure = if cluster.balancer.entry() == Entry::Provider {
-            "State `protocol: tcp` and no `path`"
-        } else {
-            "Remove `path`, so that fairlead picks a check that works"
-        };
-        findings.add(RULE.finding(
-            "cluster.balancer.healthCheck.path",
-            format!("`{path}` answers 401 without credentials on this cluster"),
-            format!("{cure}; or set `cluster.anonymousAuth: true` if that is so."),
-        ));
+    const OF_PROXY: &str = "Remove `path`, so that fairlead picks a check that works";
+    let of_proxies = cluster.proxies().filter_map(|it| Some((&**it.path?, it.field("healthCheck.path"), OF_PROXY)));
+    let of_provider = cluster.balancer.checked_path(cluster);
+    let of_provider = of_provider
+        .map(|path| (path, "cluster.balancer.healthCheck.path".into(), "State `protocol: tcp` and no `path`"));
+    for (path, field, cure) in of_proxies.chain(of_provider) {
+        if !cluster.answers_anonymously() && !cluster.distribution.open_paths.contains(&path) {
+            findings.add(RULE.finding(
+                field,
+                format!("`{path}` answers 401 without credentials on this cluster"),
+                format!("{cure}; or set `cluster.anonymousAuth: true` if that is so."),
+            ));
+        }
     }
 }

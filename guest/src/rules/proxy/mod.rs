@@ -8,6 +8,8 @@ crate::rules::rules! {
         too_few_connections,
         privileged_port,
         redundant_proxy,
+        invalid_listener,
+        empty_listener,
     ],
     reported: [],
 }

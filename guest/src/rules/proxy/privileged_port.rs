@@ -1,6 +1,6 @@
 use crate::findings::examples::{Example, HAPROXY};
 use crate::findings::{Findings, Rule, RuleSeverity};
-use crate::model::{Cluster, Entry, OpenPort, Proxy};
+use crate::model::{Cluster, Local, OpenPort, Proxy};
 
 pub static RULE: Rule = Rule {
     code: "privileged-port",
@@ -11,14 +11,10 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    let is_local_haproxy = cluster.balancer.entry() == Entry::LocalProxy
-        && cluster.balancer.tuning(cluster).is_some_and(|tuning| tuning.program == Proxy::Haproxy);
-    let Some(host) = cluster.placement().next().filter(|_| is_local_haproxy) else {
-        return;
-    };
-    for OpenPort { what, port, path } in
-        cluster.balancer.open_ports(cluster, host).into_iter().filter(|listener| listener.port.is_privileged())
-    {
+    let is_in_use =
+        |local: &Local| local.tuning.program == Proxy::Haproxy && cluster.local_placement().next().is_some();
+    let ports = cluster.local_proxy().filter(is_in_use).into_iter().flat_map(|local| local.open_ports(cluster));
+    for OpenPort { what, port, path } in ports.filter(|open| open.port.is_privileged()) {
         let message = format!("haproxy starts as root, so that {what} can have port {port}");
         findings.add(RULE.finding(path, message, "To have no process of it run as root, use a port above 1023."));
     }

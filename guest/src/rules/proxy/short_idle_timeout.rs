@@ -18,10 +18,10 @@ pub static RULE: Rule = Rule {
 pub const SHORTEST: Duration = Duration::seconds(3_600);
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    if let Some(tuning) = cluster.balancer.tuning(cluster).filter(|tuning| tuning.idle < SHORTEST) {
+    for tuning in cluster.proxies().filter(|tuning| tuning.idle < SHORTEST) {
         let message = format!("a connection that is quiet for {} is cut", tuning.idle);
         findings.add(RULE.finding(
-            "cluster.balancer.timeouts.idle",
+            tuning.field("timeouts.idle"),
             message,
             "Use 1h or more. Health checks, not this timeout, deal with dead servers.",
         ));

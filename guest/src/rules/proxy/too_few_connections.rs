@@ -1,6 +1,6 @@
 use crate::findings::examples::{Example, KEEPALIVED};
 use crate::findings::{Findings, Rule, RuleSeverity};
-use crate::model::{Cluster, Entry, Tuning};
+use crate::model::{Cluster, Tuning};
 
 pub static RULE: Rule = Rule {
     code: "too-few-connections",
@@ -19,10 +19,7 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(tuning) = cluster.balancer.tuning(cluster).filter(|_| cluster.balancer.entry() != Entry::LocalProxy)
-    else {
-        return;
-    };
+    let Some(tuning) = cluster.proxies().find(|tuning| !tuning.is_local && !cluster.has_proxy_beside) else { return };
     let nodes = cluster.nodes().count();
     if nodes * Tuning::CONNECTIONS_OF_A_NODE > tuning.max_connections as usize {
         let message =

@@ -25,9 +25,9 @@ fn vip_on_link(cluster: &Cluster) -> Option<IpAddr> {
     cluster.vip().filter(|_| cluster.balancer.vip_protocol() != Some(VipProtocol::Bgp))
 }
 
-/// The same, if only that segment can bring it to them.
-fn vip_in_subnet(cluster: &Cluster) -> Option<IpAddr> {
-    vip_on_link(cluster).filter(|_| !cluster.endpoint.is_floating)
+/// Each of the VIPs with its field, if only that segment can bring them to their holders.
+fn vips_in_subnet(cluster: &Cluster) -> impl Iterator<Item = (IpAddr, &'static str)> {
+    cluster.vips().filter(|_| vip_on_link(cluster).is_some() && !cluster.endpoint.is_floating)
 }
 
 /// A host's subnets in the VIP's family, if any is known.

@@ -12,16 +12,14 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(vip) = super::vip_in_subnet(cluster) else { return };
-    let unknown =
-        names_of(cluster.placement().filter(|host| host.address.is_some() && super::subnets(host, vip).is_none()));
-    if !unknown.is_empty() {
-        let message = format!("the VIP {vip} was not checked against the subnet of {}", names(unknown.iter()));
-        let example = if vip.is_ipv4() { "`address: 192.0.2.11/24`" } else { "`address6: 2001:db8::11/64`" };
-        findings.add(RULE.finding(
-            "cluster.endpoint.address",
-            message,
-            format!("Give each a prefix length, as in {example}, or its `networkData`."),
-        ));
+    for (vip, path) in super::vips_in_subnet(cluster) {
+        let unknown =
+            names_of(cluster.placement().filter(|host| host.address.is_some() && super::subnets(host, vip).is_none()));
+        if !unknown.is_empty() {
+            let message = format!("the VIP {vip} was not checked against the subnet of {}", names(unknown.iter()));
+            let example = if vip.is_ipv4() { "`address: 192.0.2.11/24`" } else { "`address6: 2001:db8::11/64`" };
+            let hint = format!("Give each a prefix length, as in {example}, or its `networkData`.");
+            findings.add(RULE.finding(path, message, hint));
+        }
     }
 }

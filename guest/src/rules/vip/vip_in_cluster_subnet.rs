@@ -15,17 +15,16 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(address) = cluster.endpoint.address.filter(|_| cluster.balancer.entry() != Entry::LocalProxy) else {
-        return;
-    };
-    for (what, subnets) in [("pod", &cluster.stated.pod_subnets), ("Service", &cluster.stated.service_subnets)] {
-        if let Some(subnet) = subnets.iter().flatten().find(|subnet| subnet.0.contains(&address)) {
-            let message = format!("the endpoint's address {address} is inside the {what} range {subnet}");
-            findings.add(RULE.finding(
-                "cluster.endpoint.address",
-                message,
-                "Move the address or the range, so that they do not overlap.",
-            ));
+    for (address, path) in cluster.endpoint.addresses().filter(|_| cluster.balancer.entry() != Entry::LocalProxy) {
+        for (what, subnets) in [("pod", &cluster.stated.pod_subnets), ("Service", &cluster.stated.service_subnets)] {
+            if let Some(subnet) = subnets.iter().flatten().find(|subnet| subnet.0.contains(&address)) {
+                let message = format!("the endpoint's address {address} is inside the {what} range {subnet}");
+                findings.add(RULE.finding(
+                    path,
+                    message,
+                    "Move the address or the range, so that they do not overlap.",
+                ));
+            }
         }
     }
 }

@@ -15,9 +15,10 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(vip) = cluster.vip() else { return };
-    for (at, pool) in cluster.stated.service_pools.iter().flatten().enumerate().filter(|(_, pool)| pool.contains(vip)) {
-        let message = format!("the VIP {vip} is in the pool {pool}, so a Service may be given it");
-        findings.add(RULE.finding(format!("cluster.servicePools[{at}]"), message, "Take the VIP out of the pool."));
+    for (at, pool) in cluster.stated.service_pools.iter().flatten().enumerate() {
+        for (vip, _) in cluster.vips().filter(|(vip, _)| pool.contains(*vip)) {
+            let message = format!("the VIP {vip} is in the pool {pool}, so a Service may be given it");
+            findings.add(RULE.finding(format!("cluster.servicePools[{at}]"), message, "Take the VIP out of the pool."));
+        }
     }
 }

@@ -1,3 +1,5 @@
+use std::net::IpAddr;
+
 use crate::findings::examples::{Example, KUBE_VIP};
 use crate::findings::{Findings, Rule, RuleSeverity, Severity};
 use crate::model::{Cluster, Entry};
@@ -12,9 +14,12 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(address) = cluster.endpoint.address else { return };
+    cluster.endpoint.addresses().for_each(|(address, path)| check_one(cluster, address, path, findings));
+}
+
+fn check_one(cluster: &Cluster, address: IpAddr, path: &str, findings: &mut Findings) {
     let Some(host) = cluster.hosts.iter().find(|host| host.owns(address)) else { return };
-    let finding = |message, hint| RULE.finding("cluster.endpoint.address", message, hint).host(host.name);
+    let finding = |message, hint| RULE.finding(path, message, hint).host(host.name);
     match cluster.balancer.entry() {
         Entry::Vip => findings.add(finding(
             format!("the VIP {address} is the address of {}", host.name),

@@ -18,8 +18,10 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    const PATH: &str = "cluster.endpoint.address";
-    let Some(vip) = super::vip_in_subnet(cluster) else { return };
+    super::vips_in_subnet(cluster).for_each(|(vip, path)| check_one(cluster, vip, path, findings));
+}
+
+fn check_one(cluster: &Cluster, vip: IpAddr, path: &str, findings: &mut Findings) {
     let mut outside = Vec::new();
     for host in cluster.placement() {
         let Some(subnets) = super::subnets(host, vip) else { continue };
@@ -28,7 +30,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
             Some(subnet) => {
                 if let Err(what) = usability(HostAddress { ip: vip, prefix: Some(subnet.prefix_len()) }) {
                     return findings.add(RULE.finding(
-                        PATH,
+                        path,
                         format!("in {subnet}, the VIP {vip} is {what}"),
                         "Choose a free host address in that subnet.",
                     ));
@@ -41,12 +43,12 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         let hint = "Choose a free address in a subnet that all of them share, or use kube-vip with `mode: bgp`. If the \
             network routes it to its holder, set `cluster.endpoint.floating: true`.";
         findings
-            .add(RULE.finding(PATH, format!("the VIP {vip} is outside the subnet of {hosts}"), hint).host(first.name));
+            .add(RULE.finding(path, format!("the VIP {vip} is outside the subnet of {hosts}"), hint).host(first.name));
     } else if let Some(subnet) = likely_subnet(cluster, vip).filter(|subnet| !subnet.contains(&vip)) {
         let message =
             format!("the VIP {vip} is outside {subnet}, which is likely the subnet of the hosts that may hold it");
         let hint = "Choose a free address near the hosts' own. If their subnet is wider, give their prefix lengths.";
-        findings.add(RULE.finding(PATH, message, hint).severity(Severity::Warning));
+        findings.add(RULE.finding(path, message, hint).severity(Severity::Warning));
     }
 }
 

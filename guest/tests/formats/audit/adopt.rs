@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::samples::*;
 use crate::support::*;
 
-const INGRESS: (&str, &str) = ("", "listen ingress\n    bind :80\n    server w 192.0.2.21:30080\n");
+const INGRESS: (&str, &str) = ("", "listen ingress\n    bind :80\n    mode http\n    server w 192.0.2.21:30080\n");
 const SECOND_VIP: (&str, &str) = ("192.0.2.10/24", "192.0.2.10/24\n        192.0.2.9");
 
 #[test]
@@ -15,7 +15,7 @@ fn haproxy_and_keepalived_become_a_document_that_renders() {
         "endpoint": {"address": "192.0.2.10", "port": 8443},
         "apiServerPort": 6443,
         "interface": "eth0",
-        "balancer": {"type": "keepalived", "routerId": 77, "authPass": "<secret:cluster.balancer.authPass>"},
+        "balancer": {"type": "keepalived", "routerId": 77, "authPass": "<secret:cluster.balancer.authPass>", "vrrpVersion": 2},
         "revision": 2,
     });
     assert_eq!((&response["document"]["cluster"], errors(&response)), (&cluster, vec![]));
@@ -44,7 +44,7 @@ fn each_kind_of_balancer_gets_its_type() {
     let image = "ghcr.io/kube-vip/kube-vip:v1.2.3";
     assert_eq!(
         pod["balancer"],
-        json!({"type": "kube-vip", "image": image, "mode": "bgp", "bgp": {"peers": [peer]}, "env": {"svc_enable": "true"}})
+        json!({"type": "kube-vip", "image": image, "mode": "bgp", "bgp": {"peers": [peer]}, "metricsPort": 2112, "env": {"svc_enable": "true"}})
     );
 }
 

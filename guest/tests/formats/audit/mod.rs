@@ -6,5 +6,6 @@ mod files;
 mod fleet;
 mod keepalived;
 mod kube_vip;
+mod ports;
 mod proxies;
 mod samples;

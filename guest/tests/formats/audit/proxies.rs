@@ -186,9 +186,10 @@ fn fairleads_own_output_audits_clean() {
         }
         audited += 1;
         for diagnostic in list(&audit["diagnostics"]) {
-            // True of nginx, and of the check for servers without anonymous access, which a config does not show.
-            let is_true =
-                ["only passive checks", "only starts TLS"].iter().any(|it| text(&diagnostic["message"]).contains(it));
+            // True of nginx, and of what suits a setting that a config does not show: no anonymous access, or `localProxy`.
+            let is_true = ["only passive checks", "only starts TLS", "a lease of 5/4/1"]
+                .iter()
+                .any(|it| text(&diagnostic["message"]).contains(it));
             let is_due = (is_true && diagnostic["severity"] == "note") || is_asked_for(text(&diagnostic["code"]));
             faults += &if is_due { String::new() } else { format!("{}: {diagnostic}\n", path.display()) };
         }

@@ -13,10 +13,11 @@ type Document struct {
 
 // A Host is one of a document's hosts.
 type Host struct {
-	Name    string   `json:"name"`
-	Roles   []string `json:"roles"`
-	Address string   `json:"address"`
-	State   string   `json:"state,omitempty"`
+	Name     string   `json:"name"`
+	Roles    []string `json:"roles"`
+	Address  string   `json:"address"`
+	Address6 string   `json:"address6,omitempty"`
+	State    string   `json:"state,omitempty"`
 }
 
 // WithHost adds a host.

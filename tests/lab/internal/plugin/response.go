@@ -8,7 +8,14 @@ type Response struct {
 	Plan        []Step
 	Document    Document
 	Endpoint    Endpoint
+	Ports       struct{ Free []NeededPort }
 	Diagnostics []struct{ Code string }
+}
+
+// A NeededPort is one that the balancer takes on some hosts.
+type NeededPort struct {
+	Hosts, Addresses []string
+	Port             int
 }
 
 // An Interruption is a gap that the plan announces.

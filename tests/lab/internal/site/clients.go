@@ -200,13 +200,26 @@ func (s *Site) ServerOn(name string) client.Server {
 // ServersReachedFrom gives the servers that a node's new connections go to.
 func (s *Site) ServersReachedFrom(name string) []client.Server {
 	s.t.Helper()
-	reached := map[client.Server]bool{}
+	watches := s.WatchEachServer(name, s.endpoint.URL)
+	for _, watch := range watches {
+		watch.Close()
+	}
+	return slices.Collect(maps.Keys(watches))
+}
+
+// WatchEachServer gives a watch on each server that a node reaches at url. The caller closes them.
+func (s *Site) WatchEachServer(name, url string) map[client.Server]*client.Watch {
+	s.t.Helper()
+	watches := map[client.Server]*client.Watch{}
 	// They stay open, or each would go to the one server with the fewest.
 	for range 30 {
-		watch, err := s.clients.admin.At(s.Host(name), s.endpoint.URL).Watch("")
+		watch, err := s.clients.admin.At(s.Host(name), url).Watch("")
 		s.check(err)
-		defer watch.Close()
-		reached[watch.Server] = true
+		if watches[watch.Server] == nil {
+			watches[watch.Server] = watch
+		} else {
+			defer watch.Close()
+		}
 	}
-	return slices.Collect(maps.Keys(reached))
+	return watches
 }

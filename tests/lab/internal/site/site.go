@@ -150,6 +150,11 @@ func (s *Site) PowerCycle(names ...string) {
 	for _, name := range names {
 		s.Host(name).PowerOff()
 	}
+	s.PowerOn(names...)
+}
+
+// PowerOn starts machines that are off.
+func (s *Site) PowerOn(names ...string) {
 	for _, name := range names {
 		s.machines[name].PowerOn()
 	}

@@ -17,6 +17,7 @@ pub static RULE: Rule = Rule {
 const MOST_PORTS: usize = 1_000;
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
+    super::check_metrics_port(cluster, findings);
     let Some(hosted) = super::settings(cluster) else { return };
     super::require_name(cluster, findings);
     if hosted.node_port.is_none() && cluster.stated.endpoint.as_ref().is_none_or(|endpoint| endpoint.port.is_none()) {

@@ -1,9 +1,10 @@
 //! Rules for the hosted balancer.
 
-use super::settings::Hosted;
+use super::settings::{API_LISTEN_PORT, Hosted};
 use crate::findings::Findings;
 use crate::findings::input::missing_field;
 use crate::model::Cluster;
+use crate::rules::endpoint::port_conflict;
 
 crate::rules::rules! {
     checks: [node_port_out_of_range, invalid_object],
@@ -21,4 +22,18 @@ pub fn require_name(cluster: &Cluster, findings: &mut Findings) {
             without a name is called `kubernetes`.";
         findings.add(missing_field::RULE.finding("cluster.name", "the hosted balancer's cluster has no name", hint));
     }
+}
+
+/// Inside its pod, a route has its node port's number, except the API's.
+fn check_metrics_port(cluster: &Cluster, findings: &mut Findings) {
+    let Some(port) = settings(cluster).and_then(|hosted| hosted.metrics_port) else { return };
+    let mut others = cluster.balancer.node_ports(cluster).into_iter().skip(1);
+    let message = if port == API_LISTEN_PORT || others.any(|(ports, _)| (ports.first..=ports.last).contains(&port)) {
+        format!("in haproxy's pod, the metrics and a balanced port both need port {port}")
+    } else if port.is_privileged() {
+        format!("haproxy's pod does not run as root, and may not be able to take port {port}")
+    } else {
+        return;
+    };
+    findings.add(port_conflict::RULE.finding("cluster.balancer.metricsPort", message, "Choose another, such as 8405."));
 }

@@ -1,7 +1,8 @@
+use std::collections::HashSet;
+
 use crate::findings::examples::{Example, HOSTED};
 use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::Cluster;
-use crate::values::Bounded;
 
 pub static RULE: Rule = Rule {
     code: "node-port-out-of-range",
@@ -13,17 +14,13 @@ pub static RULE: Rule = Rule {
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(hosted) = super::settings(cluster) else { return };
-    let api = hosted.node_port.or(cluster.stated.endpoint.as_ref().and_then(|endpoint| endpoint.port));
-    let is_outside = |port: &Bounded<1, 65535>| !(30_000..=32_767).contains(&port.0);
-    for (field, port) in [("nodePort", api.filter(is_outside)), ("workerPorts", hosted.worker_ports().find(is_outside))]
-    {
-        let Some(port) = port else { continue };
+    let has_api_port = hosted.node_port.or(cluster.stated.endpoint.as_ref().and_then(|it| it.port)).is_some();
+    let mut reported = HashSet::new();
+    for (ports, path) in cluster.balancer.node_ports(cluster).into_iter().skip(usize::from(!has_api_port)) {
+        let outside = ports.ports().find(|port| !(30_000..=32_767).contains(&port.0));
+        let Some(port) = outside.filter(|_| reported.insert(path.clone())) else { continue };
         let hint =
             "Choose one from 30000 to 32767, unless the management cluster's `--service-node-port-range` includes it.";
-        findings.add(RULE.finding(
-            format!("cluster.balancer.{field}"),
-            format!("node port {port} is outside the usual range"),
-            hint,
-        ));
+        findings.add(RULE.finding(path, format!("node port {port} is outside the usual range"), hint));
     }
 }

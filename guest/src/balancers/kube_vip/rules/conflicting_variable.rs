@@ -17,14 +17,14 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some((settings, vip)) = cluster.settings::<KubeVip>().zip(cluster.vip()) else { return };
+    let Some(settings) = cluster.settings::<KubeVip>().filter(|_| cluster.vip().is_some()) else { return };
     let mut report = |name: &str, fault: &str, hint: String| {
         findings.add(RULE.finding(format!("cluster.balancer.env.{name}"), format!("`{name}` {fault}"), hint));
     };
     let is_set = |name| settings.variable(name).is_some_and(|value| !value.is_empty());
 
     let prefix = settings.prefix_variable();
-    if let Some(lengths) = settings.variable(prefix) {
+    for (lengths, vip) in cluster.vips().filter_map(|(vip, _)| Some((settings.variable(prefix)?, vip))) {
         // A pair has the IPv6 length last. On an IPv6 address, 32 would claim a vast range.
         let own = if vip.is_ipv4() { lengths.split(',').next() } else { lengths.rsplit(',').next() };
         let (shortest, longest) = if vip.is_ipv4() { (8, 32) } else { (48, 128) };
@@ -44,11 +44,17 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     if settings.enables(other_mode) == Some(true) && settings.enables(own_mode) != Some(false) {
         report(other_mode, "turns on a second mode", "Remove it, and choose with `mode`.".into());
     }
-    for name in ["address", "vip_address"]
-        .into_iter()
-        .filter(|name| settings.variable(name).is_some_and(|value| value.parse() != Ok(vip)))
+    for (name, value) in
+        ["address", "vip_address"].into_iter().filter_map(|name| Some((name, settings.variable(name)?)))
     {
-        report(name, "is not the endpoint's address", "Remove it, and set `cluster.endpoint.address`.".into());
+        if !value.split(',').map(|part| part.parse().ok()).eq(cluster.vips().map(|(vip, _)| Some(vip))) {
+            let second = if value.contains(',') { ", and `.address6` for the VIP in IPv6" } else { "" };
+            report(
+                name,
+                "is not the endpoint's address",
+                format!("Remove it, and set `cluster.endpoint.address`{second}."),
+            );
+        }
     }
     if is_set("bgp_routerid") && cluster.placement().nth(1).is_some() {
         report(

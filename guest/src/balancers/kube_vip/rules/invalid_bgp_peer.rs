@@ -23,7 +23,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     // Without it, a session carries only routes of its own family: `AddPeer` in kube-vip's pkg/bgp/peers.go.
     let is_multiprotocol = settings.variable("mpbgp_nexthop").is_some_and(|mode| !mode.is_empty())
         && settings.image_version().is_none_or(|version| version.numbers() >= [0, 8, 10]);
-    if let Some(vip) = cluster.vip().filter(|vip| is_foreign(vip) && !is_multiprotocol) {
+    if let Some(vip) = cluster.vips().map(|(vip, _)| vip).find(|vip| is_foreign(vip) && !is_multiprotocol) {
         findings.add(RULE.finding(
             "cluster.balancer.bgp.peers",
             format!("no peer is in the address family of {vip}, so none would learn it"),

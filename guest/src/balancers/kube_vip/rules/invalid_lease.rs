@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some(lease) = cluster.settings::<KubeVip>().map(|settings| settings.lease()) else { return };
+    let Some(lease) = cluster.settings::<KubeVip>().map(|settings| settings.lease(cluster)) else { return };
     if !lease.is_valid() {
         let message = format!(
             "a lease of {} seconds cannot have a renew deadline of {} and a retry period of {}",

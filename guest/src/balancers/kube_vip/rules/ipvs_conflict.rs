@@ -19,11 +19,8 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    let Some((settings, vip)) =
-        cluster.settings::<KubeVip>().zip(cluster.vip()).filter(|_| cluster.kube_proxy == KubeProxy::Ipvs)
-    else {
-        return;
-    };
+    let applies = cluster.vip().is_some() && cluster.kube_proxy == KubeProxy::Ipvs;
+    let Some(settings) = cluster.settings::<KubeVip>().filter(|_| applies) else { return };
     let ipvs = cluster.stated.ipvs.clone().unwrap_or_default();
     if settings.mode() == Announcement::Arp && ipvs.strict_arp != Some(true) {
         let hint = "Set `ipvs.strictARP: true` in kube-proxy's configuration, and say so in `cluster.ipvs`.";
@@ -41,9 +38,9 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
             "Turn `strictARP` off in kube-proxy, or set `cluster.balancer.env.vip_interface` to the hosts' uplink.",
         ));
     }
-    if settings.enables("lb_enable") == Some(true)
-        && !ipvs.exclude_cidrs.iter().flatten().any(|subnet| subnet.0.contains(&vip))
-    {
+    let is_exposed =
+        |(vip, _): &(std::net::IpAddr, _)| !ipvs.exclude_cidrs.iter().flatten().any(|subnet| subnet.0.contains(vip));
+    if let Some((vip, _)) = cluster.vips().find(is_exposed).filter(|_| settings.enables("lb_enable") == Some(true)) {
         let hint = format!(
             "Add {} to `ipvs.excludeCIDRs` in kube-proxy's configuration, and say so in `cluster.ipvs`.",
             ipnet::IpNet::from(vip)

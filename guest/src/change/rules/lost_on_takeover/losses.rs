@@ -2,6 +2,8 @@
 
 use std::net::IpAddr;
 
+use serde_json::json;
+
 use crate::document::Asset;
 use crate::findings::Severity;
 use crate::model::Cluster;
@@ -9,8 +11,8 @@ use crate::observe::kube_vip;
 use crate::observe::pod::Pod;
 use crate::secrets;
 use crate::spelling::spelled_with;
-use crate::state::installed::{Election, Place, Program, Server, Setup};
-use crate::values::{PortRange, Scalar};
+use crate::state::installed::{Election, Listener, Place, Program, Server, Setup};
+use crate::values::{Port, PortRange, Scalar, ServerName};
 use crate::words::quoted;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -55,12 +57,27 @@ impl Loss {
     pub fn of_asset(asset: Asset) -> Self {
         let (path, what, way) = match asset {
             Asset::Port(port) => {
-                ("cluster.balancer", format!("a listener on port {port}"), "`endpoint.port` or `healthPort`")
+                let way = "haproxy's `listeners`, `healthPort` or `metricsPort`";
+                ("cluster.balancer", format!("a listener on port {port}"), way)
             }
-            _ => ("cluster.endpoint.address", format!("the VIP {asset}"), "`endpoint.address`"),
+            _ => ("cluster.endpoint.address", format!("the VIP {asset}"), "`endpoint.address` or `.address6`"),
         };
         Self::new(path, what, format!("To keep it, set {way}, or add it to the `extra` block in `templates`."))
             .stopping(asset)
+    }
+
+    /// The same, with the entry of `listeners` that would keep it.
+    fn of_listener(listener: &Listener, port: Port) -> Self {
+        const MOST_SHOWN: usize = 16;
+        let addresses = listener.servers.iter().map(|server| ServerName::parse(server.address.as_ref()?));
+        let addresses = addresses.collect::<Option<Vec<_>>>().filter(|all| (1..=MOST_SHOWN).contains(&all.len()));
+        let Some(addresses) = addresses else { return Self::of_asset(Asset::Port(port)) };
+        let entry =
+            json!({"port": port, "targetPort": listener.servers[0].port.unwrap_or(port), "addresses": addresses});
+        let hint = format!(
+            "If it is plain TCP, keep it by adding {entry} to haproxy's `listeners`; `import` of the config does that."
+        );
+        Self::new("cluster.balancer", format!("a listener on port {port}"), hint).stopping(Asset::Port(port))
     }
 
     pub fn is_given_up(&self, cluster: &Cluster) -> bool {
@@ -70,8 +87,10 @@ impl Loss {
 
 /// What a VRRP election has that its successor for the same address lacks.
 pub fn of_election(old: &Election, new: &Election) -> Vec<Loss> {
-    let (Election::Vrrp { router_id, password, .. }, Election::Vrrp { router_id: new_id, password: new_password, .. }) =
-        (old, new)
+    let (
+        Election::Vrrp { router_id, version, password, .. },
+        Election::Vrrp { router_id: new_id, version: new_version, password: new_password, .. },
+    ) = (old, new)
     else {
         return Vec::new();
     };
@@ -79,7 +98,10 @@ pub fn of_election(old: &Election, new: &Election) -> Vec<Loss> {
         .then(|| keep("cluster.balancer.routerId", format!("the router id {router_id}")).stopping(Asset::RouterId));
     let password = (password.is_some() && password != new_password)
         .then(|| keep("cluster.balancer.authPass", "a VRRP password".into()).stopping(Asset::AuthPass));
-    id.into_iter().chain(password).collect()
+    // With another id or password, the election starts anew anyway.
+    let version = (version != new_version && id.is_none() && password.is_none())
+        .then(|| keep("cluster.balancer.vrrpVersion", format!("VRRP version {version}")));
+    id.into_iter().chain(password).chain(version).collect()
 }
 
 /// The addresses, ports and backends of a program that the host will no longer have.
@@ -90,18 +112,27 @@ pub fn of_program(cluster: &Cluster, old: &Program, new: Option<&Setup>) -> Vec<
         let is_api = cluster.vip() == Some(claim.address);
         let lost = match successors.find(|successor| successor.address == claim.address) {
             Some(successor) if is_api => of_election(&claim.election, &successor.election),
-            None if !is_api => vec![Loss::of_asset(Asset::Address(claim.address))],
+            None if cluster.vips().all(|(vip, _)| vip != claim.address) => {
+                vec![Loss::of_asset(Asset::Address(claim.address))]
+            }
             _ => Vec::new(),
         };
         losses.extend(lost.into_iter().map(|loss| loss.at(&claim.place)));
     }
     let kept = || new.iter().flat_map(|setup| &setup.programs).flat_map(|program| &program.listeners);
     let is_kept = |port| port == cluster.endpoint.port || kept().any(|listener| listener.covers(port));
-    // kube-vip's only port is that of its metrics, which a variable sets.
-    for listener in old.listeners.iter().filter(|_| old.name != kube_vip::NAME) {
+    for listener in &old.listeners {
+        // Its only port is that of its metrics, which it opens whether or not anybody asks.
+        if old.name == kube_vip::NAME {
+            let is_lost = cluster.balancer_type == Some(kube_vip::NAME) && new.is_some() && !is_kept(listener.port);
+            losses.extend(
+                is_lost.then(|| keep("cluster.balancer.metricsPort", format!("metrics on port {}", listener.port))),
+            );
+            continue;
+        }
         let ports = PortRange { first: listener.port, last: listener.last_port.unwrap_or(listener.port) };
         if let Some(port) = ports.ports().find(|&port| !is_kept(port)) {
-            losses.push(Loss::of_asset(Asset::Port(port)).at(&listener.place));
+            losses.push(Loss::of_listener(listener, port).at(&listener.place));
         }
         // Another listener's backends go, or stay, with its port.
         let is_api = |server: &&Server| server.port.unwrap_or(listener.port) == cluster.api_port;
@@ -125,9 +156,11 @@ pub fn of_pod(cluster: &Cluster, old: &Pod, new: Option<&Pod>) -> Vec<Loss> {
     let mut losses = Vec::new();
     let short = |image: &str| image.trim_start_matches("docker.io/").trim_start_matches("library/").to_owned();
     if new.is_some_and(|new| short(&new.image) != short(&old.image)) {
-        let loss = keep("cluster.balancer.image", format!("the image {}", quoted(&old.image)));
+        let is_beside = cluster.has_proxy_beside && old.program != kube_vip::NAME;
+        let field = if is_beside { "localProxySettings.image" } else { "image" };
+        let loss = keep(&format!("cluster.balancer.{field}"), format!("the image {}", quoted(&old.image)));
         let is_chosen = cluster.stated.image_registry.is_some()
-            || cluster.stated.balancer.is_some_and(|it| !it.0.get("image").is_blank());
+            || cluster.stated.balancer.is_some_and(|it| !it.0.at(field).is_blank());
         losses.push(if is_chosen { Loss { asset: Some(Asset::Image), ..loss } } else { loss.stopping(Asset::Image) });
     }
     let is_on = |name: &str| old.variables.get(name).is_some_and(|(value, _)| value.eq_ignore_ascii_case("true"));
@@ -148,11 +181,12 @@ pub fn of_pod(cluster: &Cluster, old: &Pod, new: Option<&Pod>) -> Vec<Loss> {
         let field = match &**name {
             // These are off, have no effect alone, are kube-vip's defaults, or were reported above.
             _ if value.eq_ignore_ascii_case("false") => continue,
-            "address" | "vip_address" | "vip_cidr" | "vip_subnet" | "vip_nodename" | "lb_port" | "bgp_peeras" => {
+            "address" | "vip_address" | "vip_cidr" | "vip_subnet" | "vip_nodename" | "lb_port" | "bgp_peeras"
+            | "prometheus_server" => {
                 continue;
             }
-            "vip_leasename" | "svc_leasename" | "dns_mode" | "lb_fwdmethod" | "prometheus_server"
-                if matches!(&**value, "plndr-cp-lock" | "plndr-svcs-lock" | "first" | "local" | ":2112") =>
+            "vip_leasename" | "svc_leasename" | "dns_mode" | "lb_fwdmethod"
+                if matches!(&**value, "plndr-cp-lock" | "plndr-svcs-lock" | "first" | "local") =>
             {
                 continue;
             }

@@ -8,7 +8,7 @@ use crate::findings::examples::{Example, KUBE_VIP};
 use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::Cluster;
 use crate::observe::Files;
-use crate::observe::keepalived::vrrp;
+use crate::observe::keepalived::election;
 use crate::observe::pod::{Pod, objects};
 use crate::rendering::Rendering;
 use crate::state::installed::{HostGroup, Place, Program};
@@ -29,7 +29,7 @@ pub static RULE: Rule = Rule {
     example: Example::both(
         "observed:\n  files:\n    cp-1:\n      /etc/kubernetes/manifests/kube-vip.yaml: |\n        kind: Pod\n        spec:\n          containers:\n            - image: ghcr.io/kube-vip/kube-vip:v1.2.3\n              env: [{name: svc_enable, value: \"true\"}]\n",
         &[("", KUBE_VIP)],
-        &[("", KUBE_VIP), ("{type: kube-vip}", "{type: kube-vip, env: {svc_enable: \"true\"}}")],
+        &[("", KUBE_VIP), ("{type: kube-vip}", "{type: kube-vip, metricsPort: 2112, env: {svc_enable: \"true\"}}")],
     ),
 };
 
@@ -81,8 +81,7 @@ pub fn check_given(cluster: &Cluster, running: &Subject, to: &Installed, finding
     let extras = running.extras().into_iter().filter(|(asset, _)| !is_kept(asset));
     let mut losses: Vec<_> = extras.map(|(asset, span)| (Loss::of_asset(asset), span)).collect();
     for instance in running.instances.iter().take(1) {
-        let (id, password) = (instance.number("virtual_router_id"), instance.auth_pass().and_then(|line| line.word(1)));
-        let old = vrrp(id.and_then(|id| id.try_into().ok()).unwrap_or_default(), None, Vec::new(), password);
+        let Some(old) = election(&instance.config.directives, instance.block) else { continue };
         let new = to.programs().flat_map(|new| &new.claims).find(|claim| Some(claim.address) == cluster.vip());
         losses.extend(
             new.into_iter().flat_map(|new| of_election(&old, &new.election)).map(|it| (it, instance.block.span())),

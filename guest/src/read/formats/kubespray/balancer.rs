@@ -27,20 +27,22 @@ pub fn read<'a>(variables: &mut Variables<'_, 'a>, files: &Files, findings: &mut
     let outer = variables.get("loadbalancer_apiserver");
     let has_vip = variables.flag("kube_vip_enabled") == Some(true)
         && variables.flag("kube_vip_controlplane_enabled") == Some(true);
-    let is_local = if has_vip { None } else { variables.flag("loadbalancer_apiserver_localhost") };
+    let is_local = variables.flag("loadbalancer_apiserver_localhost");
     let is_stated = |suffix| variables.is_set(&format!("loadbalancer_apiserver_{suffix}"));
     let has_settings = files.has_variable_files || ["type", "port", "healthcheck_port"].into_iter().any(is_stated);
     let is_decided = has_vip || is_local.is_some() || !outer.is_blank() || is_stated("type");
 
-    let dials_outer = !outer.is_blank() && is_local != Some(true);
-    let frontend = match is_local {
+    let (has_outer, has_proxies) = (!outer.is_blank(), is_local.unwrap_or(outer.is_blank()));
+    let mut frontend = match is_local {
         _ if has_vip => kube_vip::read(variables, &outer, findings),
-        Some(true) => local(variables, &outer, findings),
-        None if outer.is_blank() && has_settings => local(variables, &outer, findings),
-        None if outer.is_blank() => Frontend::default(),
+        None if !has_outer && !has_settings => Frontend::default(),
+        _ if has_proxies && !has_outer => local(variables, findings),
         _ => external(variables, outer, findings),
     };
-    if dials_outer
+    if has_proxies && (has_vip || has_outer) {
+        add_proxies(&mut frontend.balancer, variables, findings);
+    }
+    if has_outer
         && frontend.endpoint.get("domain").is_blank()
         && !variables.is_set("apiserver_loadbalancer_domain_name")
     {
@@ -90,12 +92,28 @@ fn external<'a>(variables: &mut Variables<'_, 'a>, outer: Node<'a>, findings: &m
     Frontend { balancer, endpoint, ..Frontend::default() }
 }
 
-fn local<'a>(variables: &mut Variables<'_, 'a>, outer: &Node, findings: &mut Findings) -> Frontend<'a> {
-    if !outer.is_blank() {
-        let message = "the nodes have a local proxy, so `loadbalancer_apiserver` is left out";
-        let hint = "To check that balancer instead, set `loadbalancer_apiserver_localhost: false`.";
-        findings.add(ignored_setting::RULE.finding("cluster.balancer", message, hint).span(outer.span));
+fn local<'a>(variables: &mut Variables<'_, 'a>, findings: &mut Findings) -> Frontend<'a> {
+    let endpoint = section([("port", proxy_port(variables, findings))], Span::NONE);
+    let mut balancer = proxy(variables);
+    if balancer.is_map() {
+        balancer.fill("dial", word("loopback"));
     }
+    Frontend { balancer, endpoint, ..Frontend::default() }
+}
+
+/// kubespray's nodes stay on their own proxies, beside kube-vip or an outer balancer.
+fn add_proxies<'a>(balancer: &mut Node<'a>, variables: &mut Variables<'_, 'a>, findings: &mut Findings) {
+    let port = proxy_port(variables, findings);
+    if !port.is_blank() && port.str() != stated_or(&variables.get("kube_apiserver_port"), "6443").str() {
+        let message = "`loadbalancer_apiserver_port` is left out: beside a shared address, the proxies have the API servers' port";
+        findings.add(ignored_setting::RULE.finding("cluster.balancer", message, "Remove it.").span(port.span));
+    }
+    let span = variables.get("loadbalancer_apiserver_localhost").span.or(balancer.span);
+    balancer.fill("localProxy", Node::text("true", span));
+    balancer.fill("localProxySettings", proxy(variables));
+}
+
+fn proxy_port<'a>(variables: &mut Variables<'_, 'a>, findings: &mut Findings) -> Node<'a> {
     let port = variables.get("loadbalancer_apiserver_port");
     let api_port = stated_or(&variables.get("kube_apiserver_port"), "6443");
     if let Some(finding) =
@@ -103,21 +121,20 @@ fn local<'a>(variables: &mut Variables<'_, 'a>, outer: &Node, findings: &mut Fin
     {
         findings.add(finding);
     }
-    let endpoint = section([("port", port)], Span::NONE);
+    port
+}
 
+/// The settings of the nodes' proxies.
+fn proxy<'a>(variables: &mut Variables<'_, 'a>) -> Node<'a> {
     let kind = stated_or(&variables.get("loadbalancer_apiserver_type"), "nginx");
     let (program, folder, tag) = match kind.str().unwrap_or_default() {
         _ if kind.is("nginx") => ("nginx", "/etc/nginx", "1.30.1-alpine"),
         _ if kind.is("haproxy") => ("haproxy", "/etc/haproxy", "3.2.19-alpine"),
-        _ if is_unresolved(&kind) => return Frontend { balancer: kind, endpoint, ..Frontend::default() },
+        _ if is_unresolved(&kind) => return kind,
         other => {
             let message = format!("kubespray has no proxy {}, and would silently install none", quoted(other));
             let finding = invalid_value::RULE.finding("", message, suggest(other, &["nginx", "haproxy"]));
-            return Frontend {
-                balancer: variables.deferred.unresolved(finding.span(kind.span)),
-                endpoint,
-                ..Frontend::default()
-            };
+            return variables.deferred.unresolved(finding.span(kind.span));
         }
     };
     // For nginx, this variable times only the health endpoint.
@@ -130,12 +147,11 @@ fn local<'a>(variables: &mut Variables<'_, 'a>, outer: &Node, findings: &mut Fin
             "image",
             image(variables, program, ("docker_image_repo", "docker.io"), &format!("library/{program}"), word(tag)),
         ),
-        ("dial", word("loopback")),
         ("healthPort", variables.get("loadbalancer_apiserver_healthcheck_port")),
         ("configDir", stated_or(&variables.get(&format!("{program}_config_dir")), folder)),
         ("timeouts", section([("idle", idle)], Span::NONE)),
     ];
-    Frontend { balancer: Node::map(fields, span), endpoint, ..Frontend::default() }
+    Node::map(fields, span)
 }
 
 /// The image that the variables choose, if they do. A private registry holds only kubespray's own `tag`.

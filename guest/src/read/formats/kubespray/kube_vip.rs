@@ -4,7 +4,7 @@ use super::balancer::{Frontend, domain, image};
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
 use crate::read::deferred::is_unresolved;
-use crate::read::fields::{bgp_peer, comma_list, joined, section, stated_or, word};
+use crate::read::fields::{bgp_peer, comma_list, section, stated_or, word};
 use crate::read::inventory::Variables;
 use crate::read::rules::ignored_setting;
 use crate::syntax::{Node, Span};
@@ -71,12 +71,15 @@ pub fn read<'a>(variables: &mut Variables<'_, 'a>, outer: &Node<'a>, findings: &
     // The three timings only fit together, so one that is stated brings kubespray's defaults for the others.
     let has_lease = LEASE.iter().any(|(_, name, _)| variables.is_set(name));
     let lease = LEASE.map(|(key, name, default)| (key, stated_or(&variables.get(name), default)));
+    let has_metrics = variables.flag("kube_vip_metrics_enabled") == Some(true);
+    let metrics_port = has_metrics.then(|| stated_or(&variables.get("kube_vip_metrics_port"), "2112"));
     let fields = [
         ("type", Node::text("kube-vip", span)),
         ("image", image(variables, "kube_vip", ("github_image_repo", "ghcr.io"), name, tag)),
         ("mode", mode),
         ("bgp", if is_bgp { bgp(variables, span) } else { Node::default() }),
         ("lease", section(lease.into_iter().filter(|_| has_lease), Span::NONE)),
+        ("metricsPort", metrics_port.unwrap_or_default()),
         ("env", env),
     ];
     const HOST_FIELDS: &[(&str, &str)] =
@@ -89,10 +92,6 @@ fn environment<'a>(variables: &mut Variables<'_, 'a>, span: Span) -> Node<'a> {
     for (key, name) in SWITCHES {
         let state = variables.flag(name).map(|is_on| Node::text(is_on.to_string(), variables.get(name).span));
         env.push((key, state.unwrap_or_default()));
-    }
-    if variables.flag("kube_vip_metrics_enabled") == Some(true) {
-        let port = stated_or(&variables.get("kube_vip_metrics_port"), "2112");
-        env.push(("prometheus_server", joined(":", port)));
     }
     let mut env = section(env, span);
     if !env.get("bgp_sourceip").is_blank() && !env.get("bgp_sourceif").is_blank() {

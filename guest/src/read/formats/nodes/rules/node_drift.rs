@@ -42,8 +42,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let by_address: HashMap<_, _> = unnamed.flat_map(|(at, node)| addresses(node).map(move |ip| (ip, at))).collect();
 
     let mut backends = HashSet::new();
-    let is_backend =
-        |host: &&Host| host.is_control_plane() || cluster.balancer.addressing(cluster, host) != Addressing::Nothing;
+    let is_backend = |host: &&Host| host.is_control_plane() || cluster.addressing(host) != Addressing::Nothing;
     for host in cluster.nodes().filter(is_backend) {
         let found = by_name.get(&host.name.to_lowercase()).or_else(|| by_address.get(&host.ip()?)).copied();
         backends.extend(found.filter(|_| host.is_control_plane()));
