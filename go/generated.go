@@ -69,6 +69,8 @@ type ClusterEndpoint struct {
 	Domain string `json:"domain,omitzero"`
 	// The virtual address (VIP), or the address of a balancer outside the cluster.
 	Address string `json:"address,omitzero"`
+	// The same in IPv6, beside an `address` in IPv4. One host holds both VIPs. The nodes use `address`.
+	Address6 string `json:"address6,omitzero"`
 	// Whether the network brings `address` to whichever host holds it, as a provider's floating address that you have
 	// arranged to follow. It then need not be in the hosts' subnet. Default: false.
 	Floating *bool `json:"floating,omitzero"`
@@ -116,12 +118,24 @@ type Balancer struct {
 	Timeouts *Timeouts `json:"timeouts,omitzero"`
 	// For haproxy, nginx, keepalived, hosted, digitalocean.
 	HealthCheck *HealthCheck `json:"healthCheck,omitzero"`
+	// For haproxy. Further TCP ports, bound as the API's is.
+	// For keepalived, hosted. Further TCP ports, such as those of an ingress.
+	Listeners []ListenerSettings `json:"listeners,omitzero"`
+	// For haproxy, keepalived. The port of haproxy's Prometheus exporter, on all addresses. Default: none.
+	// For kube-vip. The port of kube-vip's Prometheus exporter, on all addresses. Default: none.
+	// For hosted. The port of haproxy's Prometheus exporter in each pod. It gets no node port. Default: none.
+	MetricsPort int `json:"metricsPort,omitzero"`
 	// For kube-vip.
 	Mode KubeVIPMode `json:"mode,omitzero"`
 	// For kube-vip.
 	BGP *BGP `json:"bgp,omitzero"`
 	// For kube-vip.
 	Lease *Lease `json:"lease,omitzero"`
+	// For kube-vip, keepalived, hosted, digitalocean, external. Give each node a proxy of its own, so that this
+	// balancer serves only people and joining hosts. Default: whether there are `localProxySettings`.
+	LocalProxy *bool `json:"localProxy,omitzero"`
+	// For kube-vip, keepalived, hosted, digitalocean, external.
+	LocalProxySettings *LocalProxySettings `json:"localProxySettings,omitzero"`
 	// For kube-vip. Further variables for kube-vip, which override fairlead's. An empty value takes one away.
 	Env map[string]any `json:"env,omitzero"`
 	// For keepalived. The VRRP virtual router id, which must be unique on the network segment. Default: the VIP's last
@@ -131,6 +145,9 @@ type Balancer struct {
 	Unicast *bool `json:"unicast,omitzero"`
 	// For keepalived. A VRRP password of up to 8 characters. It guards against mistakes, not attackers. IPv4 only.
 	AuthPass string `json:"authPass,omitzero"`
+	// For keepalived. Version 3 moves the VIP sooner, and has no passwords. Default: 3, or 2 with `authPass`. IPv6
+	// always has 3.
+	VRRPVersion int `json:"vrrpVersion,omitzero"`
 	// For hosted. Where its objects go in the management cluster. Default: the object's `metadata.namespace`, else
 	// `default`.
 	Namespace string `json:"namespace,omitzero"`
@@ -190,7 +207,7 @@ const (
 	BalancerTypeHosted BalancerType = "hosted"
 	// A load balancer at DigitalOcean, planned against `observed.digitalocean`.
 	BalancerTypeDigitalOcean BalancerType = "digitalocean"
-	// Somebody else's balancer. fairlead gives checks, certificate names and cloud-init only.
+	// Somebody else's balancer. fairlead gives checks, certificate names, cloud-init and the nodes' own proxies.
 	BalancerTypeExternal BalancerType = "external"
 )
 
@@ -214,7 +231,8 @@ type Timeouts struct {
 }
 
 // HealthCheck: How each server is probed. nginx has no probes: there a server is left out for `interval` times
-// `rise` after `fall` failed connections.
+// `rise` after `fall` failed connections. Unless `interval`, `timeout` or `fall` is stated, haproxy also asks an
+// API server every 750 ms whether it answers at all.
 type HealthCheck struct {
 	// The time between probes of a healthy server. Default: `2s`.
 	Interval string `json:"interval,omitzero"`
@@ -240,6 +258,58 @@ const (
 	CheckProtocolHTTP  CheckProtocol = "http"
 	CheckProtocolHTTPS CheckProtocol = "https"
 )
+
+// ListenerSettings: A further TCP port of haproxy, and where it leads.
+type ListenerSettings struct {
+	// Its name in haproxy's log and metrics. Default: `port-` and its port.
+	Name string `json:"name,omitzero"`
+	// Required. For a hosted balancer, it is a node port.
+	Port int `json:"port,omitzero"`
+	// The port on its servers. Default: `port`.
+	TargetPort int `json:"targetPort,omitzero"`
+	// The role of the hosts that are its servers. Default: `worker`, unless there are `addresses`.
+	To Role `json:"to,omitzero"`
+	// Further servers, by address or name, which need not be in `hosts`.
+	Addresses     []string       `json:"addresses,omitzero"`
+	ProxyProtocol ProxyProtocol  `json:"proxyProtocol,omitzero"`
+	HealthCheck   *ListenerCheck `json:"healthCheck,omitzero"`
+	// The most connections that it holds. They do not count against the API's. Default: 4000.
+	MaxConnections int `json:"maxConnections,omitzero"`
+}
+
+// Role: What a host does.
+type Role string
+
+// The values of [Role].
+const (
+	// Runs an API server.
+	RoleControlPlane Role = "control-plane"
+	// Runs workloads.
+	RoleWorker Role = "worker"
+	// Runs etcd.
+	RoleEtcd Role = "etcd"
+	// Runs keepalived and haproxy, in place of the control-plane hosts.
+	RoleBalancer Role = "balancer"
+)
+
+// ProxyProtocol: Whether the servers are told each client's address, which they must then expect. `true` is `v2`.
+// Default: `none`.
+type ProxyProtocol string
+
+// The values of [ProxyProtocol].
+const (
+	ProxyProtocolNone ProxyProtocol = "none"
+	ProxyProtocolV1   ProxyProtocol = "v1"
+	ProxyProtocolV2   ProxyProtocol = "v2"
+)
+
+// ListenerCheck: What a listener's servers are asked. Default: whether they take a connection on `targetPort`.
+type ListenerCheck struct {
+	// Another port to ask. It gets no PROXY header.
+	Port int `json:"port,omitzero"`
+	// What must answer 2xx or 3xx, in plain HTTP.
+	Path string `json:"path,omitzero"`
+}
 
 // KubeVIPMode: How the network learns where the VIP is. Default: `arp`.
 type KubeVIPMode string
@@ -272,7 +342,8 @@ type BGPPeer struct {
 	Multihop *bool `json:"multihop,omitzero"`
 }
 
-// Lease: The timing of the election, in seconds.
+// Lease: The timing of the election, in seconds. If none is stated and the nodes have a proxy of their own, it is
+// 5, 4 and 1.
 type Lease struct {
 	// How long the others wait for a silent holder. Default: 15.
 	Duration int `json:"duration,omitzero"`
@@ -280,6 +351,49 @@ type Lease struct {
 	RenewDeadline int `json:"renewDeadline,omitzero"`
 	// The time between tries, which bounds how long a handover takes. Default: 1.
 	RetryPeriod int `json:"retryPeriod,omitzero"`
+}
+
+// LocalProxySettings: The proxy that `localProxy` gives each node. Its fields are those of the balancer of its
+// type.
+type LocalProxySettings struct {
+	Type Proxy `json:"type,omitzero"`
+	// Replaces the pinned default image.
+	Image string `json:"image,omitzero"`
+	// The loopback port that tells whether the proxy runs, and with which config. Default: 8081.
+	HealthPort int `json:"healthPort,omitzero"`
+	// The port of haproxy's Prometheus exporter, on all addresses. Default: none.
+	MetricsPort int `json:"metricsPort,omitzero"`
+	// The folder of the config file. Default: `/etc/fairlead/` and the proxy's type.
+	ConfigDir string `json:"configDir,omitzero"`
+	// The most connections that one proxy holds. Default: 4000.
+	MaxConnections int               `json:"maxConnections,omitzero"`
+	Timeouts       *Timeouts         `json:"timeouts,omitzero"`
+	HealthCheck    *ProxyHealthCheck `json:"healthCheck,omitzero"`
+}
+
+// Proxy: The program of a proxy. Default: `haproxy`.
+type Proxy string
+
+// The values of [Proxy].
+const (
+	ProxyHAProxy Proxy = "haproxy"
+	ProxyNginx   Proxy = "nginx"
+)
+
+// ProxyHealthCheck: How each server is probed. nginx has no probes: there a server is left out for `interval`
+// times `rise` after `fall` failed connections. Unless `interval`, `timeout` or `fall` is stated, haproxy also
+// asks an API server every 750 ms whether it answers at all.
+type ProxyHealthCheck struct {
+	// The time between probes of a healthy server. Default: `2s`.
+	Interval string `json:"interval,omitzero"`
+	// How long a server may take to answer. Default: `1500ms`.
+	Timeout string `json:"timeout,omitzero"`
+	// How many failures in a row take a server out. Default: 2.
+	Fall int `json:"fall,omitzero"`
+	// How many successes in a row bring it back. Default: 2.
+	Rise int `json:"rise,omitzero"`
+	// What must answer 200 for a server to get new connections. Default: `/readyz` where that needs no credentials.
+	Path string `json:"path,omitzero"`
 }
 
 // Workload: What runs the pods. Default: `DaemonSet`.
@@ -422,21 +536,6 @@ type Host struct {
 	SSH       *SSH   `json:"ssh,omitzero"`
 }
 
-// Role: What a host does.
-type Role string
-
-// The values of [Role].
-const (
-	// Runs an API server.
-	RoleControlPlane Role = "control-plane"
-	// Runs workloads.
-	RoleWorker Role = "worker"
-	// Runs etcd.
-	RoleEtcd Role = "etcd"
-	// Runs keepalived and haproxy, in place of the control-plane hosts.
-	RoleBalancer Role = "balancer"
-)
-
 // HostState: Where a host is in its life. Default: `active`.
 type HostState string
 
@@ -571,6 +670,8 @@ type Response struct {
 	Interruptions []Interruption `json:"interruptions,omitzero"`
 	// What the cluster has once the plan is done. Absent for `remove`.
 	Installed *Installed `json:"installed,omitzero"`
+	// What that needs of the hosts' ports and of firewalls. Absent too if the request names a host.
+	Ports *Ports `json:"ports,omitzero"`
 	// The balancer's type.
 	Balancer string    `json:"balancer,omitzero"`
 	Endpoint *Endpoint `json:"endpoint,omitzero"`
@@ -1193,6 +1294,8 @@ type Entrance struct {
 	Port    int    `json:"port"`
 	// What clients dial. Absent until a provider has assigned an address.
 	URL string `json:"url,omitzero"`
+	// Set if the nodes do not use it, but a proxy of their own on this port of 127.0.0.1.
+	LocalProxyPort int `json:"localProxyPort,omitzero"`
 }
 
 // Entry: What clients connect to.
@@ -1289,6 +1392,10 @@ type Claim struct {
 	Election Election `json:"election"`
 	// For vrrp.
 	RouterID int `json:"routerId,omitzero"`
+	// For vrrp. Hosts hear each other only in one version, and one address family.
+	Version int `json:"version,omitzero"`
+	// For vrrp.
+	IPv6 bool `json:"ipv6,omitzero"`
 	// For vrrp. The addresses that it sends to. None if it uses multicast.
 	Peers []string `json:"peers,omitzero"`
 	// For vrrp. The address that it sends from, if its config states one.
@@ -1360,12 +1467,62 @@ type OwnedObject struct {
 	Listing string `json:"listing,omitzero"`
 }
 
+// Ports: The ports of a balancer. Kubernetes's own, other than the API's, are not among them.
+type Ports struct {
+	Free []NeededPort `json:"free"`
+	Open []Opening    `json:"open"`
+}
+
+// NeededPort: A TCP port that no other program on these hosts may have.
+type NeededPort struct {
+	// Host names in order.
+	Hosts []string `json:"hosts"`
+	Port  int      `json:"port"`
+	// The addresses that it is bound to.
+	Addresses []string `json:"addresses"`
+	// Who takes it, and for what.
+	What string `json:"what"`
+	// The end of the range, if it is one.
+	LastPort int `json:"lastPort,omitzero"`
+}
+
+// Opening: Traffic that firewalls must let through.
+type Opening struct {
+	Protocol Transport `json:"protocol"`
+	From     Party     `json:"from"`
+	To       Party     `json:"to"`
+	What     string    `json:"what"`
+	// Absent for VRRP.
+	Port     int `json:"port,omitzero"`
+	LastPort int `json:"lastPort,omitzero"`
+}
+
+// Transport: What is on top of IP.
+type Transport string
+
+// The values of [Transport].
+const (
+	TransportTCP Transport = "tcp"
+	// IP protocol 112.
+	TransportVRRP Transport = "vrrp"
+)
+
+// Party: One end of some traffic.
+type Party struct {
+	// Host names in order.
+	Hosts []string `json:"hosts"`
+	// Addresses and names that are no host's, and the words `clients`, `balancer`, `servers` and `monitoring`.
+	Others []string `json:"others"`
+}
+
 // Endpoint: Where clients reach the API.
 type Endpoint struct {
 	// The names that the API servers' certificates must carry, and those of `cluster.certSANs`.
 	CertSANs []string `json:"certSANs"`
 	URL      string   `json:"url,omitzero"`
 	Address  string   `json:"address,omitzero"`
+	// The second one of a dual-stack cluster.
+	Address6 string `json:"address6,omitzero"`
 }
 
 // Audited: What one config or pod of a running balancer does for the API.
@@ -1474,16 +1631,22 @@ type Topology struct {
 	Entry         TopologyEntry  `json:"entry"`
 	APIServerPort int            `json:"apiServerPort"`
 	Hosts         []TopologyHost `json:"hosts"`
+	// haproxy's further ports.
+	Listeners []TopologyListener `json:"listeners"`
+	// Set if the nodes dial this port of their own loopback, and not the entry.
+	LocalProxyPort int `json:"localProxyPort,omitzero"`
+	MetricsPort    int `json:"metricsPort,omitzero"`
 	// The balancer's type.
 	Balancer string `json:"balancer,omitzero"`
 }
 
 // TopologyEntry: What clients connect to.
 type TopologyEntry struct {
-	Kind    EntryKind `json:"kind"`
-	Port    int       `json:"port"`
-	Address string    `json:"address,omitzero"`
-	Domain  string    `json:"domain,omitzero"`
+	Kind     EntryKind `json:"kind"`
+	Port     int       `json:"port"`
+	Address  string    `json:"address,omitzero"`
+	Address6 string    `json:"address6,omitzero"`
+	Domain   string    `json:"domain,omitzero"`
 }
 
 // EntryKind: What clients connect to.
@@ -1508,9 +1671,21 @@ type TopologyHost struct {
 	Roles []Role    `json:"roles"`
 	State HostState `json:"state"`
 	// Whether it gets new API connections.
-	Backend      bool   `json:"backend"`
-	RunsBalancer bool   `json:"runsBalancer"`
-	Address      string `json:"address,omitzero"`
+	Backend      bool `json:"backend"`
+	RunsBalancer bool `json:"runsBalancer"`
+	// Whether it has a proxy for `localProxy`: a pod, or the balancer's own haproxy.
+	HasLocalProxy bool   `json:"hasLocalProxy"`
+	Address       string `json:"address,omitzero"`
+}
+
+type TopologyListener struct {
+	Name       string `json:"name"`
+	Port       int    `json:"port"`
+	TargetPort int    `json:"targetPort"`
+	// Its servers that are given by address or name.
+	Addresses []string `json:"addresses"`
+	// The role of the hosts that are its servers.
+	To Role `json:"to,omitzero"`
 }
 
 // ProbeTarget: A place to try a TLS handshake, for `observed.probes`.
@@ -1600,7 +1775,8 @@ const (
 	CodeMissingCertSAN Code = "missing-cert-san"
 	// An endpoint or a backend that did not complete a TLS handshake for `check --probe`.
 	CodeUnreachableServer Code = "unreachable-server"
-	// Two programs on one host, or two of a balancer's node ports, with the same port.
+	// Two programs on one host, or two of a balancer's node ports, with the same port. What a listener leads to counts
+	// as a program.
 	CodePortConflict Code = "port-conflict"
 	// RKE2 with an `apiServerPort` other than 6443, or behind a hosted balancer's node port.
 	CodeFixedPort Code = "fixed-port"
@@ -1610,6 +1786,9 @@ const (
 	CodeUnusedEndpointAddress Code = "unused-endpoint-address"
 	// A node-local balancer with no endpoint domain.
 	CodeMissingDomain Code = "missing-domain"
+	// An `address6` beside an `address` that is not IPv4; or `localProxy` beside a hosted or external balancer that
+	// has neither an address nor a domain.
+	CodeIncompleteEndpoint Code = "incomplete-endpoint"
 	// A balancer that keeps sending traffic to a failed server for more than a minute, or never notices that it has
 	// failed. In an audit, the limit is 15 seconds for a dead server and for the VIP's move.
 	CodeSlowFailover Code = "slow-failover"
@@ -1628,8 +1807,14 @@ const (
 	CodeTooFewConnections Code = "too-few-connections"
 	// A node-local haproxy that must listen on a port below 1024.
 	CodePrivilegedPort Code = "privileged-port"
-	// A node-local balancer on k3s or RKE2, or in a cluster with no host to run it on.
+	// A node-local balancer on k3s or RKE2, or in a cluster with no host to run it on. `localProxy` on k3s or RKE2 is
+	// a note.
 	CodeRedundantProxy Code = "redundant-proxy"
+	// A listener whose name is taken, that leads back to the VIP or to no usable address, or that sends the PROXY
+	// protocol to the API servers.
+	CodeInvalidListener Code = "invalid-listener"
+	// A listener with no `addresses`, and no active host in its role.
+	CodeEmptyListener Code = "empty-listener"
 	// kube-vip or keepalived with no address to hold.
 	CodeMissingVIP Code = "missing-vip"
 	// An endpoint address that is a host's own. For a balancer outside the cluster, this is a warning.
@@ -1663,7 +1848,8 @@ const (
 	CodeConflictingVariable Code = "conflicting-variable"
 	// Lease times that do not fall from `duration` to `renewDeadline` to 1.2 times `retryPeriod`.
 	CodeInvalidLease Code = "invalid-lease"
-	// A kube-vip lease of less than 15 seconds. In an audit, its old default of 5 is a note.
+	// A kube-vip lease of less than 15 seconds or, with `localProxy`, a `renewDeadline` of less than 4. In an audit, a
+	// lease of 5, its old default, is a note.
 	CodeShortLease Code = "short-lease"
 	// kube-vip beside a kube-proxy in IPVS mode that lacks `strictARP`, or that does not exclude a VIP with
 	// `lb_enable`; and BGP with the VIP on `lo` beside one that has `strictARP`.
@@ -1681,7 +1867,7 @@ const (
 	CodeIneffectiveBGP Code = "ineffective-bgp"
 	// keepalived with the virtual router id 51.
 	CodeDefaultRouterID Code = "default-router-id"
-	// A VRRP password of more than 8 characters, or one for an IPv6 VIP.
+	// A VRRP password of more than 8 characters, or one with version 3 or an IPv6 VIP.
 	CodeIgnoredAuthPass Code = "ignored-auth-pass"
 	// keepalived in unicast mode on a host with no address in the VIP's family.
 	CodeMixedAddressFamilies Code = "mixed-address-families"
@@ -1840,8 +2026,8 @@ const (
 	// script that is not defined. Or its check has a weight, and that is too small for the gap between the hosts'
 	// priorities, or meets `nopreempt`, priority 255 or a sync group.
 	CodeVIPStaysOnFailure Code = "vip-stays-on-failure"
-	// Two hosts' `keepalived.conf` that hold the same VIP with different router ids, passwords or advertisement
-	// intervals.
+	// Two hosts' `keepalived.conf` that hold the same VIP with different router ids, versions, passwords or
+	// advertisement intervals.
 	CodeSplitElection Code = "split-election"
 	// A kube-vip whose image is pulled at every start: by `imagePullPolicy: Always`, or by having no tag or `latest`.
 	CodeAlwaysPulledImage Code = "always-pulled-image"
@@ -1853,7 +2039,8 @@ const (
 	CodeMissingBackend Code = "missing-backend"
 	// A server in a running proxy that is no control-plane host in the cluster's description.
 	CodeUnknownBackend Code = "unknown-backend"
-	// A running balancer whose address or port is not the endpoint in the cluster's description.
+	// A running balancer whose address or port is not the endpoint in the cluster's description, or whose haproxy
+	// lacks one of its `listeners` or its `metricsPort`.
 	CodeEndpointMismatch Code = "endpoint-mismatch"
 	// Two clusters with one VIP, or with one address and port as their endpoint; or a VIP that is a host of another
 	// cluster.

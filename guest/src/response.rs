@@ -153,7 +153,7 @@ response_part! {
 response_part! {
     /// Traffic that firewalls must let through.
     pub struct Opening {
-        protocol: Protocol,
+        protocol: Transport,
         from: Party,
         to: Party,
         what: String,
@@ -166,7 +166,7 @@ response_part! {
 
 choice! {
     /// What is on top of IP.
-    pub enum Protocol {
+    pub enum Transport {
         Tcp = "tcp",
         /// IP protocol 112.
         Vrrp = "vrrp",

@@ -99,3 +99,16 @@ test("the diff shows what changes and restarts against the pinned version", asyn
   await preview.button("Pin this version").click();
   await expect(preview.output).toContainText("Nothing differs");
 });
+
+test("shows the nodes' own proxies, both VIPs, the listeners and the metrics port", async ({ preview }) => {
+  const box = (name: string) => preview.picture.getByRole("group", { name, exact: true });
+  await preview.chooseExample("keepalived-ingress");
+  await expect(box("Balancer")).toContainText("[2001:db8::10]:6443");
+  await expect(box("Balancer").getByRole("listitem")).toHaveText([
+    "http :80 to each worker host :30080",
+    "https :443 to each worker host :30443",
+    "metrics :8405",
+  ]);
+  await expect(box("Clients")).toContainText("127.0.0.1:6443");
+  await expect(preview.picture.getByText("own proxy")).toHaveCount(2);
+});

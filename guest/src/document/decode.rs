@@ -291,9 +291,9 @@ macro_rules! record {
     ($(#[$meta:meta])* pub struct $name:ident $(<$life:lifetime>)? {
         $($(#[$field_meta:meta])* $key:literal $field:ident: $type:ty,)*
     }) => {
-        $(#[$meta])*
         #[derive(Clone, Default)]
         #[cfg_attr(test, derive(schemars::JsonSchema), schemars(deny_unknown_fields))]
+        $(#[$meta])*
         pub struct $name $(<$life>)? {
             $($(#[$field_meta])* #[cfg_attr(test, schemars(rename = $key))] pub $field: Option<$type>,)*
         }

@@ -17,7 +17,7 @@ record! {
 record! {
     /// How each server is probed. nginx has no probes: there a server is left out for `interval` times `rise` after
     /// `fall` failed connections. Unless `interval`, `timeout` or `fall` is stated, haproxy also asks an API server
-    /// twice a second whether it answers at all.
+    /// every 750 ms whether it answers at all.
     pub struct HealthCheck {
         /// The time between probes of a healthy server. Default: `2s`.
         "interval" interval: Duration,
@@ -34,6 +34,7 @@ record! {
 
 record! {
     /// A further TCP port of haproxy, and where it leads.
+    #[cfg_attr(test, schemars(rename = "ListenerSettings"))]
     pub struct Listener {
         /// Its name in haproxy's log and metrics. Default: `port-` and its port.
         "name" name: DnsLabel,

@@ -20,9 +20,9 @@ pub struct Probes {
 }
 
 impl Probes {
-    /// haproxy gives a handshake no longer than the interval. So six fail in 3.4 seconds, which outlasts a pause of 3,
-    /// and the first starts within half a second.
-    const QUICK: Self = Self { interval: Duration(500), recheck: Duration(80), timeout: Duration(1_000), fall: 6 };
+    /// haproxy gives a handshake no longer than the interval. So four fail in 3.2 seconds, which outlasts a pause of 3,
+    /// and the first starts within 0.75. With an interval of half a second, a busy server lost its clients.
+    const QUICK: Self = Self { interval: Duration(750), recheck: Duration(70), timeout: Duration(1_000), fall: 4 };
 }
 
 #[derive(Clone, Copy)]

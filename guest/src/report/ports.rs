@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{Cluster, Entry, names_of};
-use crate::response::{NeededPort, Opening, Party, Ports, Protocol};
+use crate::response::{NeededPort, Opening, Party, Ports, Transport};
 use crate::state::Installed;
 use crate::state::installed::{Election, HostGroup, Listener};
 use crate::values::{Bounded, HostSet, Port};
@@ -44,7 +44,7 @@ fn only(other: &str) -> Party {
 
 impl Needs<'_> {
     fn allow(&mut self, (port, last_port): (Port, Option<Port>), from: Party, to: Party, what: &str) {
-        self.add(Opening { protocol: Protocol::Tcp, from, to, what: what.into(), port: Some(port), last_port });
+        self.add(Opening { protocol: Transport::Tcp, from, to, what: what.into(), port: Some(port), last_port });
     }
 
     /// Those that differ only in one end become one.
@@ -155,7 +155,7 @@ impl Needs<'_> {
         let (all, by_vrrp) = (holders(|_| true), holders(|election| matches!(election, Election::Vrrp { .. })));
         if by_vrrp.hosts.len() > 1 {
             let (from, what) = (by_vrrp.clone(), "the election of the VIP's holder".into());
-            self.add(Opening { protocol: Protocol::Vrrp, from, to: by_vrrp, what, port: None, last_port: None });
+            self.add(Opening { protocol: Transport::Vrrp, from, to: by_vrrp, what, port: None, last_port: None });
         }
         for router in self.cluster.balancer.routers() {
             self.allow((BGP_PORT, None), all.clone(), only(&router.to_string()), "BGP");
