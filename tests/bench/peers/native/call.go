@@ -39,7 +39,22 @@ func Call(request []byte) ([]byte, error) {
 		OK: true, Balancer: "haproxy", Revision: 2, Diagnostics: []fairlead.Diagnostic{}, Artifacts: artifacts, Endpoint: endpoint,
 		Plan: plan(v, endpoint.URL, files, artifacts, all), Runs: runs(v, workerNames),
 		Installed: installed(v, endpoint.URL, artifacts, all), Interruptions: []fairlead.Interruption{},
+		Ports: ports(v, serverNames, workerNames, all),
 	})
+}
+
+func ports(v variables, servers, workers, all []string) *fairlead.Ports {
+	loopback := []string{"127.0.0.1"}
+	return &fairlead.Ports{
+		Free: []fairlead.NeededPort{
+			{Hosts: workers, Port: v.Port, Addresses: loopback, What: "haproxy, for the API"},
+			{Hosts: workers, Port: v.HealthPort, Addresses: loopback, What: "haproxy, for health checks"},
+		},
+		Open: []fairlead.Opening{{
+			Protocol: "tcp", Port: v.Port, What: "the API",
+			From: fairlead.Party{Hosts: all, Others: []string{}}, To: fairlead.Party{Hosts: servers, Others: []string{}},
+		}},
+	}
 }
 
 func checkDuplicates(hosts []Host) error {
