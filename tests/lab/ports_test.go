@@ -74,7 +74,7 @@ func newIngressSite(t *testing.T) *ingressSite {
 	cluster := ipv4.keepalived()
 	cluster["endpoint"] = plugin.Fields{"address": ipv4.vip(), "address6": ipv6.vip()}
 	cluster["balancer"] = plugin.Fields{"type": "keepalived", "metricsPort": 8405, "listeners": []plugin.Fields{
-		{"name": "v1", "port": 81, "targetPort": 30080, "proxyProtocol": "v1"},
+		{"name": "v1", "port": 81, "targetPort": 30080, "proxyProtocol": "v1", "maxConnections": 100},
 		{"name": "v2", "port": 82, "targetPort": 30080, "proxyProtocol": "v2", "healthCheck": plugin.Fields{"port": 10254, "path": "/healthz"}},
 		{"name": "small", "port": 83, "targetPort": 30081, "maxConnections": 16},
 	}}
