@@ -81,6 +81,18 @@ impl Needs<'_> {
 
     /// `home` has its hosts and its program, unless it is off the hosts.
     fn add_listener(&mut self, listener: &Listener, home: Option<(&HostSet, &str)>) {
+        // Neighbouring ports with the same servers are installed as one range, but each has its own name and checks.
+        let stated = self.cluster.balancer.listeners().iter().filter_map(|stated| stated.port);
+        let ports: BTreeSet<_> = stated.filter(|&port| listener.covers(port)).collect();
+        if listener.last_port.is_some_and(|last| ports.len() > (last.0 - listener.port.0) as usize) {
+            return ports
+                .into_iter()
+                .for_each(|port| self.add_ports(&Listener { port, last_port: None, ..listener.clone() }, home));
+        }
+        self.add_ports(listener, home);
+    }
+
+    fn add_ports(&mut self, listener: &Listener, home: Option<(&HostSet, &str)>) {
         let (cluster, members) = (self.cluster, &self.installed.cluster);
         let stated = cluster.balancer.listeners().iter().find(|it| it.port.is_some_and(|port| listener.covers(port)));
         let is_metrics = cluster.balancer.metrics_port(cluster) == Some(listener.port)

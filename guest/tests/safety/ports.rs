@@ -128,3 +128,19 @@ fn the_traffic_of_a_balancer_off_the_hosts_and_of_bgp_is_listed() {
         assert_eq!(list(&response["ports"]["open"]).iter().map(ends).collect::<Value>(), wanted, "{balancer}");
     }
 }
+
+#[test]
+fn neighbouring_listeners_with_the_same_servers_keep_their_names_and_their_checks() {
+    let listeners = json!([
+        {"name": "one", "port": 81, "targetPort": 30080, "to": "control-plane"},
+        {"name": "two", "port": 82, "targetPort": 30080, "to": "control-plane", "healthCheck": {"port": 10254}},
+    ]);
+    let response = with_listeners("keepalived", listeners);
+    let what = |list: &str, port: u16| {
+        let mut all = response["ports"][list].as_array().unwrap().iter();
+        all.find(|it| it["port"] == port).map(|it| it["what"].clone())
+    };
+    assert_eq!(what("free", 81), Some(json!("haproxy, for the listener `one`")));
+    assert_eq!(what("free", 82), Some(json!("haproxy, for the listener `two`")));
+    assert_eq!(what("open", 10254), Some(json!("the checks of the listener `two`")));
+}
