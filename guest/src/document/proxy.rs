@@ -17,7 +17,7 @@ record! {
 record! {
     /// How each server is probed. nginx has no probes: there a server is left out for `interval` times `rise` after
     /// `fall` failed connections. Unless `interval`, `timeout` or `fall` is stated, haproxy also asks an API server
-    /// every 750 ms whether it answers at all.
+    /// every 1.5 seconds whether it answers at all.
     pub struct HealthCheck {
         /// The time between probes of a healthy server. Default: `2s`.
         "interval" interval: Duration,

@@ -20,9 +20,9 @@ pub struct Probes {
 }
 
 impl Probes {
-    /// haproxy gives a handshake no longer than the interval. So four fail in 3.2 seconds, which outlasts a pause of 3,
-    /// and the first starts within 0.75. With an interval of half a second, a busy server lost its clients.
-    const QUICK: Self = Self { interval: Duration(750), recheck: Duration(70), timeout: Duration(1_000), fall: 4 };
+    /// Two fail in 3.3 seconds, which outlasts a pause of 3. haproxy gives a handshake no longer than the interval, so
+    /// with a shorter one a busy server loses its clients.
+    const QUICK: Self = Self { interval: Duration(1_500), recheck: Duration(300), timeout: Duration(1_500), fall: 2 };
 }
 
 #[derive(Clone, Copy)]

@@ -46,11 +46,10 @@ frontend api
 # A server that stops answering is taken out, and its clients are released.
 backend api-servers
     balance leastconn
-    timeout check 1s
     option httpchk GET /livez/ping
     http-check expect rstatus ^[1-5]
 {{- range $servers }}
-    server {{ .name }} {{ .address }}:{{ $.Values.port }} check check-ssl verify none inter 750ms fastinter 70ms fall 4 rise 2 on-marked-down shutdown-sessions{{ if .spare }} disabled{{ end }}
+    server {{ .name }} {{ .address }}:{{ $.Values.port }} check check-ssl verify none inter 1500ms fastinter 300ms fall 2 rise 2 on-marked-down shutdown-sessions{{ if .spare }} disabled{{ end }}
 {{- end }}
     # While only some of the answering servers are ready, one of those is drawn for each new connection.
     # If none is ready, as when etcd stalls, all are used.
