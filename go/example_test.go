@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"path"
 
 	fairlead "github.com/fairlead-lb/fairlead/go"
 )
@@ -95,4 +96,60 @@ func ExampleEngine_Diff() {
 		fmt.Println(change.Artifact, change.Change, change.Hosts)
 	}
 	// Output: haproxy-config changed [worker-1]
+}
+
+// A management cluster balances for a tenant whose hosts have plain addresses.
+func Example_hosted() {
+	ctx := context.Background()
+	engine, err := fairlead.New(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer engine.Close()
+
+	tenant := exampleCluster()
+	tenant.Cluster = fairlead.Cluster{Name: "blue", ImageRegistry: "mirror.example", Balancer: fairlead.Balancer{
+		Type:             fairlead.BalancerTypeHosted,
+		Namespace:        "tenants",
+		ServiceType:      fairlead.ServiceTypeClusterIP,
+		ImagePullSecrets: []string{"mirror-login"},
+	}}
+	response, err := engine.Render(ctx, fairlead.Input{Document: tenant})
+	if err != nil || !response.OK {
+		log.Fatal(err, response)
+	}
+	fmt.Println(response.Endpoint.URL, path.Dir(response.Images[0]))
+	for _, run := range response.Runs {
+		fmt.Println(run.Step)
+	}
+	// Output:
+	// https://fairlead-api-blue.tenants.svc:6443 mirror.example
+	// apply-api-config
+	// apply-api-workload
+	// apply-api-service
+	// prune
+}
+
+// A controller fills its object's conditions from fields, and parses no message.
+func Example_results() {
+	ctx := context.Background()
+	engine, err := fairlead.New(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer engine.Close()
+
+	object := `{"apiVersion": "fairlead.dev/v1", "kind": "ControlPlaneBalancer", "metadata": {"name": "blue"}, "spec": {"hosts": [
+		{"name": "cp-1", "roles": ["control-plane"], "address": "192.0.2.11"},
+		{"name": "worker-1", "roles": ["worker"], "address": "192.0.2.11"}]}}`
+	response, err := engine.Check(ctx, fairlead.Input{Sources: []fairlead.Source{{Name: "blue", Text: object}}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, finding := range response.Diagnostics {
+		if finding.Severity == fairlead.SeverityError {
+			fmt.Println(finding.Code, finding.Hosts, finding.Object.Name, finding.Object.Path)
+		}
+	}
+	// Output: duplicate-address [worker-1 cp-1] blue spec.hosts[1].address
 }

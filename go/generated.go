@@ -46,8 +46,12 @@ type Cluster struct {
 	// The extra names in the API servers' certificates. If given, they are checked against the endpoint.
 	CertSANs []string `json:"certSANs,omitzero"`
 	// Replaces the registry of every default image. May hold a path.
-	ImageRegistry string   `json:"imageRegistry,omitzero"`
-	Balancer      Balancer `json:"balancer,omitzero"`
+	ImageRegistry string `json:"imageRegistry,omitzero"`
+	// The folder in which kubelet looks for static pods. Default: the distribution's.
+	StaticPodDir string `json:"staticPodDir,omitzero"`
+	// The hosts' files that you or your installer edit. Where a plan would edit one, its runs have a duty instead.
+	Unmanaged []Unmanaged `json:"unmanaged,omitzero"`
+	Balancer  Balancer    `json:"balancer,omitzero"`
 	// What a takeover may drop of the running balancer: ports, VIPs, `routerId`, `authPass`, `image` and `services`.
 	GiveUp    []any      `json:"giveUp,omitzero"`
 	CloudInit *CloudInit `json:"cloudInit,omitzero"`
@@ -97,6 +101,17 @@ type IPVS struct {
 	ExcludeCIDRs []string `json:"excludeCIDRs,omitzero"`
 }
 
+// Unmanaged: A file that fairlead is to leave to its caller.
+type Unmanaged string
+
+// The values of [Unmanaged].
+const (
+	// `/etc/hosts`.
+	UnmanagedHostsFile Unmanaged = "hosts-file"
+	// Where kubelet, or the agent of k3s or RKE2, is told its server.
+	UnmanagedKubeletConfig Unmanaged = "kubelet-config"
+)
+
 // Balancer: The balancer's type, and that type's own fields.
 type Balancer struct {
 	Type BalancerType `json:"type,omitzero"`
@@ -104,7 +119,7 @@ type Balancer struct {
 	// For kube-vip. Replaces the pinned default image. Its tag decides which variables kube-vip is given.
 	Image string `json:"image,omitzero"`
 	// For haproxy, nginx.
-	Dial Dial2 `json:"dial,omitzero"`
+	Dial Dial `json:"dial,omitzero"`
 	// For haproxy, nginx. The loopback port that tells whether the proxy runs, and with which config. Default: 8081.
 	// For keepalived. The loopback port that tells whether haproxy runs, and with which config. Default: 8081.
 	HealthPort int `json:"healthPort,omitzero"`
@@ -123,7 +138,7 @@ type Balancer struct {
 	Listeners []ListenerSettings `json:"listeners,omitzero"`
 	// For haproxy, keepalived. The port of haproxy's Prometheus exporter, on all addresses. Default: none.
 	// For kube-vip. The port of kube-vip's Prometheus exporter, on all addresses. Default: none.
-	// For hosted. The port of haproxy's Prometheus exporter in each pod. It gets no node port. Default: none.
+	// For hosted. The port of haproxy's Prometheus exporter in each pod. It is in no Service. Default: none.
 	MetricsPort int `json:"metricsPort,omitzero"`
 	// For kube-vip.
 	Mode KubeVIPMode `json:"mode,omitzero"`
@@ -151,11 +166,27 @@ type Balancer struct {
 	// For hosted. Where its objects go in the management cluster. Default: the object's `metadata.namespace`, else
 	// `default`.
 	Namespace string `json:"namespace,omitzero"`
-	// For hosted. The node port of the tenant's API. Default: `endpoint.port`; one of the two is required.
+	// For hosted.
+	ServiceType ServiceType `json:"serviceType,omitzero"`
+	// For hosted. The node port of the tenant's API. A NodePort Service requires this or `endpoint.port`.
 	NodePort int `json:"nodePort,omitzero"`
+	// For hosted. Whether the hosts' BareMetalHosts get Airship's labels. Default: true, except for hosts with a plain
+	// `address`.
+	LabelHosts *bool `json:"labelHosts,omitzero"`
+	// For hosted. For its objects and pods, beside fairlead's own.
+	Labels map[string]string `json:"labels,omitzero"`
+	// For hosted. For its objects and pods.
+	Annotations map[string]string `json:"annotations,omitzero"`
+	// For hosted. For the API's Service alone, such as one that asks for an address or a DNS name.
+	ServiceAnnotations map[string]string `json:"serviceAnnotations,omitzero"`
+	// For hosted. The taints that its pods tolerate, beside those of control-plane nodes.
+	Tolerations []Toleration `json:"tolerations,omitzero"`
+	// For hosted. The names of Secrets in its namespace that hold a registry's credentials.
+	ImagePullSecrets []string `json:"imagePullSecrets,omitzero"`
 	// For hosted. The management cluster's nodes that may run it. Default: its control-plane nodes.
 	NodeSelector map[string]string `json:"nodeSelector,omitzero"`
-	// For hosted. Node ports, or ranges such as `30002-30011`, that go to the same port on the tenant's workers.
+	// For hosted. Ports of the Service, or ranges such as `30002-30011`, that go to the same port on the tenant's
+	// workers.
 	WorkerPorts []any `json:"workerPorts,omitzero"`
 	// For hosted.
 	Workload Workload `json:"workload,omitzero"`
@@ -187,7 +218,7 @@ type Balancer struct {
 	ForwardingRules []ForwardingRule `json:"forwardingRules,omitzero"`
 	// For digitalocean. Fields without which no balancer is made. `import` lists what a kops file asks for and cannot
 	// tell.
-	RequiredToCreate []Requirement `json:"requiredToCreate,omitzero"`
+	RequiredToCreate []RequiredField `json:"requiredToCreate,omitzero"`
 }
 
 // BalancerType: The kind of balancer, which decides which of the other fields it has.
@@ -203,7 +234,7 @@ const (
 	BalancerTypeKubeVIP BalancerType = "kube-vip"
 	// keepalived and haproxy as systemd services, on the `balancer` hosts or else on the control-plane hosts.
 	BalancerTypeKeepalived BalancerType = "keepalived"
-	// haproxy in a management cluster, behind a NodePort Service.
+	// haproxy in a management cluster, behind a Service.
 	BalancerTypeHosted BalancerType = "hosted"
 	// A load balancer at DigitalOcean, planned against `observed.digitalocean`.
 	BalancerTypeDigitalOcean BalancerType = "digitalocean"
@@ -211,15 +242,15 @@ const (
 	BalancerTypeExternal BalancerType = "external"
 )
 
-// Dial2: What clients put in their URL. Default: `domain`, if there is one.
-type Dial2 string
+// Dial: What clients put in their URL. Default: `domain`, if there is one.
+type Dial string
 
-// The values of [Dial2].
+// The values of [Dial].
 const (
 	// The endpoint's domain, which `/etc/hosts` maps to loopback.
-	Dial2Domain Dial2 = "domain"
+	DialDomain Dial = "domain"
 	// 127.0.0.1, which the API servers' certificates must then name.
-	Dial2Loopback Dial2 = "loopback"
+	DialLoopback Dial = "loopback"
 )
 
 // Timeouts: How long the proxy waits.
@@ -232,7 +263,7 @@ type Timeouts struct {
 
 // HealthCheck: How each server is probed. nginx has no probes: there a server is left out for `interval` times
 // `rise` after `fall` failed connections. Unless `interval`, `timeout` or `fall` is stated, haproxy also asks an
-// API server every 750 ms whether it answers at all.
+// API server every 1.5 seconds whether it answers at all.
 type HealthCheck struct {
 	// The time between probes of a healthy server. Default: `2s`.
 	Interval string `json:"interval,omitzero"`
@@ -382,7 +413,7 @@ const (
 
 // ProxyHealthCheck: How each server is probed. nginx has no probes: there a server is left out for `interval`
 // times `rise` after `fall` failed connections. Unless `interval`, `timeout` or `fall` is stated, haproxy also
-// asks an API server every 750 ms whether it answers at all.
+// asks an API server every 1.5 seconds whether it answers at all.
 type ProxyHealthCheck struct {
 	// The time between probes of a healthy server. Default: `2s`.
 	Interval string `json:"interval,omitzero"`
@@ -395,6 +426,49 @@ type ProxyHealthCheck struct {
 	// What must answer 200 for a server to get new connections. Default: `/readyz` where that needs no credentials.
 	Path string `json:"path,omitzero"`
 }
+
+// ServiceType: How clients reach the pods. Default: `NodePort`.
+type ServiceType string
+
+// The values of [ServiceType].
+const (
+	// At a port of the management cluster's nodes.
+	ServiceTypeNodePort ServiceType = "NodePort"
+	// At an address that a cloud, or MetalLB or the like, gives the Service.
+	ServiceTypeLoadBalancer ServiceType = "LoadBalancer"
+	// From inside the management cluster alone.
+	ServiceTypeClusterIP ServiceType = "ClusterIP"
+)
+
+// Toleration: As in a pod.
+type Toleration struct {
+	// With none, it matches every taint, and `operator` must be `Exists`.
+	Key      string             `json:"key,omitzero"`
+	Operator TolerationOperator `json:"operator,omitzero"`
+	Value    string             `json:"value,omitzero"`
+	Effect   TaintEffect        `json:"effect,omitzero"`
+	// How long a pod stays after a `NoExecute` taint appears. Default: for ever.
+	TolerationSeconds *int `json:"tolerationSeconds,omitzero"`
+}
+
+// TolerationOperator: How a toleration matches a taint's value. Default: `Equal`.
+type TolerationOperator string
+
+// The values of [TolerationOperator].
+const (
+	TolerationOperatorEqual  TolerationOperator = "Equal"
+	TolerationOperatorExists TolerationOperator = "Exists"
+)
+
+// TaintEffect: The effect of the taints that are tolerated. Default: any.
+type TaintEffect string
+
+// The values of [TaintEffect].
+const (
+	TaintEffectNoSchedule       TaintEffect = "NoSchedule"
+	TaintEffectPreferNoSchedule TaintEffect = "PreferNoSchedule"
+	TaintEffectNoExecute        TaintEffect = "NoExecute"
+)
 
 // Workload: What runs the pods. Default: `DaemonSet`.
 type Workload string
@@ -470,15 +544,15 @@ const (
 	ProtocolUDP   Protocol = "udp"
 )
 
-// Requirement: A field that has no safe default for this cluster.
-type Requirement string
+// RequiredField: A field that has no safe default for this cluster.
+type RequiredField string
 
-// The values of [Requirement].
+// The values of [RequiredField].
 const (
-	RequirementAllowedClients Requirement = "allowedClients"
-	RequirementVPCID          Requirement = "vpcId"
+	RequiredFieldAllowedClients RequiredField = "allowedClients"
+	RequiredFieldVPCID          RequiredField = "vpcId"
 	// Only a balancer that exists may be used.
-	RequirementID Requirement = "id"
+	RequiredFieldID RequiredField = "id"
 )
 
 // CloudInit: If present, each host also gets user data.
@@ -521,9 +595,12 @@ type Host struct {
 	BindAddress string `json:"bindAddress,omitzero"`
 	// Overrides `cluster.interface` for this host.
 	Interface string `json:"interface,omitzero"`
-	// OpenStack `network_data.json`, cloud-init network config v1 or v2, or netplan: an object or its text.
+	// OpenStack `network_data.json`, cloud-init network config v1 or v2, netplan, or what `ip -j addr` prints: the
+	// value itself, its text, or that text in base64.
 	NetworkData any       `json:"networkData,omitzero"`
 	State       HostState `json:"state,omitzero"`
+	// Whether it is in the cluster already. Default: not known, so that the plan allows for both.
+	Joined *bool `json:"joined,omitzero"`
 	// A spare control-plane host: a backend that runs nothing yet, and so is no etcd member. Default: false.
 	Standby *bool `json:"standby,omitzero"`
 	// For your own rules and templates.
@@ -532,8 +609,10 @@ type Host struct {
 	BGPRouterID string `json:"bgpRouterId,omitzero"`
 	// The namespace of its BareMetalHost, for the `hosted` balancer. Default: the balancer's.
 	Namespace string `json:"namespace,omitzero"`
-	Disk      *Disk  `json:"disk,omitzero"`
-	SSH       *SSH   `json:"ssh,omitzero"`
+	// The name of its BareMetalHost. Default: its own.
+	BareMetalHost string `json:"bareMetalHost,omitzero"`
+	Disk          *Disk  `json:"disk,omitzero"`
+	SSH           *SSH   `json:"ssh,omitzero"`
 }
 
 // HostState: Where a host is in its life. Default: `active`.
@@ -573,7 +652,8 @@ type SSH struct {
 
 // Observed: What the host program saw. `import` keeps only `digitalocean`.
 type Observed struct {
-	// DigitalOcean's response to listing load balancers, or a list of its pages.
+	// DigitalOcean's response to listing load balancers; a list of its pages; or a plain list of all the account's
+	// balancers.
 	DigitalOcean any `json:"digitalocean,omitzero"`
 	// The cluster's NodeList, or a list of its pages.
 	Nodes any `json:"nodes,omitzero"`
@@ -675,6 +755,10 @@ type Response struct {
 	// The balancer's type.
 	Balancer string    `json:"balancer,omitzero"`
 	Endpoint *Endpoint `json:"endpoint,omitzero"`
+	// From `render`, `diff` and `plan`: every image that the balancer runs, for an install with no way to a registry.
+	Images []string `json:"images,omitzero"`
+	// Given if `observed` has a provider's listing, even if `ok` is false.
+	Provider *ProviderBalancer `json:"provider,omitzero"`
 	// From `check` and `render`, if the input has a running balancer's files: what each was taken for.
 	Audited []Audited `json:"audited,omitzero"`
 	// From `check` with `fleet`: each cluster that was found.
@@ -691,6 +775,8 @@ type Response struct {
 	Changed  bool      `json:"changed,omitzero"`
 	Changes  []Change  `json:"changes,omitzero"`
 	Restarts []Restart `json:"restarts,omitzero"`
+	// From `admit`: the AdmissionReview to answer with.
+	Review any `json:"review,omitzero"`
 	// From `explain`.
 	Rules []RulePage `json:"rules,omitzero"`
 	// From `schema`.
@@ -711,12 +797,17 @@ type Diagnostic struct {
 	Message string `json:"message"`
 	// What to change.
 	Hint string `json:"hint"`
-	// The field, in the document's terms.
+	// The field, in the document's terms. A host's index is the one in the list that you wrote it in.
 	Path string `json:"path"`
+	// Every host that it is about.
+	Hosts []string `json:"hosts,omitzero"`
+	// The first of `hosts`.
 	Host string `json:"host,omitzero"`
 	// In a fleet, the `name` of its cluster.
 	Cluster  string    `json:"cluster,omitzero"`
 	Location *Location `json:"location,omitzero"`
+	// Given if its place is in a Kubernetes object.
+	Object *ObjectField `json:"object,omitzero"`
 }
 
 // Location: A range in one of the user's files. Lines and columns count from 1, columns in Unicode code points.
@@ -729,15 +820,28 @@ type Location struct {
 	EndColumn int `json:"endColumn"`
 }
 
+// ObjectField: A field of one of the Kubernetes objects in the input.
+type ObjectField struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	// In the object's own terms, such as `spec.hosts[0].address`. Empty for the object as a whole.
+	Path      string `json:"path"`
+	Namespace string `json:"namespace,omitzero"`
+	Name      string `json:"name,omitzero"`
+}
+
 // Artifact: Bytes to put somewhere. Hosts that get the same bytes share one.
 type Artifact struct {
 	ID      string       `json:"id"`
 	Kind    ArtifactKind `json:"kind"`
 	Purpose Purpose      `json:"purpose"`
 	// Host names in order.
-	Hosts []string `json:"hosts"`
-	Path  string   `json:"path,omitzero"`
-	Mode  string   `json:"mode,omitzero"`
+	Hosts []string     `json:"hosts"`
+	When  ArtifactWhen `json:"when"`
+	// Of the hosts of an `after-join` artifact, those that need it before.
+	EarlyHosts []string `json:"earlyHosts,omitzero"`
+	Path       string   `json:"path,omitzero"`
+	Mode       string   `json:"mode,omitzero"`
 	// Whether the content holds a password.
 	Secret  bool   `json:"secret"`
 	Content string `json:"content"`
@@ -783,6 +887,19 @@ const (
 	PurposeObjects Purpose = "objects"
 	// Any other file that a program needs.
 	PurposeSupport Purpose = "support"
+)
+
+// ArtifactWhen: When a new cluster's hosts need an artifact.
+type ArtifactWhen string
+
+// The values of [ArtifactWhen].
+const (
+	// From before the host initialises or joins the cluster.
+	ArtifactWhenBeforeJoin ArtifactWhen = "before-join"
+	// Only while the host initialises the cluster. Another artifact then takes its path.
+	ArtifactWhenDuringInit ArtifactWhen = "during-init"
+	// Once the host has joined, and not before, except on `earlyHosts`.
+	ArtifactWhenAfterJoin ArtifactWhen = "after-join"
 )
 
 // Step: One thing to do. Doing it a second time changes nothing.
@@ -1016,6 +1133,9 @@ const (
 	ActionSetHostsEntry Action = "set-hosts-entry"
 	// Take `name` out of `/etc/hosts`. Other names and lines stay.
 	ActionRemoveHostsEntry Action = "remove-hosts-entry"
+	// Stop until the caller has done the duty that names this step, in the step's run. If it had to be done, that
+	// counts as this step's change.
+	ActionAwaitDuty Action = "await-duty"
 	// Set the server in the `kube-system/kube-proxy` ConfigMap and, if that changed it, roll the DaemonSet and wait
 	// for it.
 	ActionSetKubeProxyServer Action = "set-kube-proxy-server"
@@ -1139,8 +1259,11 @@ type Run struct {
 	// Host names in order.
 	Hosts []string `json:"hosts"`
 	// How many of the hosts may be at it at once. Any number if absent.
-	MaxParallel int     `json:"maxParallel,omitzero"`
-	Kind        RunKind `json:"kind"`
+	MaxParallel int `json:"maxParallel,omitzero"`
+	// For a run of scripts: the edits that `cluster.unmanaged` leaves to the caller. A script that comes to one that
+	// is not done names its `step`, and ends with status 3. Do it on that host, and run the script again.
+	Duties []Duty  `json:"duties,omitzero"`
+	Kind   RunKind `json:"kind"`
 	// For script.
 	Phase Phase `json:"phase,omitzero"`
 	// For script.
@@ -1166,20 +1289,26 @@ type Run struct {
 	ChangedSteps []string `json:"changedSteps,omitzero"`
 }
 
-// RunKind: What a run is.
-type RunKind string
+// Duty: An edit to a file that the caller keeps for itself.
+type Duty struct {
+	// The id of the `await-duty` step that waits for it.
+	Step string `json:"step"`
+	Task Task   `json:"task"`
+	// Host names in order.
+	Hosts []string `json:"hosts"`
+	// The file. An agent of k3s or RKE2 may have its server in its unit too.
+	Path string `json:"path"`
+	// The name in `/etc/hosts`.
+	Name string `json:"name,omitzero"`
+	// What the name is to lead to, and to nothing else. With none, the name is to go.
+	Address string `json:"address,omitzero"`
+	// What kubelet or the agent is to dial. The script restarts it.
+	Server string `json:"server,omitzero"`
+	// What to do, for people.
+	Why string `json:"why"`
+}
 
-// The values of [RunKind].
-const (
-	// Run each host's own script on it, as root, with `arguments`.
-	RunKindScript RunKind = "script"
-	// Carry out the plan's step of this id, for which no host has the credentials.
-	RunKindStep RunKind = "step"
-	// Something that fairlead leaves to a person or an installer.
-	RunKindManual RunKind = "manual"
-)
-
-// Task: What a manual run is for.
+// Task: What a manual run, or a duty, is for.
 type Task string
 
 // The values of [Task].
@@ -1206,6 +1335,23 @@ const (
 	TaskProvideEndpoint Task = "provide-endpoint"
 	// Make a balancer that is not fairlead's give the endpoint's address up.
 	TaskReleaseEndpoint Task = "release-endpoint"
+	// A duty: make a name in `/etc/hosts` lead to an address, or take it out.
+	TaskEditHostsFile Task = "edit-hosts-file"
+	// A duty: set the server that kubelet or the agent dials.
+	TaskEditKubeletConfig Task = "edit-kubelet-config"
+)
+
+// RunKind: What a run is.
+type RunKind string
+
+// The values of [RunKind].
+const (
+	// Run each host's own script on it, as root, with `arguments`.
+	RunKindScript RunKind = "script"
+	// Carry out the plan's step of this id, for which no host has the credentials.
+	RunKindStep RunKind = "step"
+	// Something that fairlead leaves to a person or an installer.
+	RunKindManual RunKind = "manual"
 )
 
 // Interruption: A time without the API that no plan can avoid.
@@ -1307,7 +1453,7 @@ const (
 	EntryLocalProxy Entry = "local-proxy"
 	// An address that moves between hosts of the cluster.
 	EntryVIP Entry = "vip"
-	// A port on a management cluster's nodes.
+	// A Service in a management cluster, of any type.
 	EntryNodePort Entry = "node-port"
 	// A cloud's balancer that fairlead manages.
 	EntryProvider Entry = "provider"
@@ -1444,12 +1590,14 @@ type ClientDial struct {
 	Address string `json:"address,omitzero"`
 }
 
-// HostLabels: Labels on the management cluster's object that has a host's name.
+// HostLabels: Labels on the management cluster's object that stands for a host.
 type HostLabels struct {
-	APIVersion string            `json:"apiVersion"`
-	Kind       string            `json:"kind"`
-	Namespace  string            `json:"namespace"`
-	Labels     map[string]string `json:"labels"`
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace"`
+	// Absent if it is the host's own.
+	Name   string            `json:"name,omitzero"`
+	Labels map[string]string `json:"labels"`
 }
 
 // OwnedObject: An object that belongs to the balancer.
@@ -1523,6 +1671,17 @@ type Endpoint struct {
 	Address  string   `json:"address,omitzero"`
 	// The second one of a dual-stack cluster.
 	Address6 string `json:"address6,omitzero"`
+}
+
+// ProviderBalancer: The cluster's balancer at a provider, as the listing shows it.
+type ProviderBalancer struct {
+	// The provider's own word: `new`, `active` or `errored`. `absent` if there is none, and `unknown` if the listing
+	// does not tell which is the cluster's.
+	Status string `json:"status"`
+	// The fields of `cluster.balancer` that it does not match.
+	Drift []string `json:"drift"`
+	// Record it in `cluster.balancer.id`.
+	ID string `json:"id,omitzero"`
 }
 
 // Audited: What one config or pod of a running balancer does for the API.
@@ -1658,7 +1817,7 @@ const (
 	EntryKindLocalProxy EntryKind = "local-proxy"
 	// An address that moves between hosts of the cluster.
 	EntryKindVIP EntryKind = "vip"
-	// A port on a management cluster's nodes.
+	// A Service in a management cluster, of any type.
 	EntryKindNodePort EntryKind = "node-port"
 	// A cloud's balancer that fairlead manages.
 	EntryKindProvider EntryKind = "provider"
@@ -1736,6 +1895,8 @@ const (
 	CodeRetiredRevision Code = "retired-revision"
 	// A template of yours that writes a password into a Kubernetes object other than a Secret.
 	CodeExposedSecret Code = "exposed-secret"
+	// A step that the balancer needs, and that `-o manifests` or `fn` cannot carry, since they give only objects.
+	CodeDroppedStep Code = "dropped-step"
 	// A backend with no static address on the load-balanced interface.
 	CodeMissingStaticAssignment Code = "missing-static-assignment"
 	// A load-balanced interface that a backend's network data does not have, or several that could be it.
@@ -1874,8 +2035,11 @@ const (
 	// A node port outside 30000 to 32767.
 	CodeNodePortOutOfRange Code = "node-port-out-of-range"
 	// A hosted balancer whose objects the management cluster would refuse: a name that is no DNS label, a request
-	// above its limit, or more than 1,000 ports.
+	// above its limit, more than 1,000 ports, a node port on a ClusterIP Service, a toleration that contradicts
+	// itself, or a label or an annotation that fairlead sets too.
 	CodeInvalidObject Code = "invalid-object"
+	// A change of a hosted balancer's `serviceType`, or of the address that its Service has.
+	CodeReplacedService Code = "replaced-service"
 	// A forwarding rule, health check or size that DigitalOcean's API does not take.
 	CodeRefusedSetting Code = "refused-setting"
 	// A DigitalOcean balancer with no rule from the endpoint's port to the API servers' port, with none for a port
@@ -1966,6 +2130,9 @@ const (
 	// A chosen BareMetalHost that Cluster API would pass over: paused, unhealthy, failed or not yet available. It is
 	// chosen only for want of others.
 	CodeUnavailableHost Code = "unavailable-host"
+	// A free BareMetalHost that was next in turn, but has no static address on the load-balanced interface. A spare is
+	// chosen in its place, as SIP does.
+	CodePassedOverHost Code = "passed-over-host"
 	// A SIPCluster in one of the shapes that came before SIP's last, under the same API version.
 	CodeObsoleteSchema Code = "obsolete-schema"
 	// A `Metal3DataTemplate` with network data, for machines that may be made of the backends.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // CallOption adjusts one operation.
@@ -73,6 +74,13 @@ func (e *Engine) Import(ctx context.Context, input Input, options ...CallOption)
 		return nil, response, fmt.Errorf("%w: reading its document: %w", ErrIncompatible, err)
 	}
 	return nil, response, nil
+}
+
+// Admit answers an AdmissionReview, given as JSON. The response's Review is the answer, and is nil if the bytes are no
+// review. Site is the administrator's part of the input, such as a policy. The package admission serves this over HTTP.
+func (e *Engine) Admit(ctx context.Context, review []byte, site Input, options ...CallOption) (*Response, error) {
+	site.Sources = append(slices.Clip(site.Sources), Source{Name: "review", Text: string(review)})
+	return e.do(ctx, Request{Op: "admit", Input: site}, options)
 }
 
 func (e *Engine) do(ctx context.Context, r Request, options []CallOption) (*Response, error) {

@@ -32,7 +32,7 @@ check-module:
 test: test-go
 test-go: $(GO_ENGINE)
 	go test -C go $(GO_FLAGS) -race -run ^Test . ./runner/...
-	go test -C go $(GO_FLAGS) -run ^Example .
+	go test -C go $(GO_FLAGS) -run ^Example . ./admission
 
 bench: soak
 soak: $(GO_ENGINE)

@@ -49,6 +49,8 @@ type Source struct {
 	Text string `json:"text"`
 	// FromFolder lets the engine pass over the file if it does not recognise it.
 	FromFolder bool `json:"fromFolder,omitempty"`
+	// Template names the template that Text replaces, if it is one.
+	Template string `json:"template,omitempty"`
 	// Policy marks the administrator's policy. Nothing else in the input can lower or replace what it sets.
 	Policy bool `json:"policy,omitempty"`
 }

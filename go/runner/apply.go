@@ -30,6 +30,7 @@ type job struct {
 	approved []string
 
 	reporting sync.Mutex
+	pausing   sync.Mutex
 	// progress guards the rest.
 	progress sync.Mutex
 	result   Result

@@ -59,7 +59,8 @@ type Runner struct {
 	// Approve is asked before the first change. With none, every plan is approved.
 	Approve func(ctx context.Context, plan *fairlead.Response) (bool, error)
 	// Pause is given neighbouring runs that fairlead leaves to a person or an installer, and returns once they are done.
-	// With none, the runner stops there with a [*Paused].
+	// An edit that Cluster.Unmanaged keeps for the caller comes as such a run too, for one host and with one of Duties.
+	// With no Pause, the runner stops there with a [*Paused].
 	Pause func(ctx context.Context, tasks []fairlead.Run) error
 	// Report is told what happens, one event at a time.
 	Report func(Event)

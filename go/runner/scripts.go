@@ -34,7 +34,22 @@ func (j *job) runScript(ctx context.Context, event Event, run fairlead.Run, host
 		j.report(event)
 	}
 	tell(HostStarted, "", false)
-	result, err := j.run(ctx, host, j.scripts[host], j.arguments(run.Arguments...), nil, func(line string) { tell(Printed, line, false) })
+	start := func() (outcome, error) {
+		return j.run(ctx, host, j.scripts[host], j.arguments(run.Arguments...), nil, func(line string) { tell(Printed, line, false) })
+	}
+	result, err := start()
+	var asked []string
+	for ; err == nil; result, err = start() {
+		duty, isWaiting := awaitedDuty(run, result)
+		if !isWaiting || slices.Contains(asked, duty.Step) {
+			break
+		}
+		asked = append(asked, duty.Step)
+		j.setState(host, PartlyDone)
+		if err := j.leaveDuty(ctx, host, duty); err != nil {
+			return err
+		}
+	}
 	if err != nil {
 		j.setState(host, Unknown)
 		tell(HostFailed, string(Unknown), false)
@@ -48,7 +63,7 @@ func (j *job) runScript(ctx context.Context, event Event, run fairlead.Run, host
 	}
 
 	// A script announces each change, and ends with one line of its own.
-	changed := len(result.lines) > 1
+	changed := len(result.lines) > 1 || len(asked) > 0
 	j.progress.Lock()
 	j.runsLeft[host]--
 	if j.runsLeft[host] == 0 {

@@ -1,6 +1,6 @@
 //! A rendering in progress, to which a balancer adds its artifacts and steps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
 
 use serde_json::Value as Json;
@@ -19,6 +19,8 @@ pub struct Job<'j> {
     pub plan: Plan,
     /// What the cluster has once the plan is done.
     pub installed: Statement,
+    /// Those that the built-in templates are given.
+    pub images: BTreeSet<String>,
     /// Where the domain leads on a host that is joining, unless that is left to DNS.
     pub joining_address: Option<IpAddr>,
     /// For faults that only rendering shows: a user's template, or the size of the result.
@@ -34,6 +36,7 @@ impl<'j> Job<'j> {
             artifacts: Vec::new(),
             plan: Plan::default(),
             installed: Statement::default(),
+            images: BTreeSet::new(),
             joining_address: None,
             findings,
             templates,
@@ -48,6 +51,7 @@ impl<'j> Job<'j> {
     /// Renders a manifest with a label that changes whenever the text does. A template of the user's may leave it out.
     pub fn labelled(&mut self, template: &str, mut context: Json) -> (String, Option<String>) {
         const ID_MARK: &str = "fairlead-manifest-id-goes-here";
+        self.images.extend(context["image"].as_str().map(Into::into));
         context["manifestId"] = ID_MARK.into();
         let text = self.text(template, context);
         // With a letter in front, YAML never takes it for a number.

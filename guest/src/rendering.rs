@@ -1,5 +1,7 @@
 //! Renders a cluster that has passed the rules: its balancer, its certificates' names and its user data.
 
+use std::collections::BTreeSet;
+
 use crate::balancers::{self, certificates};
 use crate::findings::Findings;
 use crate::findings::input::invalid_template;
@@ -7,7 +9,7 @@ use crate::job::Job;
 use crate::model::{Cluster, names_of};
 use crate::plan::dials;
 use crate::rules::document::exposed_secret;
-use crate::state::{Artifact, Installed, Purpose, Step};
+use crate::state::{Artifact, Installed, Kind, Purpose, Step};
 use crate::{cloud_init, observe};
 
 pub struct Rendering {
@@ -16,6 +18,7 @@ pub struct Rendering {
     pub steps: Vec<Step>,
     /// What the cluster has afterwards.
     pub installed: Installed,
+    pub images: BTreeSet<String>,
 }
 
 pub fn render(cluster: &Cluster, findings: &mut Findings) -> Rendering {
@@ -36,12 +39,19 @@ pub fn render(cluster: &Cluster, findings: &mut Findings) -> Rendering {
     if cluster.document.templates.is_some() {
         let last_forms = job.artifacts.iter().filter(|artifact| artifact.purpose != Purpose::BootstrapPod);
         job.installed.correct_with(observe::artifacts(last_forms, &names_of(cluster.placement())).finish());
+        let is_manifest = |it: &&Artifact| {
+            matches!(it.purpose, Purpose::StaticPod | Purpose::BootstrapPod) || it.purpose.holds_objects()
+        };
+        job.images =
+            job.artifacts.iter().filter(is_manifest).flat_map(|it| observe::pod::images(&it.content)).collect();
     }
+    let files = job.artifacts.iter_mut().filter(|artifact| artifact.kind == Kind::File);
+    files.for_each(|file| file.note_when(&job.plan.steps));
     let installed = job.installed.finish();
     if cluster.document.templates.is_some() {
         require_stated(cluster, &installed, job.findings);
     }
-    Rendering { installed, artifacts: job.artifacts, steps: job.plan.steps }
+    Rendering { installed, artifacts: job.artifacts, steps: job.plan.steps, images: job.images }
 }
 
 /// A template that replaces a whole file or block may know nothing of a field that the document uses.

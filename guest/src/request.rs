@@ -8,6 +8,7 @@ use crate::syntax::{Entry, Node, Span, Value};
 use crate::values::choice;
 
 choice! {
+    /// An operation.
     pub enum Op {
         Render = "render",
         Check = "check",
@@ -21,10 +22,12 @@ choice! {
         Schema = "schema",
         Version = "version",
         Function = "fn",
+        Admit = "admit",
     }
 }
 
 choice! {
+    /// How a response's `output` is written.
     pub enum Format {
         Text = "text",
         Json = "json",
@@ -38,20 +41,33 @@ choice! {
 }
 
 record! {
+    /// One operation with its input.
     pub struct Options {
+        /// Required.
         "op" op: Op,
+        /// Keeps only this host's part; or names the host of a script, or the one that departs.
         "host" host: String,
+        /// For `explain`: the rule. Default: all.
         "code" code: String,
+        /// Makes every warning an error.
         "strict" strict: bool,
+        /// For `check`: `sources` are a repository with several clusters.
         "fleet" fleet: bool,
+        /// For `survey` and `plan`: the balancer is to go.
         "remove" remove: bool,
+        /// For a removal: the cluster is going away too.
         "teardown" teardown: bool,
         "ssh" ssh: Ssh,
+        /// For `survey`: reach each host by its name.
         "sshByName" ssh_by_name: bool,
         "format" format: Format,
+        /// Lets text have a terminal's colours.
         "color" color: bool,
+        /// Asks for `files`.
         "bundle" bundle: bool,
+        /// Asks for `topology`.
         "topology" topology: bool,
+        /// Asks for `probeTargets`.
         "probeTargets" probe_targets: bool,
     }
 }
@@ -70,11 +86,17 @@ impl Options {
 }
 
 record! {
+    /// A file in any format that is read. It is recognised by its content.
+    #[cfg_attr(test, schemars(rename = "Source"))]
     pub struct StatedFile<'a> {
+        /// What diagnostics call it.
         "name" name: String,
         "text" text: Text<'a>,
+        /// Lets the engine pass over it if it is in no known format.
         "fromFolder" from_folder: bool,
+        /// The template that its text replaces, if it is one.
         "template" template: String,
+        /// Marks the administrator's policy, which nothing else can weaken.
         "policy" policy: bool,
     }
 }
@@ -95,6 +117,7 @@ pub struct Side<'a> {
 }
 
 /// One cluster's description, ready to be read.
+#[derive(Clone)]
 pub struct Input<'a> {
     pub files: Vec<File<'a>>,
     pub inline: Node<'a>,
@@ -103,6 +126,7 @@ pub struct Input<'a> {
     pub with_logins: bool,
 }
 
+#[derive(Clone)]
 pub struct File<'a> {
     pub name: &'a str,
     pub text: &'a str,
@@ -111,6 +135,12 @@ pub struct File<'a> {
     pub is_policy: bool,
     /// The template that its text replaces, if it is not a description.
     pub template: Option<&'a str>,
+}
+
+impl<'a> File<'a> {
+    pub fn new(name: &'a str, text: &'a str) -> Self {
+        Self { name, text, from_folder: false, is_policy: false, template: None }
+    }
 }
 
 impl<'a> Request<'a> {

@@ -1,5 +1,6 @@
 //! The response of `call`.
 
+use std::collections::BTreeSet;
 use std::net::IpAddr;
 
 use serde::Serialize;
@@ -53,6 +54,10 @@ response_part! {
         /// The balancer's type.
         balancer: &'static str,
         endpoint: Endpoint,
+        /// From `render`, `diff` and `plan`: every image that the balancer runs, for an install with no way to a registry.
+        images: BTreeSet<String>,
+        /// Given if `observed` has a provider's listing, even if `ok` is false.
+        provider: ProviderBalancer,
         /// From `check` and `render`, if the input has a running balancer's files: what each was taken for.
         audited: Vec<Audited>,
         /// From `check` with `fleet`: each cluster that was found.
@@ -69,6 +74,8 @@ response_part! {
         changed: bool,
         changes: Vec<Change>,
         restarts: Vec<Restart>,
+        /// From `admit`: the AdmissionReview to answer with.
+        review: Json,
         /// From `explain`.
         rules: Vec<RulePage>,
         /// From `schema`.
@@ -101,15 +108,48 @@ response_part! {
         message: String,
         /// What to change.
         hint: String,
-        /// The field, in the document's terms.
+        /// The field, in the document's terms. A host's index is the one in the list that you wrote it in.
         path: String,
+        /// Every host that it is about.
+        #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+        hosts: Vec<HostName>,
         #[serde(skip)]
         span: Span,
         [optional]
+        /// The first of `hosts`.
         host: HostName,
         /// In a fleet, the `name` of its cluster.
         cluster: String,
         location: Location,
+        /// Given if its place is in a Kubernetes object.
+        object: ObjectField,
+    }
+}
+
+response_part! {
+    /// A field of one of the Kubernetes objects in the input.
+    pub struct ObjectField {
+        api_version: String,
+        kind: String,
+        /// In the object's own terms, such as `spec.hosts[0].address`. Empty for the object as a whole.
+        path: String,
+        [optional]
+        namespace: String,
+        name: String,
+    }
+}
+
+response_part! {
+    /// The cluster's balancer at a provider, as the listing shows it.
+    pub struct ProviderBalancer {
+        /// The provider's own word: `new`, `active` or `errored`. `absent` if there is none, and `unknown` if the listing
+        /// does not tell which is the cluster's.
+        status: String,
+        /// The fields of `cluster.balancer` that it does not match.
+        drift: Vec<&'static str>,
+        [optional]
+        /// Record it in `cluster.balancer.id`.
+        id: String,
     }
 }
 

@@ -1,4 +1,4 @@
-// These tests run executors/kube against a real kube-apiserver.
+// These tests run executors/kube, the CRD and the admission webhook against a real kube-apiserver.
 package kube_test
 
 import (
@@ -77,15 +77,20 @@ func (f fixture) check(err error) {
 // kubectl sets up and inspects, so that no test depends on the executor's own view.
 func (f fixture) kubectl(stdin, arguments string) string {
 	f.Helper()
+	output, complaints, err := f.tryKubectl(stdin, arguments)
+	if err != nil {
+		f.Fatalf("kubectl %s: %v\n%s", arguments, err, complaints)
+	}
+	return strings.Join(strings.Fields(output), " ")
+}
+
+func (f fixture) tryKubectl(stdin, arguments string) (string, string, error) {
 	flags := []string{"--kubeconfig", kubeconfig, "--cache-dir", filepath.Join(filepath.Dir(kubeconfig), "cache"), "-n", f.namespace}
 	command := exec.Command("kubectl", append(flags, strings.Fields(arguments)...)...)
 	var complaints strings.Builder
 	command.Stdin, command.Stderr = strings.NewReader(stdin), &complaints
 	output, err := command.Output()
-	if err != nil {
-		f.Fatalf("kubectl %s: %v\n%s", arguments, err, &complaints)
-	}
-	return strings.Join(strings.Fields(string(output)), " ")
+	return string(output), complaints.String(), err
 }
 
 func (f fixture) want(arguments, want string) {

@@ -14,9 +14,9 @@ test-lab: $(LAB_NEEDS)
 SCENARIO ?= .*
 TAGS = nodes
 test: test-nodes-quick
-test-nodes-quick: SCENARIO = Quick
+test-nodes-quick: SCENARIO = (Quick|Installer)
 test-nodes: dist/released/kubectl-fairlead
-test-nodes test-nodes-quick bench-nodes: $(LAB_NEEDS) setup-nodes
+test-nodes test-nodes-quick bench-nodes: $(LAB_NEEDS) dist/installer setup-nodes
 	root=$$($(SUDO) tests/lab/nodes/root/build $(FAIRLEAD_TOOLS)) && \
 		go test -C tests/lab -count 1 -tags $(TAGS) -timeout 2h -v -run '^Test$(SCENARIO)$$' \
 		-exec "$(SUDO) env FAIRLEAD_NODE_ROOT=$$root FAIRLEAD_KUBE_VIP=$(abspath $(FAIRLEAD_KUBE_VIP)) \

@@ -8,7 +8,6 @@ import (
 // typeNames names the type of a field, where the schema's own name would not stand alone in Go.
 var typeNames = map[string]string{
 	"Diagnostic.code":                "Code",
-	"Cluster.endpoint":               "ClusterEndpoint",
 	"Response.endpoint":              "Endpoint",
 	"Cluster.balancer":               "Balancer",
 	"Balancer.mode":                  "KubeVIPMode",
@@ -26,8 +25,8 @@ var typeNames = map[string]string{
 	"Run.when":                       "When",
 	"Response.files":                 "OutputFile",
 	"Response.version":               "Versions",
-	"HostGroup.clients":              "ClientDial",
-	"Installed.clients":              "ClientDial",
+	"Artifact.when":                  "ArtifactWhen",
+	"Balancer.requiredToCreate":      "RequiredField",
 	"Program.runner":                 "Runner",
 	"Claim.election":                 "Election",
 	"TopologyHost.state":             "HostState",
@@ -58,7 +57,7 @@ var leftOut = []string{
 	"Document.$schema", "Document.apiVersion", "Document.kind", "Document.metadata", "Document.spec",
 }
 
-var spellings = map[string]string{"digitalocean": "DigitalOcean", "dualstack": "DualStack", "haproxy": "HAProxy", "openstack": "OpenStack", "ipv4": "IPv4", "ipv6": "IPv6"}
+var spellings = map[string]string{"digitalocean": "DigitalOcean", "dualstack": "DualStack", "haproxy": "HAProxy", "openstack": "OpenStack", "ipv4": "IPv4", "ipv6": "IPv6", "clusterip": "ClusterIP"}
 
 var (
 	initialisms = regexp.MustCompile(`^(?i:api|arp|as|bgp|ca|cidr|cpu|dhcp|ec2|dns|gid|https?|http[23]|id|ip|ipvs|mtu|ntp|ok|rke2|san|sha256|ssh|tcp|tls|udp|uid|url|vip|vpc|vrrp)$`)

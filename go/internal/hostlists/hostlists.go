@@ -6,6 +6,7 @@ package hostlists
 
 import (
 	"bytes"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,10 +15,25 @@ import (
 // Lists maps each stand-in to the names that it replaced.
 type Lists map[string][]string
 
-// Restore puts the names back into a list that was decoded from the result of [Lift].
-func (l Lists) Restore(hosts *[]string) {
-	if len(*hosts) == 1 && l[(*hosts)[0]] != nil {
-		*hosts = slices.Clone(l[(*hosts)[0]])
+// Restore puts the names back, wherever they are in the struct that was decoded from the result of [Lift].
+func (l Lists) Restore(decoded any) { l.restore(reflect.ValueOf(decoded)) }
+
+func (l Lists) restore(value reflect.Value) {
+	switch value.Kind() {
+	case reflect.Pointer:
+		l.restore(value.Elem())
+	case reflect.Struct:
+		for i := range value.NumField() {
+			l.restore(value.Field(i))
+		}
+	case reflect.Slice:
+		if value.Type().Elem().Kind() != reflect.String {
+			for i := range value.Len() {
+				l.restore(value.Index(i))
+			}
+		} else if value.Len() == 1 && l[value.Index(0).String()] != nil {
+			value.Set(reflect.ValueOf(slices.Clone(l[value.Index(0).String()])))
+		}
 	}
 }
 
@@ -43,7 +59,7 @@ func (l Lists) lift(raw []byte, key string, standIns map[string]string) (rest []
 		standIn, seen := standIns[string(raw[:end])]
 		if !seen {
 			names := string(raw[:end])
-			standIn = "#" + strconv.Itoa(len(l))
+			standIn = "#hosts " + strconv.Itoa(len(l))
 			standIns[names], l[standIn] = standIn, strings.Split(names, `","`)
 		}
 		rest, raw = append(rest, standIn...), raw[end:]

@@ -30,7 +30,7 @@ impl Footprint<'_> {
 
     /// A static pod under fairlead's name for it, and under the names that kubespray gives it.
     pub fn static_pod(&mut self, name: &str, holds_vip: bool) {
-        let own = (format!("{}/{name}.yaml", self.cluster.distribution.static_pod_dir), name.to_owned());
+        let own = (format!("{}/{name}.yaml", self.cluster.static_pod_dir()), name.to_owned());
         for (at, (manifest, container)) in [own].into_iter().chain(rivals(self.cluster, name)).enumerate() {
             self.file(&manifest, Purpose::StaticPod);
             let runner = Runner::StaticPod { manifest, container, image: String::new() };
@@ -66,5 +66,5 @@ impl Footprint<'_> {
 /// The manifest and the container of each static pod in which kubespray runs a program.
 pub fn rivals(cluster: &Cluster, program: &str) -> Vec<(String, String)> {
     let names = [program].into_iter().chain((program == "nginx").then_some("nginx-proxy"));
-    names.map(|name| (format!("{}/{name}.yml", cluster.distribution.static_pod_dir), name.into())).collect()
+    names.map(|name| (format!("{}/{name}.yml", cluster.static_pod_dir()), name.into())).collect()
 }

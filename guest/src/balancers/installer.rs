@@ -6,6 +6,7 @@ use super::footprint::Footprint;
 use crate::findings::Findings;
 use crate::job::Job;
 use crate::model::{Balancer, Cluster};
+use crate::response::ProviderBalancer;
 use crate::rules::RuleSet;
 
 pub trait Installer: Balancer {
@@ -18,6 +19,11 @@ pub trait Installer: Balancer {
     /// The values of its fields that have defaults, beyond its proxy's tuning, for the user's rules.
     fn in_force(&self, _: &Cluster) -> Json {
         Json::Null
+    }
+
+    /// What a provider's listing shows of it.
+    fn at_provider(&self, _: &Cluster) -> Option<ProviderBalancer> {
+        None
     }
 
     /// The rules that only this balancer can break.

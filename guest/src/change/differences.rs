@@ -7,7 +7,7 @@ use super::unified::hunks;
 use crate::model::Cluster;
 use crate::observe::facts::is_given_back;
 use crate::observe::pod::{Pod, objects};
-use crate::observe::{place_of, texts};
+use crate::observe::{is_manifest_of_pod, place_of, texts};
 use crate::response::{Change, ChangeKind, Restart};
 use crate::secrets::passwords;
 use crate::state::installed::{Client, HostGroup};
@@ -55,7 +55,8 @@ pub fn present_files(cluster: &Cluster, steps: &[Step], is_removal: bool) -> Vec
         }
     }
     let artifact = |((path, text), hosts): ((&str, &str), Vec<HostName>)| {
-        let purpose = place_of(path).unwrap_or(Purpose::Support);
+        let purpose =
+            place_of(path).or(is_manifest_of_pod(text).then_some(Purpose::StaticPod)).unwrap_or(Purpose::Support);
         let pods = if purpose == Purpose::StaticPod { objects(text) } else { Vec::new() };
         let container = pods.iter().flat_map(|pod| Pod::all_in(pod, path)).map(|pod| pod.container).next();
         let file = Artifact::file(path, purpose, &hosts.into_iter().collect(), path, text.into());

@@ -1,5 +1,6 @@
 //! From what is installed to what is wanted: what differs, the plan between the two, and its proof.
 
+mod caller;
 mod differences;
 mod planner;
 mod proof;

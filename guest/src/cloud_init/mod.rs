@@ -19,7 +19,7 @@ use crate::document::CloudInit;
 use crate::findings::input::limit_exceeded;
 use crate::job::{Job, group_hosts};
 use crate::model::Role;
-use crate::plan::Plan;
+use crate::plan::{Plan, duties};
 use crate::script::{Unnamed, script};
 use crate::secrets::passwords;
 use crate::state::{Action, Artifact, Phase, Purpose, Step};
@@ -48,7 +48,8 @@ pub fn install(job: &mut Job) {
     let cluster = job.cluster;
     let Some(settings) = &cluster.stated.cloud_init else { return };
     let early = job.plan.steps.iter().filter(|step| step.phase == Phase::Prepare && step.runs_on_hosts());
-    let steps = Plan { steps: early.cloned().collect() }.into_steps();
+    let mut steps = Plan { steps: early.cloned().collect() }.into_steps();
+    duties::leave_to_caller(&mut steps, cluster);
     let groups = group_hosts(cluster.members(), |host| Variant {
         steps: (0..steps.len()).filter(|&at| steps[at].hosts.has(host.name)).collect(),
         has_elastic_ip: settings.elastic_ip.is_some() && host.roles.has(Role::Worker),

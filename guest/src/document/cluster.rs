@@ -5,7 +5,8 @@ use crate::findings::Findings;
 use crate::syntax::Node;
 use crate::syntax::path::Path;
 use crate::values::{
-    AddressRange, Bounded, CertName, ClusterName, Domain, HostName, Identifier, Port, Registry, Subnet, Version, choice,
+    AbsolutePath, AddressRange, Bounded, CertName, ClusterName, Domain, HostName, Identifier, Port, Registry, Subnet,
+    Version, choice,
 };
 
 pub const LATEST_REVISION: u32 = 2;
@@ -45,6 +46,10 @@ record! {
         "certSANs" cert_sans: Vec<CertName>,
         /// Replaces the registry of every default image. May hold a path.
         "imageRegistry" image_registry: Registry,
+        /// The folder in which kubelet looks for static pods. Default: the distribution's.
+        "staticPodDir" static_pod_dir: AbsolutePath,
+        /// The hosts' files that you or your installer edit. Where a plan would edit one, its runs have a duty instead.
+        "unmanaged" unmanaged: Vec<Unmanaged>,
         "balancer" balancer: BalancerFields<'a>,
         /// What a takeover may drop of the running balancer: ports, VIPs, `routerId`, `authPass`, `image` and `services`.
         "giveUp" give_up: Vec<Asset>,
@@ -54,6 +59,7 @@ record! {
 
 record! {
     /// Where clients reach the API.
+    #[cfg_attr(test, schemars(rename = "ClusterEndpoint"))]
     pub struct Endpoint {
         /// The name that clients dial.
         "domain" domain: Domain,
@@ -86,6 +92,16 @@ choice! {
         Ipvs = "ipvs",
         Nftables = "nftables",
         Disabled = "none",
+    }
+}
+
+choice! {
+    /// A file that fairlead is to leave to its caller.
+    pub enum Unmanaged {
+        /// `/etc/hosts`.
+        HostsFile = "hosts-file",
+        /// Where kubelet, or the agent of k3s or RKE2, is told its server.
+        KubeletConfig = "kubelet-config",
     }
 }
 

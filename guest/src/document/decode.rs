@@ -1,7 +1,9 @@
 //! Trees to typed fields. Unlike serde, this goes on after a fault, so that one pass reports them all.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value as Json};
 
 use super::View;
@@ -271,6 +273,17 @@ impl<'a> Decode<'a> for Text<'a> {
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 pub struct RawTree<'a>(#[cfg_attr(test, schemars(with = "Json"))] pub &'a Node<'a>);
 
+impl RawTree<'_> {
+    /// One that is given as text. In base64 is how Go's JSON writes bytes, such as a Secret's.
+    pub fn text(text: &str) -> Cow<'_, str> {
+        let decoded = BASE64_STANDARD.decode(text.trim()).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        match decoded {
+            Some(decoded) => decoded.trim_start_matches('\u{feff}').to_owned().into(),
+            None => text.trim_start_matches('\u{feff}').into(),
+        }
+    }
+}
+
 impl<'a> Decode<'a> for RawTree<'a> {
     fn decode(node: &'a Node<'a>, _: Path, _: &mut Findings) -> Option<Self> {
         Some(Self(node))
@@ -278,7 +291,7 @@ impl<'a> Decode<'a> for RawTree<'a> {
 
     fn normalize(node: &Node, _: Path) -> Json {
         let Some(text) = node.raw() else { return without_secrets(node) };
-        match crate::syntax::parse(text.trim_start_matches('\u{feff}'), node.span, &mut Default::default()).as_deref() {
+        match crate::syntax::parse(&Self::text(text), node.span, &mut Default::default()).as_deref() {
             Ok([document]) => without_secrets(document),
             // Secrets cannot be told from the rest of a text that does not parse.
             _ => secrets::MASK.into(),

@@ -3,7 +3,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use super::{Disk, RawTree, Ssh, record};
 use crate::syntax::Node;
-use crate::values::{DnsLabel, HostAddress, HostName, Identifier, choice};
+use crate::values::{DnsLabel, HostAddress, HostName, Identifier, ObjectName, choice};
 
 record! {
     /// One machine.
@@ -20,9 +20,12 @@ record! {
         "bindAddress" bind_address: IpAddr,
         /// Overrides `cluster.interface` for this host.
         "interface" interface: Identifier,
-        /// OpenStack `network_data.json`, cloud-init network config v1 or v2, or netplan: an object or its text.
+        /// OpenStack `network_data.json`, cloud-init network config v1 or v2, netplan, or what `ip -j addr` prints: the
+        /// value itself, its text, or that text in base64.
         "networkData" network_data: RawTree<'a>,
         "state" state: State,
+        /// Whether it is in the cluster already. Default: not known, so that the plan allows for both.
+        "joined" joined: bool,
         /// A spare control-plane host: a backend that runs nothing yet, and so is no etcd member. Default: false.
         "standby" standby: bool,
         /// For your own rules and templates.
@@ -31,6 +34,8 @@ record! {
         "bgpRouterId" bgp_router_id: Ipv4Addr,
         /// The namespace of its BareMetalHost, for the `hosted` balancer. Default: the balancer's.
         "namespace" namespace: DnsLabel,
+        /// The name of its BareMetalHost. Default: its own.
+        "bareMetalHost" bare_metal_host: ObjectName,
         "disk" disk: Disk,
         "ssh" ssh: Ssh,
     }

@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 use crate::values::{HostName, HostSet};
 
 pub use cloud_init::{CloudInit, Disk, Platform};
-pub use cluster::{Cluster, KubeProxy, LATEST_REVISION};
+pub use cluster::{Cluster, KubeProxy, LATEST_REVISION, Unmanaged};
 pub(crate) use decode::record;
 pub use decode::{Decode, MaybeSecret, RawTree, Text, decode_field, expect, invalid, normalize_field, without_secrets};
 pub use distribution::{Agent, Distribution, FallbackProbe, Supervisor};
@@ -69,16 +69,30 @@ impl<'a> Document<'a> {
         self.observed.iter().flat_map(|observed| &observed.skipped).flatten().cloned().collect()
     }
 
-    /// The server that is to start the cluster, if a survey shows that none has.
+    /// The hosts of which the input says that they have joined, or that they have not. A survey knows better.
+    pub fn hosts_stated_as(&self, joined: bool) -> HostSet {
+        let hosts = self.hosts.iter().flatten().filter(|host| host.joined == Some(joined) && !self.is_surveyed());
+        hosts.filter_map(|host| host.name.clone()).collect()
+    }
+
+    /// The server that is to start the cluster: the stated one unless the input says that the cluster runs, or else the
+    /// first, if none has joined.
     pub fn founder(&self) -> Option<HostName> {
-        let files = self.observed_files().filter(|_| self.is_surveyed())?;
-        let has_joined = |host: &Host| {
-            let files = host.name.as_ref().and_then(|name| files.get(name));
-            files.is_none_or(|files| Distribution::ALL.iter().any(|row| files.contains_key(row.kubelet_kubeconfig)))
+        let files = self.observed_files().filter(|_| self.is_surveyed());
+        let may_have_joined = |host: &Host| match files {
+            Some(files) => {
+                let files = host.name.as_ref().and_then(|name| files.get(name));
+                files.is_none_or(|files| Distribution::ALL.iter().any(|row| files.contains_key(row.kubelet_kubeconfig)))
+            }
+            None => host.joined != Some(false),
         };
         let hosts = self.hosts.iter().flatten();
         let servers = hosts.filter(|host| host.roles.iter().flatten().any(|role| *role == Role::ControlPlane));
-        let active = servers.clone().filter(|host| host.state.is_none_or(|state| state == State::Active));
-        active.filter_map(|host| host.name.clone()).min().filter(|_| !servers.clone().any(has_joined))
+        let runs = files.is_none() && servers.clone().any(|host| host.joined == Some(true));
+        let first = || {
+            let active = servers.clone().filter(|host| host.state.is_none_or(|state| state == State::Active));
+            active.filter_map(|host| host.name.clone()).min().filter(|_| !servers.clone().any(may_have_joined))
+        };
+        self.cluster.as_ref().and_then(|cluster| cluster.init_host.clone()).filter(|_| !runs).or_else(first)
     }
 }

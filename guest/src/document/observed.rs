@@ -6,7 +6,8 @@ use crate::values::HostName;
 record! {
     /// What the host program saw. `import` keeps only `digitalocean`.
     pub struct Observed<'a> {
-        /// DigitalOcean's response to listing load balancers, or a list of its pages.
+        /// DigitalOcean's response to listing load balancers; a list of its pages; or a plain list of all the
+        /// account's balancers.
         "digitalocean" digitalocean: RawTree<'a>,
         /// The cluster's NodeList, or a list of its pages.
         "nodes" nodes: RawTree<'a>,

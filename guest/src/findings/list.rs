@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::{Finding, Rule, Severity};
 use crate::limits;
 use crate::syntax::Span;
+use crate::values::HostName;
 
 /// A code and a severity.
 type Kind = (Cow<'static, str>, u8);
@@ -31,7 +32,7 @@ impl Findings {
         if follows || self.ignored.iter().any(|end| finding.path.ends_with(end)) {
             return;
         }
-        if self.count_if_full(finding.code.clone(), finding.severity) {
+        if self.count_if_full(finding.code.clone(), finding.severity, &finding.hosts) {
             self.is_flooded |= finding.invalidates.is_some() && finding.severity == Severity::Error;
             return;
         }
@@ -41,7 +42,7 @@ impl Findings {
     }
 
     /// Counts one more finding if its rule has listed enough, so that the caller need not make it.
-    pub fn count_if_full(&mut self, code: Cow<'static, str>, severity: Severity) -> bool {
+    pub fn count_if_full(&mut self, code: Cow<'static, str>, severity: Severity, hosts: &[HostName]) -> bool {
         let kind = (code, severity as u8);
         let Some(found) = self.found.get_mut(&kind).filter(|found| **found >= limits::FINDINGS_OF_A_RULE) else {
             return false;
@@ -54,19 +55,21 @@ impl Findings {
                 path: String::new(),
                 message: String::new(),
                 hint: "Mend those that are listed, and check again.".into(),
-                host: None,
+                hosts: Vec::new(),
                 span: Span::NONE,
                 cluster: None,
                 invalidates: None,
             };
-            self.overflows.push((rest, kind));
+            self.overflows.push((rest, kind.clone()));
         }
+        let rests = self.overflows.iter_mut().filter(|(_, own)| !hosts.is_empty() && *own == kind);
+        rests.for_each(|(rest, _)| rest.hosts.extend_from_slice(hosts));
         true
     }
 
     /// The same for a field that cannot be read, once that can no longer change the verdict.
     pub fn count_if_flooded(&mut self, rule: &Rule) -> bool {
-        self.is_flooded && self.count_if_full(rule.code.into(), Severity::Error)
+        self.is_flooded && self.count_if_full(rule.code.into(), Severity::Error, &[])
     }
 
     /// From now on, drops the findings about fields whose paths have one of these ends.

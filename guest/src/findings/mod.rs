@@ -13,7 +13,7 @@ use std::fmt::Display;
 use std::rc::Rc;
 
 use crate::syntax::Span;
-use crate::values::{HostName, choice};
+use crate::values::{HostName, Scalar, choice};
 
 choice! {
     /// How much a diagnostic matters. Only an error stops rendering.
@@ -31,7 +31,8 @@ pub struct Finding {
     pub path: String,
     pub message: String,
     pub hint: String,
-    pub host: Option<HostName>,
+    /// The one that `path` is in comes first.
+    pub hosts: Vec<HostName>,
     /// In a fleet.
     pub cluster: Option<Rc<str>>,
     /// Its place in the input. If this is `Span::NONE`, the place is looked up by `path`.
@@ -42,7 +43,18 @@ pub struct Finding {
 
 impl Finding {
     pub fn host(self, host: &HostName) -> Self {
-        Self { host: Some(host.clone()), ..self }
+        self.hosts([host])
+    }
+
+    pub fn hosts<'h>(mut self, hosts: impl IntoIterator<Item = &'h HostName>) -> Self {
+        self.hosts.extend(hosts.into_iter().cloned());
+        self
+    }
+
+    /// For names that have yet to be checked. One that is not valid has a finding of its own.
+    pub fn named<'n>(mut self, names: impl IntoIterator<Item = &'n str>) -> Self {
+        self.hosts.extend(names.into_iter().filter_map(HostName::parse));
+        self
     }
 
     pub fn span(self, span: Span) -> Self {

@@ -47,7 +47,7 @@ impl Rule {
             path: path.to_string(),
             message: message.into(),
             hint: hint.into(),
-            host: None,
+            hosts: Vec::new(),
             span: Span::NONE,
             cluster: None,
             invalidates: None,

@@ -83,6 +83,11 @@ pub trait Balancer: Any {
         Vec::new()
     }
 
+    /// The ports of its Service beside the API's, each with the field that sets it.
+    fn service_ports(&self) -> Vec<(PortRange, String)> {
+        Vec::new()
+    }
+
     /// Its name where other clusters' balancers have theirs too, as a message puts it, and the field that sets it.
     fn outside_name(&self, _: &Cluster) -> Option<(String, &'static str)> {
         None
@@ -115,7 +120,7 @@ choice! {
         LocalProxy = "local-proxy",
         /// An address that moves between hosts of the cluster.
         Vip = "vip",
-        /// A port on a management cluster's nodes.
+        /// A Service in a management cluster, of any type.
         NodePort = "node-port",
         /// A cloud's balancer that fairlead manages.
         Provider = "provider",

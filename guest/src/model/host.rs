@@ -69,6 +69,15 @@ impl Host<'_> {
         self.is_node() && !self.is_control_plane()
     }
 
+    pub fn names_bare_metal_host(&self) -> bool {
+        self.stated.namespace.is_some() || self.stated.bare_metal_host.is_some()
+    }
+
+    /// Whether it is known by its address alone, and so is no BareMetalHost.
+    pub fn is_plain(&self) -> bool {
+        self.address.is_some() && self.stated.network_data.is_none() && !self.names_bare_metal_host()
+    }
+
     pub fn ip(&self) -> Option<IpAddr> {
         self.address.map(|address| address.ip)
     }

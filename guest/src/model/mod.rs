@@ -11,7 +11,7 @@ use std::any::Any;
 use std::cell::OnceCell;
 use std::net::{IpAddr, Ipv4Addr};
 
-pub use crate::document::{Distribution, KubeProxy, Proxy, Role, State};
+pub use crate::document::{Distribution, KubeProxy, Proxy, Role, State, Unmanaged};
 pub use balancer::{API_PORT, Addressing, Balancer, Defect, Entry, Failover, OpenPort, Ports, Unstated, VipProtocol};
 pub use host::{Assignment, Host};
 pub use local::{HEALTH_PORT, Local};
@@ -38,9 +38,11 @@ pub struct Cluster<'a> {
     pub hosts: Vec<Host<'a>>,
     /// Whether a host has the `balancer` role.
     pub has_balancer_hosts: bool,
+    /// Whether a control-plane host has a plain address, and none shows that it is a BareMetalHost.
+    pub has_plain_servers: bool,
     /// Whether the nodes get a proxy of their own beside the balancer. The agents of k3s and RKE2 bring theirs.
     pub has_proxy_beside: bool,
-    /// The control-plane hosts that `observed.nodes` shows to be in the cluster.
+    /// The control-plane hosts that are in the cluster, by `joined` or by `observed.nodes`.
     pub registered_servers: HostSet,
     /// Most steps are for all nodes, and share this list.
     pub node_names: OnceCell<HostSet>,
@@ -77,6 +79,14 @@ impl<'a> Cluster<'a> {
 
     pub fn version(&self) -> Option<&'a Version> {
         self.stated.kubernetes_version.as_ref()
+    }
+
+    pub fn static_pod_dir(&self) -> &'a str {
+        self.stated.static_pod_dir.as_deref().map_or(self.distribution.static_pod_dir, |dir| dir.trim_end_matches('/'))
+    }
+
+    pub fn leaves_alone(&self, file: Unmanaged) -> bool {
+        self.stated.unmanaged.iter().flatten().any(|stated| *stated == file)
     }
 
     pub fn is_kubeadm(&self) -> bool {
@@ -194,7 +204,8 @@ impl<'a> Cluster<'a> {
     /// The control-plane host that others join through.
     pub fn first_server(&self) -> Option<&Host<'a>> {
         let registered = || self.active_control_planes().find(|host| self.registered_servers.has(host.name));
-        self.init_host().or_else(registered).or_else(|| self.active_control_planes().next())
+        let first = || self.active_control_planes().min_by_key(|host| host.stated.joined == Some(false));
+        self.init_host().or_else(registered).or_else(first)
     }
 
     /// The address that hosts of this cluster take turns to hold.

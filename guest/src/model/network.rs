@@ -9,6 +9,7 @@ pub enum Format {
     CloudInitV1,
     /// Also cloud-init's version 2.
     Netplan,
+    IpAddr,
 }
 
 pub struct Network {
@@ -34,6 +35,8 @@ pub struct Interface {
     pub statics: Vec<Static>,
     /// How it gets addresses that are not static, such as `DHCP`.
     pub dynamic: Option<&'static str>,
+    /// Those addresses, where the data shows a running host.
+    pub leased: Vec<HostAddress>,
     /// The bond or bridge that it is part of, or a VLAN on it.
     pub carries: Option<String>,
     pub span: Span,

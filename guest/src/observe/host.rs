@@ -20,11 +20,14 @@ const CONFIGURED: [(&str, &str, &str); 3] = [
     ("keepalived", "-f", KEEPALIVED_CONFIG),
 ];
 
-/// All of `hosts` have these files. A DaemonSet in them runs on `servers`.
-pub fn read(files: &Files, hosts: &HostSet, servers: &HostSet, installed: &mut Statement) {
+/// All of `hosts` have these files. A DaemonSet in them runs on `servers`. kubelet may also look in `pod_dir`.
+pub fn read(files: &Files, hosts: &HostSet, servers: &HostSet, pod_dir: &str, installed: &mut Statement) {
     let mut host = Host { files, name: &hosts[0], purposes: BTreeMap::new(), programs: Vec::new() };
     for (&path, &text) in files {
-        match place_of(path) {
+        // A pod of fairlead's own may be in a folder that the input no longer names.
+        let is_pod = path.rsplit_once('/').is_some_and(|(folder, name)| folder == pod_dir && !name.starts_with('.'))
+            || (path.ends_with(".yaml") && is_manifest_of_pod(text) && facts::is_own(files, path));
+        match place_of(path).or(is_pod.then_some(Purpose::StaticPod)) {
             Some(Purpose::StaticPod) => host.static_pod(path, text),
             Some(Purpose::Objects) => host
                 .purposes
@@ -45,6 +48,10 @@ pub fn read(files: &Files, hosts: &HostSet, servers: &HostSet, installed: &mut S
         installed.add(hosts, Fact::File(OwnedFile { path: path.into(), purpose, sha256: sha256(files[path]) }));
     }
     host.programs.into_iter().for_each(|program| installed.add(hosts, Fact::Program(program)));
+}
+
+pub fn is_manifest_of_pod(text: &str) -> bool {
+    text.lines().any(|line| line == "kind: Pod")
 }
 
 /// The file by which a program is found.

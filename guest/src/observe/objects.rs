@@ -54,7 +54,7 @@ fn may_run_on(spec: &Node, host: &str) -> bool {
         && (terms.is_empty() || terms.iter().any(|term| term.get("matchExpressions").items().iter().all(allows)))
 }
 
-/// The objects of a management cluster. A Service's node ports lead to the haproxy whose config has the Service's name.
+/// The objects of a management cluster. A Service's ports lead to the haproxy whose config has the Service's name.
 pub fn read_managed<'t>(manifests: impl Iterator<Item = &'t str>, installed: &mut Statement) {
     let mut objects = Vec::new();
     for text in manifests {
@@ -69,12 +69,13 @@ pub fn read_managed<'t>(manifests: impl Iterator<Item = &'t str>, installed: &mu
             objects.iter().filter(|other| other.at("metadata.name").str() == service.at("metadata.name").str());
         let config = namesakes.find_map(|other| other.first_of(&["data", "stringData"]).get("haproxy.cfg").raw());
         let inner = haproxy::listeners("haproxy.cfg", config.unwrap_or_default()).list;
+        let dialled = if service.at("spec.type").is("NodePort") { "nodePort" } else { "port" };
         let listener = |port: &Node| {
             let target: Port = port.first_of(&["targetPort", "port"]).parsed()?;
             let servers =
                 inner.iter().find(|listener| listener.covers(target)).map_or(&[][..], |listener| &listener.servers);
             let servers = servers.iter().map(|server| Server { port: server.port.or(Some(target)), ..server.clone() });
-            Some(Listener::new(port.get("nodePort").parsed()?, Vec::new(), servers.collect()))
+            Some(Listener::new(port.get(dialled).parsed()?, Vec::new(), servers.collect()))
         };
         installed.listeners.extend(service.at("spec.ports").items().iter().filter_map(listener));
     }

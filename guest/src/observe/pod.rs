@@ -43,6 +43,13 @@ pub fn spec<'n, 'a>(object: &'n Node<'a>) -> &'n Node<'a> {
     object.at("spec.template.spec").or(object.get("spec"))
 }
 
+/// Those of every container in a manifest.
+pub fn images(text: &str) -> Vec<String> {
+    let objects = objects(text);
+    let lists = objects.iter().flat_map(|object| ["initContainers", "containers"].map(|key| spec(object).get(key)));
+    lists.flat_map(Node::items).filter_map(|container| container.get("image").parsed()).collect()
+}
+
 fn named_by(text: &str) -> Option<&'static str> {
     PROGRAMS.into_iter().find(|program| text.contains(program))
 }

@@ -147,7 +147,12 @@ fn labels(step: &Node, object: &Node) -> Option<(HostName, HostLabels)> {
     let labels =
         step.get("labels").entries().iter().map(|label| Some((label.key.to_string(), label.node.str()?.into())));
     let labels = labels.collect::<Option<_>>()?;
-    let labels =
-        HostLabels { api_version: text("apiVersion")?, kind: text("kind")?, namespace: text("namespace")?, labels };
+    let labels = HostLabels {
+        api_version: text("apiVersion")?,
+        kind: text("kind")?,
+        namespace: text("namespace")?,
+        name: None,
+        labels,
+    };
     Some((object.get("name").parsed()?, labels))
 }

@@ -105,6 +105,7 @@ fn labels(set: &Node) -> Option<HostLabels> {
         api_version: text("apiVersion")?,
         kind: text("kind")?,
         namespace: text("namespace")?,
+        name: text("name"),
         labels: labels.collect::<Option<_>>()?,
     })
 }

@@ -30,11 +30,12 @@ pub fn with_tree<T>(
     let mut document = Document::decode(&reading.tree, Path::Root, findings).unwrap_or_default();
     let founder = document.founder();
     let stated = document.cluster.get_or_insert_default();
-    stated.init_host = stated.init_host.take().or(founder);
+    stated.init_host = founder;
     let fields = stated.balancer;
     let balancer = fields.and_then(|fields| Settings::decode(fields.0, BALANCER, findings));
     let mut cluster = resolve(&document, balancer.as_ref().map(Settings::stated), sources, findings);
-    cluster.registered_servers = registered_servers(&cluster);
+    let joined = document.hosts_stated_as(true).filter(|name| cluster.host(name).is_some_and(Host::is_control_plane));
+    cluster.registered_servers = registered_servers(&cluster).union(&joined);
     let result = work(&cluster, findings);
     settle(severity::levels(&cluster), options, findings);
     findings.change(|finding| reading.explain(finding));

@@ -10,7 +10,7 @@ use crate::findings::input::missing_field;
 use crate::model::Cluster;
 use crate::rendering::Rendering;
 use crate::report::{Outcome, Work};
-use crate::request::{Options, Side};
+use crate::request::{Input, Options, Side};
 use crate::response::Response;
 use crate::rules::hosts::undefined_host;
 use crate::syntax::Sources;
@@ -33,9 +33,13 @@ pub fn run<'a, 'r>(
     if findings.has_errors() {
         return Outcome::of(findings);
     }
-    let (old, new) = (Some(old.input(Some(shared))), new.input(Some(shared)));
+    between(old.input(Some(shared)), new.input(Some(shared)), options, sources)
+}
+
+pub fn between<'a>(old: Input<'a>, new: Input<'a>, options: &Options, sources: &mut Sources<'a>) -> Outcome {
+    let mut findings = Findings::default();
     let result =
-        with_sides(old, new, options, sources, &mut findings, |Sides { old, cluster, wanted, .. }, findings| {
+        with_sides(Some(old), new, options, sources, &mut findings, |Sides { old, cluster, wanted, .. }, findings| {
             compare(old?, cluster, wanted, options, findings)
         });
     let (response, work) = result.unzip();
@@ -54,7 +58,7 @@ fn compare(
     change::allow_own(&mut plan.steps, &old.artifacts);
     let mut changes = change::changes(&old.artifacts, &wanted.artifacts);
     let mut restarts = change::restarts(&plan.steps, &old, &wanted.artifacts);
-    let Rendering { mut artifacts, installed, .. } = wanted;
+    let Rendering { mut artifacts, installed, images, .. } = wanted;
     artifacts.retain(|artifact| {
         changes.iter().any(|change| change.artifact == artifact.id)
             || plan.steps.iter().any(|step| step.action.artifact() == Some(&artifact.id))
@@ -77,5 +81,7 @@ fn compare(
         restarts: Some(restarts),
         ..about_cluster(cluster)
     };
-    Some((response, Work::new(cluster, plan, artifacts, Some(installed))))
+    let mut work = Work::new(cluster, plan, artifacts, Some(installed));
+    work.images = Some(images);
+    Some((response, work))
 }

@@ -26,13 +26,12 @@ pub fn run(input: Input, options: &Options) -> Response {
     let describing: String =
         describing.map(|item| format!("{}\n---\n", yaml_text::document(&item.to_json()))).collect();
     let config = yaml_text::document(&config.to_json());
-    let files = vec![
-        File { name: "items", text: &describing, from_folder: true, is_policy: false, template: None },
-        File { name: "functionConfig", text: &config, from_folder: false, is_policy: false, template: None },
-    ];
+    let files =
+        vec![File { from_folder: true, ..File::new("items", &describing) }, File::new("functionConfig", &config)];
 
     let mut inner_sources = Sources::default();
-    let outcome = render::run(Input { files, ..input }, &options, &mut inner_sources);
+    let as_function = Options { op: Some(Op::Function), ..options.clone() };
+    let outcome = render::run(Input { files, ..input }, &as_function, &mut inner_sources);
     let mut response = report::respond(outcome, &inner_sources, &options);
     let stderr = response.output.take().unwrap_or_default().stderr;
     response.output = Some(Output { stdout: krm::resource_list(&source, &list, &response), stderr });

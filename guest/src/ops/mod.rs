@@ -1,6 +1,7 @@
 //! The operations of `call`. Each runs the stages that it needs.
 
 mod about;
+mod admit;
 mod cluster;
 mod diff;
 mod fleet;
@@ -69,6 +70,7 @@ fn run(mut request: Request) -> Response {
             run(old, request.main.input(None), options, &mut sources)
         }
         Op::Function => return function::run(request.main.input(None), options),
+        Op::Admit => return admit::run(request.main.input(None), options),
         Op::Explain => about::explain(options.code.as_deref()),
         Op::Schema => about::schema(),
         Op::Version => about::version(),

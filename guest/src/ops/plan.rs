@@ -68,7 +68,8 @@ fn change(Sides { old, cluster, wanted, .. }: Sides, findings: &mut Findings) ->
     mark_advice(&mut plan, &from, to);
     let old_artifacts = old.map(|old| old.artifacts).unwrap_or_default();
     change::allow_own(&mut plan.steps, &old_artifacts);
-    let work = Work::new(cluster, plan, wanted.artifacts, Some(whole));
+    let mut work = Work::new(cluster, plan, wanted.artifacts, Some(whole));
+    work.images = Some(wanted.images);
     let before = Old { installed: from, artifacts: old_artifacts, cert_names: Vec::new() };
     Some((describe(cluster, before, &work, about_cluster(cluster)), work))
 }

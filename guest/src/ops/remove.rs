@@ -40,6 +40,8 @@ const USED_OF_BALANCER: &[&str] = &[
     "type",
     "configDir",
     "namespace",
+    "labelHosts",
+    "serviceType",
     "name",
     "id",
     "dropletTag",

@@ -3,6 +3,7 @@
 use super::cluster::{check, chosen_host, is_cut_short, require_renderable, with_cluster};
 use super::topology::{probe_targets, topology};
 use crate::audit::{self, Subject};
+use crate::balancers;
 use crate::change::rules::lost_on_takeover;
 use crate::change::{self, Goal, ProvedPlan, start};
 use crate::findings::{Findings, Severity};
@@ -13,7 +14,7 @@ use crate::rendering::{Rendering, render};
 use crate::report::{Outcome, Work, kubeadm_control_plane, objects_to_apply};
 use crate::request::{Format, Input, Op, Options};
 use crate::response::{Endpoint, Response};
-use crate::rules::document::retired_revision;
+use crate::rules::document::{dropped_step, retired_revision};
 use crate::rules::endpoint::{missing_cert_san, proxied_endpoint, unreachable_server};
 use crate::state::Installed;
 use crate::syntax::Sources;
@@ -97,8 +98,11 @@ fn work(cluster: &Cluster, rendering: Rendering, plan: ProvedPlan, options: &Opt
         Some(Format::Manifests) => objects_to_apply(&rendering.artifacts, findings),
         _ => None,
     };
+    if options.format == Some(Format::Manifests) || options.op == Some(Op::Function) {
+        dropped_step::check(&plan.steps, &rendering.artifacts, options.op == Some(Op::Function), findings);
+    }
     let mut work = Work::new(cluster, plan, rendering.artifacts, Some(rendering.installed));
-    work.printed = printed;
+    (work.printed, work.images) = (printed, Some(rendering.images));
     work
 }
 
@@ -109,6 +113,6 @@ pub fn about_cluster(cluster: &Cluster) -> Response {
         address6: cluster.endpoint.address6,
         cert_sans: cluster.cert_names(),
     };
-    let balancer = cluster.balancer_type;
-    Response { balancer, endpoint: Some(endpoint), ..Response::default() }
+    let (balancer, provider) = (cluster.balancer_type, balancers::installer(cluster).at_provider(cluster));
+    Response { balancer, provider, endpoint: Some(endpoint), ..Response::default() }
 }

@@ -74,7 +74,6 @@ fn survey(
         logins: hosts.without(&skipped).iter().map(login).collect(),
         needs_listing: kinds().any(|kind| kind == Entry::Provider),
         lease_script: errands::lease(),
-        script: (cluster.is_on_hosts() || old.is_some_and(Members::is_on_hosts))
-            .then(|| errands::survey(cluster.distribution)),
+        script: (cluster.is_on_hosts() || old.is_some_and(Members::is_on_hosts)).then(|| errands::survey(cluster)),
     }
 }

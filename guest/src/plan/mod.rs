@@ -1,6 +1,7 @@
 //! What a balancer builds its steps from: their order, a route to the API, and what clients dial.
 
 pub mod dials;
+pub mod duties;
 mod order;
 mod route;
 

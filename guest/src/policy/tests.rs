@@ -11,9 +11,9 @@ fn run(rule: &Rule, edits: &[Edit]) -> Response {
     let side = |edits| json!({"sources": [{"name": "example.yaml", "text": rule.example.text(edits)}]});
     let mut request =
         if rule.example.op == "diff" { json!({"old": side(&[]), "new": side(edits)}) } else { side(edits) };
-    let op = rule.example.op.trim_end_matches(" --fleet");
-    (request["op"], request["fleet"]) = (op.into(), (op != rule.example.op).into());
-    request["format"] = "text".into();
+    let (op, flags) = rule.example.op.split_once(' ').unwrap_or((rule.example.op, ""));
+    (request["op"], request["fleet"]) = (op.into(), (flags == "--fleet").into());
+    request["format"] = flags.strip_prefix("-o ").unwrap_or("text").into();
     crate::call(request.to_string().as_bytes())
 }
 

@@ -1,5 +1,6 @@
 //! Puts a rule's help in the terms of the file that the user wrote, where that is another tool's.
 
+use super::own_places::{OwnPlaces, split_at_host};
 use super::running::{self, Given};
 use crate::findings::Finding;
 use crate::syntax::path::{Segment, segments, span_of};
@@ -27,6 +28,7 @@ pub struct Reading<'a> {
     pub has_document: bool,
     /// If the input has a running balancer's files.
     pub given: Option<Given>,
+    pub(super) places: OwnPlaces,
 }
 
 impl Reading<'_> {
@@ -35,11 +37,21 @@ impl Reading<'_> {
         self.given.as_ref().is_some_and(|given| !given.is_described)
     }
 
-    /// Gives a rule's finding its place, and help that works there.
+    /// Puts a finding in the user's terms: its host, its place, and help that works there.
     pub fn explain(&self, finding: &mut Finding) {
-        if !finding.span.is_none() {
-            return;
+        if let Some((index, _)) = split_at_host(&finding.path).filter(|_| finding.hosts.is_empty()) {
+            finding.hosts.extend(self.tree.get("hosts").items().get(index).and_then(|host| host.get("name").parsed()));
         }
+        if finding.span.is_none() {
+            self.place(finding);
+        }
+        for places in self.given.iter().map(|given| &given.places).chain([&self.places]) {
+            places.rewrite(&mut finding.path);
+            places.rewrite(&mut finding.message);
+        }
+    }
+
+    fn place(&self, finding: &mut Finding) {
         finding.span = span_of(&self.tree, &finding.path);
         if self.is_derived() {
             let advice =
@@ -91,7 +103,7 @@ fn add_way_to_set(finding: &mut Finding) {
     if finding.hint.contains("--set") || !finding.path.contains('.') || !named.any(|name| name.contains(field)) {
         return;
     }
-    let path = match (&finding.host, finding.path.strip_prefix("hosts[")) {
+    let path = match (finding.hosts.first(), finding.path.strip_prefix("hosts[")) {
         (Some(host), Some(_)) => format!("hosts[{host}].{field}"),
         _ => finding.path.clone(),
     };

@@ -49,7 +49,11 @@ impl DeferredFindings {
         said: &mut HashSet<&'d str>,
         findings: &mut Findings,
     ) {
-        let placed = |finding: &Finding| Finding { path: path.to_string(), host: host.cloned(), ..finding.clone() };
+        let placed = |finding: &Finding| Finding {
+            path: path.to_string(),
+            hosts: host.into_iter().chain(&finding.hosts).cloned().collect(),
+            ..finding.clone()
+        };
         match &mut node.value {
             Value::Null => {}
             Value::List(items) => {

@@ -143,7 +143,7 @@ impl<'a> Inputs<'a> {
         let mut repeated = Vec::new();
         document.repeated_keys(&mut repeated);
         for entry in repeated {
-            if !self.repeated_keys.count_if_full(invalid_syntax::RULE.code.into(), Severity::Error) {
+            if !self.repeated_keys.count_if_full(invalid_syntax::RULE.code.into(), Severity::Error, &[]) {
                 self.repeated_keys.add(invalid_syntax::repeated_key(entry));
             }
         }

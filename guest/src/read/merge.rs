@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::layer::Layer;
+use super::own_places::OwnPlaces;
 use crate::findings::Findings;
 use crate::limits;
 use crate::syntax::{Entry, Node, Value};
@@ -18,10 +19,10 @@ pub fn is_too_costly(layers: &[Layer]) -> bool {
 }
 
 /// Mappings merge, hosts merge by name, and any other value replaces the earlier one.
-pub fn layer<'a>(tree: &mut Node<'a>, mut layer: Node<'a>, findings: &mut Findings) {
+pub fn layer<'a>(tree: &mut Node<'a>, mut layer: Node<'a>, places: &mut OwnPlaces, findings: &mut Findings) {
     forget_other_balancer(tree, layer.at("cluster.balancer.type"), findings);
     if tree.get("hosts").is_list() && layer.get("hosts").is_list() {
-        hosts(tree.field_mut("hosts"), layer.take("hosts"));
+        hosts(tree.field_mut("hosts"), layer.take("hosts"), places);
     }
     overlay(tree, layer);
 }
@@ -55,13 +56,15 @@ pub fn overlay<'a>(base: &mut Node<'a>, over: Node<'a>) {
     }
 }
 
-fn hosts<'a>(base: &mut Node<'a>, over: Node<'a>) {
+fn hosts<'a>(base: &mut Node<'a>, over: Node<'a>, places: &mut OwnPlaces) {
     let (Value::List(hosts), Value::List(added)) = (&mut base.value, over.value) else { return };
     let named = hosts.iter().enumerate().filter_map(|(at, host)| Some((host.get("name").str()?.to_owned(), at)));
     let mut unmatched: HashMap<_, _> = named.collect();
-    for host in added {
+    for (own, host) in added.into_iter().enumerate() {
         // Each is matched once, so that a name given twice in one file stays a duplicate.
-        match host.get("name").str().and_then(|name| unmatched.remove(name)) {
+        let known = host.get("name").str().and_then(|name| unmatched.remove(name));
+        places.note(known.unwrap_or(hosts.len()), own, &host, known.is_none());
+        match known {
             Some(at) => overlay(&mut hosts[at], host),
             None => hosts.push(host),
         }

@@ -13,6 +13,7 @@ mod layer;
 mod listing;
 mod merge;
 mod mistyped;
+mod own_places;
 mod paste_marks;
 mod policies;
 mod repeats;
@@ -35,6 +36,7 @@ use crate::syntax::{Node, Source, Sources};
 use formats::nodes;
 use inputs::Inputs;
 use layer::{Layer, Origin};
+use own_places::OwnPlaces;
 use policies::Authority;
 use rules::several_clusters;
 use running::describes_cluster;
@@ -80,15 +82,16 @@ pub fn read_files<'a>(
     let (own, mut others): (Vec<_>, Vec<_>) = policies.into_iter().partition(|(of, _)| *of == Authority::Document);
 
     let (mut tree, mut metadata) = (Node::map([], Default::default()), Node::default());
+    let mut places = OwnPlaces::default();
     for layer in layers {
-        merge::layer(&mut tree, layer.tree, findings);
+        merge::layer(&mut tree, layer.tree, &mut places, findings);
         merge::overlay(&mut metadata, layer.metadata);
     }
     tree.fill("observed.digitalocean", listing);
     tree.fill("policy", policies::join(own, findings));
     if let Some(mut live) = nodes::stand_in(&tree, findings) {
         tree.take("hosts");
-        merge::layer(&mut live, tree, findings);
+        merge::layer(&mut live, tree, &mut places, findings);
         tree = live;
     }
     let given = running::adopt(running, is_named, &mut tree, &input.set, options, findings);
@@ -104,13 +107,18 @@ pub fn read_files<'a>(
         name_after_object(&mut tree, metadata);
     }
     let is_within_limits = has_few_enough_hosts(&tree, findings) && !findings.has(limit_exceeded::RULE.code);
-    is_within_limits.then_some(Reading { tree, imports, has_document, given })
+    is_within_limits.then_some(Reading { tree, imports, has_document, given, places })
 }
 
 /// Whether an object in a kustomization may tell of the cluster's hosts.
 pub fn describes_hosts(object: &Node) -> bool {
     let formats = formats::IMPORTED.iter().filter(|format| format.lists_hosts);
     formats.flat_map(|format| format.kinds).any(|kind| kind.is_kind_of(object))
+}
+
+/// Whether it is a `ControlPlaneBalancer`, whose `spec` is the document.
+pub fn is_own_object(object: &Node) -> bool {
+    formats::fairlead::KIND.is_kind_of(object)
 }
 
 pub fn rule_sets() -> impl Iterator<Item = &'static RuleSet> + Clone {

@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::findings::input::invalid_value;
 use crate::findings::{Finding, Findings};
-use crate::model::{Cluster, Entry, names_of};
+use crate::model::{Cluster, Entry, Unmanaged, names_of};
 use crate::rendering::Rendering;
 use crate::state::{Action, Artifact, Kind, MANAGED_BY, Phase, Purpose};
 use crate::yaml_text;
@@ -78,7 +78,9 @@ fn config_spec(cluster: &Cluster, rendering: &Rendering, secret: &mut Secret) ->
         own_files.iter().map(|file| entry(file, file.hosts.covers(&servers), secret)).collect::<Result<Vec<_>, _>>()?;
 
     let (mut before, mut after) = (Vec::new(), Vec::new());
-    if let Some((domain, vip)) = cluster.endpoint.domain.zip(cluster.vip()) {
+    if let Some((domain, vip)) =
+        cluster.endpoint.domain.zip(cluster.vip()).filter(|_| !cluster.leaves_alone(Unmanaged::HostsFile))
+    {
         before.push(format!("grep -qxF '{vip} {domain}' /etc/hosts || echo '{vip} {domain}' >> /etc/hosts"));
     }
     for step in rendering.steps.iter().filter(|step| step.phase == Phase::Joined) {

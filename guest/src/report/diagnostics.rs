@@ -1,5 +1,8 @@
 //! Findings to diagnostics: in the order of the user's files, each with its line and column.
 
+use std::collections::HashSet;
+
+use super::object_fields::Objects;
 use crate::findings::{Finding, Findings};
 use crate::response::Diagnostic;
 use crate::syntax::Sources;
@@ -9,17 +12,23 @@ pub fn locate(findings: Findings, sources: &Sources) -> Vec<Diagnostic> {
     findings.iter_mut().for_each(|finding| finding.span = sources.first_line(finding.span));
     findings.sort_by_key(|finding| finding.span.start);
     let locations: Vec<_> = sources.locate_all(findings.iter().map(|finding| finding.span)).collect();
-    let diagnostic =
-        |(Finding { code, severity, path, message, hint, host, cluster, span, .. }, location)| Diagnostic {
+    let mut objects = Objects::new(sources);
+    let diagnostic = |(Finding { code, severity, path, message, hint, mut hosts, cluster, span, .. }, location)| {
+        let mut seen = HashSet::new();
+        hosts.retain(|host| seen.insert(host.clone()));
+        Diagnostic {
+            object: objects.field_at(span, &path),
             code: code.into_owned(),
             severity,
             message,
             hint,
             path,
             span,
-            host,
+            host: hosts.first().cloned(),
+            hosts,
             cluster: cluster.map(|name| name.to_string()),
             location,
-        };
+        }
+    };
     findings.into_iter().zip(locations).map(diagnostic).collect()
 }

@@ -3,7 +3,7 @@
 use super::Work;
 use super::text::interruptions;
 use crate::response::{NeededPort, Opening, Party, Ports};
-use crate::state::{Run, RunKind, Step, Target, When};
+use crate::state::{Duty, Run, RunKind, Step, Target, When};
 use crate::values::Port;
 use crate::words::some_of;
 
@@ -52,11 +52,19 @@ fn tables(Ports { free, open }: &Ports) -> String {
     text
 }
 
+fn duties(run: &Run) -> String {
+    let line =
+        |duty: &Duty| format!("\n- `{}`, on {}: {}", duty.step, some_of(duty.hosts.iter(), usize::MAX), duty.why);
+    let lines: String = run.duties.iter().map(line).collect();
+    let lead = "These edits are yours. Make each only when a script stops for it, and then run that script again:";
+    if lines.is_empty() { lines } else { format!("\n\n{lead}\n{lines}") }
+}
+
 fn item(number: u32, run: &Run, steps: &[Step]) -> String {
     let pace = if run.max_parallel.is_some() && run.hosts.len() > 1 { ", one at a time" } else { "" };
     let hosts = some_of(run.hosts.iter(), usize::MAX);
     let text = match &run.kind {
-        RunKind::Script { arguments, .. } => format!("`{}`{pace}: {hosts}", arguments.join(" ")),
+        RunKind::Script { arguments, .. } => format!("`{}`{pace}: {hosts}{}", arguments.join(" "), duties(run)),
         RunKind::Step { step: id, target } => {
             let place = if *target == Target::Provider { "At the provider" } else { "In the management cluster" };
             let why = steps.iter().find(|step| step.id == *id).map_or("", |step| &step.why);

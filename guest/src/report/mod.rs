@@ -1,5 +1,6 @@
 //! The last stage: what the operation found and made, as the response and in the format that was asked for.
 
+pub mod admission;
 mod bundle;
 mod capi;
 mod checked;
@@ -8,6 +9,7 @@ mod diagnostics;
 mod excerpt;
 mod instructions;
 pub mod krm;
+mod object_fields;
 mod ports;
 mod text;
 mod work;
@@ -55,7 +57,7 @@ pub fn respond(
         }
         response.files = (options.bundle == Some(true)).then(|| bundle::files(&work));
         (response.runs, response.interruptions) = (Some(work.runs), Some(work.interruptions));
-        (response.installed, response.ports) = (work.installed, work.ports);
+        (response.installed, response.ports, response.images) = (work.installed, work.ports, work.images);
         (response.artifacts, response.plan, printed) = (work.artifacts, work.steps, work.printed);
     }
     // A program that carries the plan out needs the real bytes. What is printed is for people, and for logs.

@@ -1,6 +1,6 @@
 //! A proved plan with its artifacts, from which the scripts are made.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::ports::ports;
 use crate::change::{ProvedPlan, allow_shown};
@@ -18,6 +18,7 @@ pub struct Work {
     pub interruptions: Vec<Interruption>,
     pub installed: Option<Installed>,
     pub ports: Option<Ports>,
+    pub images: Option<BTreeSet<String>>,
     /// What to print, for a format that takes more than the response to make.
     pub printed: Option<String>,
     outsiders: HostSet,
@@ -25,12 +26,29 @@ pub struct Work {
 }
 
 impl Work {
-    pub fn new(cluster: &Cluster, plan: ProvedPlan, artifacts: Vec<Artifact>, installed: Option<Installed>) -> Self {
+    pub fn new(
+        cluster: &Cluster,
+        mut plan: ProvedPlan,
+        artifacts: Vec<Artifact>,
+        installed: Option<Installed>,
+    ) -> Self {
+        plan.fit_to_caller(cluster);
         let ProvedPlan { mut steps, runs, interruptions, outsiders } = plan;
         allow_shown(&mut steps, cluster);
         let joined_file = cluster.distribution.kubelet_kubeconfig.to_owned();
         let ports = installed.as_ref().map(|installed| ports(cluster, installed));
-        Self { artifacts, steps, runs, interruptions, installed, ports, outsiders, printed: None, joined_file }
+        Self {
+            artifacts,
+            steps,
+            runs,
+            interruptions,
+            installed,
+            ports,
+            outsiders,
+            images: None,
+            printed: None,
+            joined_file,
+        }
     }
 
     /// What decides a host's script: the indexes of its steps, and whether it is only being cleaned up.
@@ -65,6 +83,9 @@ impl Work {
 
     pub fn keep_only(&mut self, host: &str) {
         self.artifacts.retain_mut(|artifact| artifact.hosts.narrow_to(host));
+        for artifact in &mut self.artifacts {
+            artifact.early_hosts.take_if(|hosts| !hosts.narrow_to(host));
+        }
         self.steps.retain_mut(|step| step.hosts.narrow_to(host));
         self.installed.iter_mut().for_each(|installed| installed.keep_only(host));
         self.ports = None;
@@ -74,6 +95,7 @@ impl Work {
             RunKind::Step { step: id, .. } => steps.iter().any(|step| step.id == *id),
             _ => run.hosts.narrow_to(host),
         });
+        self.runs.iter_mut().for_each(|run| run.duties.retain_mut(|duty| duty.hosts.narrow_to(host)));
         self.steps = Plan { steps: std::mem::take(&mut self.steps) }.into_steps();
     }
 }

@@ -28,6 +28,12 @@ pub fn find(host: &Host, vip: Option<IpAddr>) -> (Assignment, Option<HostAddress
     }
 }
 
+/// Whether the named interface, or else any, has a static address.
+pub fn has_static_address(network: &Network, interface: Option<&str>) -> bool {
+    let candidates = interface.map_or_else(|| Ok((0..network.interfaces.len()).collect()), |name| named(network, name));
+    candidates.is_ok_and(|all| all.iter().any(|&at| network.interfaces[at].addresses().next().is_some()))
+}
+
 fn indexes(network: &Network, wanted: impl Fn(&Interface) -> bool) -> Option<Vec<usize>> {
     let found: Vec<_> = (0..network.interfaces.len()).filter(|&at| wanted(&network.interfaces[at])).collect();
     (!found.is_empty()).then_some(found)
@@ -42,11 +48,14 @@ fn named(network: &Network, name: &str) -> Result<Vec<usize>, Assignment> {
 /// The interface that has the stated address, else the one whose subnet holds the VIP, else the only static one.
 fn inferred(network: &Network, stated: Option<IpAddr>, vip: Option<IpAddr>) -> Result<Vec<usize>, Assignment> {
     let holds_vip = |address: HostAddress| address.subnet().zip(vip).is_some_and(|(subnet, vip)| subnet.contains(&vip));
-    let found = indexes(network, |interface| interface.addresses().any(|address| Some(address.ip) == stated))
-        .or_else(|| indexes(network, |interface| interface.addresses().any(holds_vip)))
-        .or_else(|| {
-            indexes(network, |interface| !interface.statics.is_empty() && interface.device.as_deref() != Some("lo"))
-        })
+    // Leases count here, or a container bridge would be taken for a running host's only interface.
+    let with_address = |is_meant: &dyn Fn(HostAddress) -> bool| {
+        indexes(network, |interface| interface.addresses().chain(interface.leased.iter().copied()).any(is_meant))
+    };
+    let has_any = |interface: &Interface| !interface.statics.is_empty() || !interface.leased.is_empty();
+    let found = with_address(&|address| Some(address.ip) == stated)
+        .or_else(|| with_address(&holds_vip))
+        .or_else(|| indexes(network, |interface| has_any(interface) && interface.device.as_deref() != Some("lo")))
         .ok_or(Assignment::NoneStatic)?;
     let link = |at: usize| &network.interfaces[at].link;
     if found.iter().all(|&at| link(at) == link(found[0])) { Ok(found) } else { Err(Assignment::Ambiguous) }

@@ -15,6 +15,11 @@ use crate::syntax::Sources;
 
 pub use network::is_network_data;
 
+/// Whether network data, as text, gives a static address to the named interface, or else to any.
+pub fn has_static_address(text: &str, interface: Option<&str>) -> bool {
+    network::of_text(text).is_some_and(|network| assignment::has_static_address(&network, interface))
+}
+
 /// Leaves out a host that has no valid name; that is an error, so such a model is never rendered.
 pub fn resolve<'a>(
     document: &'a Document<'a>,
@@ -34,6 +39,7 @@ pub fn resolve<'a>(
     let distribution = stated.distribution.or(by_version).unwrap_or(Distribution::Kubeadm);
     let (first, second) = endpoint.map_or((None, None), |it| (it.address, it.address6.map(IpAddr::V6)));
     let is_only_second = first.is_none() && second.is_some();
+    let servers = || hosts.iter().filter(|host| host.is_control_plane());
     Cluster {
         document,
         sources,
@@ -53,6 +59,8 @@ pub fn resolve<'a>(
         balancer,
         balancer_type,
         has_balancer_hosts: hosts.iter().any(|host| host.roles.has(Role::Balancer) && host.state != State::Absent),
+        has_plain_servers: servers().any(Host::is_plain)
+            && !servers().any(|host| host.stated.network_data.is_some() || host.names_bare_metal_host()),
         has_proxy_beside: balancer.entry() != Entry::LocalProxy
             && balancer.local_proxy().is_some()
             && distribution.agent.is_none(),
@@ -101,9 +109,10 @@ fn host<'a>(
         address: stated.address.or(stated.address6),
     };
     if let Some(data) = stated.network_data {
-        let vip = cluster.endpoint.as_ref().and_then(|it| it.address.or(it.address6.map(IpAddr::V6)));
-        host.network = network::read(data.0, &host, sources, findings).map(Box::new);
-        (host.assignment, host.address) = assignment::find(&host, vip);
+        let vips = cluster.endpoint.iter().flat_map(|it| [it.address, it.address6.map(IpAddr::V6)]);
+        let vips: Vec<_> = vips.flatten().collect();
+        host.network = network::read(data.0, &host, &vips, sources, findings).map(Box::new);
+        (host.assignment, host.address) = assignment::find(&host, vips.first().copied());
     }
     Some(host)
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
+use crate::plan::duties;
 use crate::state::{Action, Artifact, Condition, Container, ExpectedFile, ObjectRef, Step};
 use crate::values::{Mode, socket, split_url};
 
@@ -24,6 +25,8 @@ pub struct Call<'a> {
     pub reach: Reach,
     /// The text that a last argument must print.
     pub content: Option<&'a str>,
+    /// What the caller is to do. The function is then only asked whether it would change anything.
+    pub duty: Option<String>,
 }
 
 impl<'a> Call<'a> {
@@ -108,6 +111,17 @@ impl<'a> Call<'a> {
             Action::SetClusterEndpoint { server, kubeconfig } => {
                 Self::new(Live, "set_cluster_endpoint", [kubeconfig, server])
             }
+            Action::AwaitDuty { edit } => {
+                let test = match &**edit {
+                    Action::SetHostsEntry { name, address, candidates } => {
+                        let others = candidates.iter().map(|socket| split_url(socket).0);
+                        Self::new(Files, "expect_hosts_entry", [name]).and([address]).and(others)
+                    }
+                    Action::RemoveHostsEntry { name } => Self::new(Files, "expect_hosts_entry", [name]),
+                    edit => Self::of(&Step { action: edit.clone(), ..step.clone() }, steps, artifacts)?,
+                };
+                Self { duty: duties::of(step).map(|duty| duty.why), ..test }
+            }
             Action::RemoveHostsEntry { name } => Self::new(Files, "set_hosts_entry", [name]),
             Action::SetKubeProxyServer { server, kubeconfig } => {
                 Self::new(Live, "set_kube_proxy_server", [kubeconfig, server])
@@ -161,7 +175,7 @@ impl<'a> Call<'a> {
     }
 
     fn new(reach: Reach, function: &'static str, arguments: impl IntoIterator<Item: ToString>) -> Self {
-        Self { function, arguments: Vec::new(), reach, content: None }.and(arguments)
+        Self { function, arguments: Vec::new(), reach, content: None, duty: None }.and(arguments)
     }
 
     fn on(container: &Container, reach: Reach, function: &'static str) -> Self {

@@ -1,14 +1,15 @@
 //! The two scripts that a runner needs before there is a plan.
 
 use super::{quote, runtime};
-use crate::model::Distribution;
+use crate::model::Cluster;
 
 /// Prints the host's files and facts.
-pub fn survey(distribution: Distribution) -> String {
+pub fn survey(cluster: &Cluster) -> String {
+    let distribution = cluster.distribution;
     let mut arguments = vec![
         distribution.kubelet_kubeconfig,
         distribution.admin_kubeconfig,
-        distribution.static_pod_dir,
+        cluster.static_pod_dir(),
         distribution.server_certificate,
     ];
     if let Some(agent) = &distribution.agent {

@@ -162,6 +162,10 @@ impl Writer<'_> {
         ];
         let mut words = vec!["step".to_owned(), quote::step_name(&step.id)];
         words.extend(options.into_iter().flatten());
+        if let Some(duty) = call.duty {
+            self.used.insert("await_duty");
+            words.extend(["await_duty".into(), duty]);
+        }
         words.push(call.function.to_owned());
         words.extend(call.arguments);
         if let Some(text) = call.content {

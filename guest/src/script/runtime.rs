@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-const FILES: [&str; 23] = [
+const FILES: [&str; 24] = [
     include_str!("runtime/steps.sh"),
     include_str!("runtime/files.sh"),
     include_str!("runtime/undo.sh"),
@@ -25,6 +25,7 @@ const FILES: [&str; 23] = [
     include_str!("runtime/expectations.sh"),
     include_str!("runtime/joining.sh"),
     include_str!("runtime/network_plugin.sh"),
+    include_str!("runtime/duties.sh"),
     include_str!("runtime/survey.sh"),
     include_str!("runtime/lease.sh"),
 ];

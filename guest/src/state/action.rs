@@ -130,6 +130,13 @@ pub enum Action {
     },
     /// Take `name` out of `/etc/hosts`. Other names and lines stay.
     RemoveHostsEntry { name: String },
+    /// Stop until the caller has done the duty that names this step, in the step's run. If it had to be done, that
+    /// counts as this step's change.
+    AwaitDuty {
+        /// What fairlead would have done itself.
+        #[serde(skip)]
+        edit: Box<Action>,
+    },
     /// Set the server in the `kube-system/kube-proxy` ConfigMap and, if that changed it, roll the DaemonSet and
     /// wait for it.
     SetKubeProxyServer { server: String, kubeconfig: String },

@@ -4,6 +4,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::installed::OwnedFile;
+use super::{Phase, Step};
 use crate::values::{HostSet, Mode, choice};
 
 /// The label by which fairlead knows its own Kubernetes objects. Its value is `fairlead`.
@@ -52,9 +53,22 @@ choice! {
     }
 }
 
+choice! {
+    /// When a new cluster's hosts need an artifact.
+    pub enum Need {
+        /// From before the host initialises or joins the cluster.
+        BeforeJoin = "before-join",
+        /// Only while the host initialises the cluster. Another artifact then takes its path.
+        DuringInit = "during-init",
+        /// Once the host has joined, and not before, except on `earlyHosts`.
+        AfterJoin = "after-join",
+    }
+}
+
 /// Bytes to put somewhere. Hosts that get the same bytes share one.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 pub struct Artifact {
     pub id: String,
     pub kind: Kind,
@@ -63,6 +77,10 @@ pub struct Artifact {
     #[serde(skip)]
     pub container: Option<String>,
     pub hosts: HostSet,
+    pub when: Need,
+    /// Of the hosts of an `after-join` artifact, those that need it before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub early_hosts: Option<HostSet>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -85,7 +103,21 @@ impl Artifact {
             _ => Kind::Manifest,
         };
         let (id, hosts, sha256) = (id.into(), HostSet::default(), sha256(&content));
-        Self { id, kind, purpose, container: None, hosts, path: None, mode: None, secret: false, content, sha256 }
+        let (when, early_hosts) = (Need::BeforeJoin, None);
+        Self {
+            id,
+            kind,
+            purpose,
+            container: None,
+            hosts,
+            when,
+            early_hosts,
+            path: None,
+            mode: None,
+            secret: false,
+            content,
+            sha256,
+        }
     }
 
     pub fn file(
@@ -97,6 +129,18 @@ impl Artifact {
     ) -> Self {
         let (hosts, path, mode) = (hosts.clone(), Some(path.into()), Some(Mode::READABLE));
         Self { kind: Kind::File, hosts, path, mode, ..Self::new(id, purpose, content) }
+    }
+
+    /// Reads that from the steps of a first install.
+    pub fn note_when(&mut self, steps: &[Step]) {
+        let is_write = |step: &&Step| step.action.whole_file().is_some() && step.action.artifact() == Some(&self.id);
+        let (early, late): (Vec<_>, Vec<_>) = steps.iter().filter(is_write).partition(|it| it.phase == Phase::Prepare);
+        let early = HostSet::union_of(&early.iter().map(|step| step.hosts.clone()).collect::<Vec<_>>());
+        if self.purpose == Purpose::BootstrapPod {
+            self.when = Need::DuringInit;
+        } else if !late.is_empty() && !early.covers(&self.hosts) {
+            (self.when, self.early_hosts) = (Need::AfterJoin, (!early.is_empty()).then_some(early));
+        }
     }
 
     pub fn with_container(self, container: &str) -> Self {

@@ -90,6 +90,17 @@ impl Installed {
     pub fn dial(&self, client: Client) -> Option<&Dial> {
         self.clients.iter().find(|dial| dial.client == client)
     }
+
+    /// Whether some host's labels are on this object. A host may change its name and keep its object.
+    pub fn labels_object(&self, object: &ObjectRef) -> bool {
+        self.hosts.iter().any(|group| {
+            let is_of_host = || group.hosts.binary_search_by(|host| str::cmp(host, &object.name)).is_ok();
+            group.setup.labels.iter().any(|set| {
+                object.namespace.as_ref() == Some(&set.namespace)
+                    && set.name.as_ref().map_or_else(is_of_host, |name| *name == object.name)
+            })
+        })
+    }
 }
 
 plain_data! {
@@ -223,6 +234,7 @@ plain_data! {
     }
 
     /// Where a client looks for the API.
+    #[cfg_attr(test, schemars(rename = "ClientDial"))]
     pub struct Dial {
         pub client: Client,
         pub url: String,
@@ -234,12 +246,15 @@ plain_data! {
         pub is_assumed: bool,
     }
 
-    /// Labels on the management cluster's object that has a host's name.
+    /// Labels on the management cluster's object that stands for a host.
     #[serde(rename_all = "camelCase")]
     pub struct HostLabels {
         pub api_version: String,
         pub kind: String,
         pub namespace: String,
+        /// Absent if it is the host's own.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub name: Option<String>,
         pub labels: BTreeMap<String, String>,
     }
 
@@ -484,5 +499,11 @@ impl Claim {
             (Election::None, Election::None) => self.routed && other.routed,
             (own, other) => own == other,
         }
+    }
+}
+
+impl HostLabels {
+    pub fn object(&self, host: &str) -> ObjectRef {
+        ObjectRef::new(&self.api_version, &self.kind, Some(&self.namespace), self.name.as_deref().unwrap_or(host))
     }
 }

@@ -13,7 +13,7 @@ pub use action::{Action, Condition, Container, ExpectedFile, ObjectRef, RouteSer
 pub use artifact::{Artifact, EXCLUDED_LABEL, Kind, MANAGED_BY, Purpose, RENDERED_BY, is_marked, sha256};
 pub use installed::Installed;
 pub use members::{ApiServer, Entrance, Members};
-pub use run::{Interruption, Run, RunKind, Task};
+pub use run::{Duty, Interruption, Run, RunKind, Task};
 pub use statement::{Fact, Statement};
 pub use step::{OnFailure, Phase, Step, Target, When};
 pub use survey::Survey;

@@ -21,6 +21,33 @@ pub struct Run {
     pub max_parallel: Option<u32>,
     #[serde(flatten)]
     pub when: When,
+    /// For a run of scripts: the edits that `cluster.unmanaged` leaves to the caller. A script that comes to one that is
+    /// not done names its `step`, and ends with status 3. Do it on that host, and run the script again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub duties: Vec<Duty>,
+}
+
+/// An edit to a file that the caller keeps for itself.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Duty {
+    /// The id of the `await-duty` step that waits for it.
+    pub step: String,
+    pub task: Task,
+    pub hosts: HostSet,
+    /// The file. An agent of k3s or RKE2 may have its server in its unit too.
+    pub path: String,
+    /// The name in `/etc/hosts`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// What the name is to lead to, and to nothing else. With none, the name is to go.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub address: Option<IpAddr>,
+    /// What kubelet or the agent is to dial. The script restarts it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
+    /// What to do, for people.
+    pub why: String,
 }
 
 /// What a run is.
@@ -50,7 +77,7 @@ pub enum RunKind {
 }
 
 choice! {
-    /// What a manual run is for.
+    /// What a manual run, or a duty, is for.
     pub enum Task {
         /// Create the machines from their user data.
         Boot = "boot",
@@ -74,6 +101,10 @@ choice! {
         ProvideEndpoint = "provide-endpoint",
         /// Make a balancer that is not fairlead's give the endpoint's address up.
         ReleaseEndpoint = "release-endpoint",
+        /// A duty: make a name in `/etc/hosts` lead to an address, or take it out.
+        EditHostsFile = "edit-hosts-file",
+        /// A duty: set the server that kubelet or the agent dials.
+        EditKubeletConfig = "edit-kubelet-config",
     }
 }
 
@@ -95,7 +126,7 @@ const UNLESS_HOLDING: &str = "--unless-holding=";
 
 impl Run {
     pub fn new(kind: RunKind, hosts: HostSet) -> Self {
-        Self { kind, hosts, max_parallel: None, when: When::Always }
+        Self { kind, hosts, max_parallel: None, when: When::Always, duties: Vec::new() }
     }
 
     pub fn script(phase: Phase, hosts: HostSet) -> Self {

@@ -24,7 +24,7 @@ pub fn note_context(template: &str, context: &Json) {
 
 /// Paths such as `routes[].servers[].name`, down to the mappings whose keys are the user's.
 fn collect_paths(value: &Json, path: &str, found: &mut Names) {
-    let is_free_form = ["nodeSelector", "resources", "labels"].iter().any(|name| path.ends_with(name));
+    let is_free_form = ["nodeSelector", "resources", "labels", "annotations"].iter().any(|name| path.ends_with(name));
     match value {
         Json::Object(fields) if !is_free_form => {
             let dot = if path.is_empty() { "" } else { "." };

@@ -14,7 +14,7 @@ pub use host_set::HostSet;
 pub(crate) use names::checked_text;
 pub use names::{
     AbsolutePath, CertName, ClusterName, DnsLabel, Domain, EnvName, HostName, Identifier, Image, LabelKey, LabelValue,
-    Quantity, Registry, ServerName, UrlPath,
+    ObjectName, Quantity, Registry, ServerName, UrlPath,
 };
 pub use numbers::{AsNumber, Bounded, Mode, Port, PortRange};
 pub use secret::Secret;

@@ -91,6 +91,12 @@ checked_text!(
     |text| is_word(text, "-", 63) && !text.bytes().any(|byte| byte.is_ascii_uppercase())
 );
 checked_text!(
+    /// The name of a Kubernetes object.
+    ObjectName,
+    "Write up to 253 lower-case letters, digits, dashes and dots, with a letter or a digit at both ends.",
+    |text| is_dns_name(text) && !text.bytes().any(|byte| byte.is_ascii_uppercase())
+);
+checked_text!(
     /// A name in a certificate.
     CertName,
     "Write an address or a DNS name, which may start with `*.`.",

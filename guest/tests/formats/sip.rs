@@ -133,3 +133,47 @@ fn a_data_template_matters_only_for_machines_that_may_be_backends() {
         );
     }
 }
+
+/// One control-plane host in each of these namespaces, with this name and this setting of its interface.
+fn site(count: usize, hosts: &[(&str, &str, &str)]) -> String {
+    let host = |(namespace, name, setting): &(&str, &str, &str)| {
+        let metadata = format!("metadata: {{name: {name}, namespace: {namespace}}}");
+        let data = format!("stringData: {{networkData: '{{version: 2, ethernets: {{oam: {{{setting}}}}}}}'}}");
+        format!(
+            "---\n{{apiVersion: metal3.io/v1alpha1, kind: BareMetalHost, {metadata}, spec: {{networkData: {{name: {name}}}}}}}\n\
+             ---\n{{apiVersion: v1, kind: Secret, {metadata}, {data}}}\n"
+        )
+    };
+    let spec = json!({
+        "nodes": {"ControlPlane": {"count": {"active": count}}},
+        "services": {"loadBalancerControlPlane": [{"nodePort": 30001, "nodeInterfaceId": "oam", "clusterIP": "198.51.100.10"}]},
+    });
+    let cluster = json!({"apiVersion": "airship.airshipit.org/v1", "kind": "SIPCluster", "metadata": {"name": "t"}, "spec": spec});
+    format!("---\n{cluster}\n") + &hosts.iter().map(host).collect::<String>()
+}
+
+#[test]
+fn a_spare_stands_in_for_a_host_with_no_static_address() {
+    let hosts = [("default", "a", "dhcp4: true"), ("default", "b", "addresses: [192.0.2.12/24]")];
+    let response = import(&site(1, &hosts));
+    assert_eq!((chosen(&response), errors(&response)), (vec!["b"], vec![]));
+    assert!(codes(&response).contains(&"passed-over-host"));
+    assert_eq!(errors(&import(&site(2, &hosts))), ["missing-static-assignment"]);
+}
+
+#[test]
+fn hosts_of_one_name_in_two_namespaces_are_two_and_keep_their_labels() {
+    let hosts = [("r1", "a", "addresses: [192.0.2.11/24]"), ("r2", "a", "addresses: [192.0.2.12/24]")];
+    let side = |count| request("render", &[("site.yaml", &site(count, &hosts))]);
+    let labelled = |response: &Value| {
+        let steps = list(&response["plan"]).iter().filter(|step| step["action"] == "label");
+        let objects = steps
+            .flat_map(|step| list(&step["objects"]).iter().map(|it| json!([step["id"], it["namespace"], it["name"]])));
+        objects.collect::<Value>()
+    };
+    let both = json!([["label-control-plane", "r1", "a"], ["label-control-plane", "r2", "a"]]);
+    assert_eq!(labelled(&call(&side(2))), both);
+    let grown =
+        call(&json!({"op": "diff", "old": {"sources": side(1)["sources"]}, "new": {"sources": side(2)["sources"]}}));
+    assert_eq!((errors(&grown), labelled(&grown)), (vec![], both));
+}

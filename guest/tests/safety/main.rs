@@ -1,9 +1,12 @@
 //! Nothing is destroyed, leaked or guessed, tested through `call`.
 
+mod admission;
+mod callers;
 mod changes;
 mod clusters;
 mod defaults;
 mod dual_stack;
+mod hosted;
 mod in_place;
 mod kube_vip;
 mod local_proxy;
@@ -16,6 +19,7 @@ mod preconditions;
 mod provider;
 mod rancher;
 mod released;
+mod results;
 mod runs;
 #[allow(dead_code, reason = "each test program uses a part of it")]
 #[path = "../formats/support.rs"]

@@ -31,6 +31,42 @@ func newCall() *cobra.Command {
 	}
 }
 
+func newAdmit() *cobra.Command {
+	var in inputs
+	cmd := &cobra.Command{
+		Use:   "admit [FILE...]",
+		Short: "Answer an AdmissionReview on standard input",
+		Long: `Answer an AdmissionReview on standard input, as a validating webhook would.
+
+Each FILE is a document of the administrator's, which the object is merged over.
+
+Exit status: 0 a review was printed, whatever its verdict; 1 the input is no review.`,
+		Example: "  kubectl fairlead admit --policy team.yaml < review.json",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			reader := newReader(cmd)
+			review, err := reader.Sources(input.Stdin)
+			if err != nil {
+				return err
+			}
+			request, err := in.request(cmd, reader, paths)
+			if err != nil {
+				return err
+			}
+			request.Sources, request.Format = append(request.Sources, review...), "text"
+			answer, err := ask(cmd.Context(), request)
+			if err != nil {
+				return err
+			}
+			if err := answer.printOutput(cmd); err != nil || answer.Review != nil {
+				return err
+			}
+			return answer.status()
+		},
+	}
+	in.addDocumentFlags(cmd)
+	return cmd
+}
+
 func newFn() *cobra.Command {
 	return &cobra.Command{
 		Use:   "fn",

@@ -109,7 +109,7 @@ Exit status: 0 fine, 1 an error in the input, 2 wrong usage or an unreadable fil
 
 	root.AddCommand(
 		newApply(kubeconfig), newRender(), newCheck(kubeconfig), newImport(kubeconfig), newScript(), newDiff(), newRemove(),
-		newExplain(), newSchema(), newVersion(), newCall(), newFn(),
+		newExplain(), newSchema(), newVersion(), newCall(), newFn(), newAdmit(),
 	)
 	return root
 }

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
+use std::slice;
 
 use super::settings::Id;
 use crate::document::Document;
 use crate::syntax::Node;
 use crate::values::Scalar;
 use crate::words::quoted;
+
+/// The API's default, and its most.
+const PAGE_SIZES: [usize; 2] = [20, 200];
 
 pub struct Listing<'a> {
     /// One for each id, as the last page that has it shows it.
@@ -22,16 +26,22 @@ pub struct Listed<'a>(pub &'a Node<'a>);
 
 impl<'a> Listing<'a> {
     pub fn of(document: &Document<'a>) -> Option<Self> {
-        let pages = document.observed.as_ref()?.digitalocean?.0.one_or_more();
-        let items =
-            pages.iter().flat_map(|page| page.get("load_balancers").or(page.get("load_balancer")).one_or_more());
+        let listing = document.observed.as_ref()?.digitalocean?.0;
+        let pages = listing.one_or_more();
+        // A client library's list has no pages around it. The API's errors have an `id` too, but no `name`.
+        let is_plain = listing.is_list() && pages.iter().all(|item| item.entry("name").is_some());
+        let of_page = |page: &'a Node<'a>| page.get("load_balancers").or(page.get("load_balancer")).one_or_more();
+        let items = pages.iter().flat_map(|page| if is_plain { slice::from_ref(page) } else { of_page(page) });
         let (readable, unreadable): (Vec<_>, Vec<_>) =
             items.map(Listed).partition(|item| Id::parse(item.id()).is_some());
         let by_id: BTreeMap<_, _> = readable.into_iter().map(|balancer| (balancer.id(), balancer)).collect();
-        let gap = if unreadable.is_empty() {
-            gap(pages, by_id.len())
-        } else {
+        let gap = if !unreadable.is_empty() {
             Some("a balancer in it has no valid `id`".into())
+        } else if is_plain {
+            let is_full_page = PAGE_SIZES.contains(&pages.len());
+            is_full_page.then(|| format!("its {} balancers may be only the first page", pages.len()))
+        } else {
+            gap(pages, by_id.len())
         };
         Some(Self { balancers: by_id.into_values().collect(), gap })
     }
@@ -49,7 +59,6 @@ fn gap(pages: &[Node], listed: usize) -> Option<String> {
     let all_link_to = |link| pages.iter().all(|page| !page.at("links.pages").get(link).is_blank());
     let total = pages.iter().filter_map(|page| page.at("meta.total").str()?.parse::<usize>().ok()).max();
     match total {
-        _ if pages.is_empty() => Some("it has no pages".into()),
         Some(total) if listed < total => Some(format!("it shows {listed} of the account's {total} balancers")),
         _ if all_link_to("next") => Some("its last page is missing".into()),
         _ if all_link_to("prev") => Some("its first page is missing".into()),
@@ -69,6 +78,10 @@ impl<'a> Listed<'a> {
 
     pub fn name(self) -> &'a str {
         self.text("name")
+    }
+
+    pub fn status(self) -> &'a str {
+        self.0.get("status").str().unwrap_or("unknown")
     }
 
     pub fn tag(self) -> &'a str {

@@ -22,6 +22,7 @@ use crate::document::Document;
 use crate::findings::Findings;
 use crate::job::Job;
 use crate::model::{Addressing, Balancer, Cluster, Entry, Failover, Host, Local, Ports};
+use crate::response::ProviderBalancer;
 use crate::rules::RuleSet;
 use crate::secrets::passwords;
 use crate::state::installed::{Listener, OwnedObject, Server};
@@ -111,6 +112,16 @@ impl Installer for DigitalOcean {
 
     fn footprint(&self, footprint: &mut Footprint) {
         footprint.installed.objects.push(self.object(footprint.cluster));
+    }
+
+    fn at_provider(&self, cluster: &Cluster) -> Option<ProviderBalancer> {
+        let (status, drift, id) = match self.ownership(cluster) {
+            Ownership::Unidentified | Ownership::Unobserved => return None,
+            Ownership::Absent | Ownership::Gone => ("absent", Vec::new(), None),
+            Ownership::Ours(ours) => (ours.status(), request::drift(self, cluster, ours), Some(ours.id().into())),
+            _ => ("unknown", Vec::new(), None),
+        };
+        Some(ProviderBalancer { status: status.into(), drift, id })
     }
 
     fn rules(&self) -> Option<&'static RuleSet> {

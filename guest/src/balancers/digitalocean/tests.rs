@@ -70,7 +70,7 @@ fn each_state_of_the_account_has_its_decision() {
         (&plain, page(&[&other], "next"), UNSURE, UNSURE),
         (&with_id, page(&[&other], "prev"), UNSURE, UNSURE),
         (&plain, json!([counted, counted]), UNSURE, UNSURE),
-        (&plain, json!([]), UNSURE, UNSURE),
+        (&plain, json!([{}]), UNSURE, UNSURE),
         (&plain, json!({}), UNSURE, UNSURE),
         (&plain, json!({"id": "unauthorized", "message": "Unable to authenticate you"}), UNSURE, UNSURE),
         (&plain, only(json!({"id": "../droplets/7"})), UNSURE, UNSURE),

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::management_step;
+use super::objects::management_step;
 use super::settings::Hosted;
 use crate::balancers::footprint::Footprint;
 use crate::job::{Job, group_hosts};
@@ -22,7 +22,11 @@ pub fn claim(settings: &Hosted, job: &mut Job) {
     for (id, node_type, is_control_plane) in
         [("label-workers", "Worker", false), ("label-control-plane", "ControlPlane", true)]
     {
-        let is_meant = |host: &&Host| host.state == State::Active && host.is_control_plane() == is_control_plane;
+        let is_meant = |host: &&Host| {
+            host.state == State::Active
+                && host.is_control_plane() == is_control_plane
+                && settings.labels_host(cluster, host)
+        };
         let hosts = names_of(cluster.nodes().filter(is_meant));
         if hosts.is_empty() {
             continue;
@@ -40,7 +44,8 @@ pub fn claim(settings: &Hosted, job: &mut Job) {
 
 pub fn footprint(settings: &Hosted, footprint: &mut Footprint) {
     let cluster = footprint.cluster;
-    let nodes = footprint.hosts.iter().filter_map(|name| cluster.host(name)).filter(|host| host.is_node());
+    let nodes =
+        footprint.hosts.iter().filter_map(|name| cluster.host(name)).filter(|host| settings.labels_host(cluster, host));
     state(settings, nodes, &KEYS.iter().map(|&key| (key.into(), String::new())).collect(), footprint.installed);
 }
 
@@ -50,17 +55,19 @@ fn state<'h>(
     labels: &BTreeMap<String, String>,
     installed: &mut Statement,
 ) {
-    for (_, hosts, namespace) in group_hosts(hosts, |host| host.stated.namespace.as_deref()) {
+    let place = |host: &'h Host| (host.stated.namespace.as_deref(), host.stated.bare_metal_host.as_deref());
+    for (_, hosts, (namespace, name)) in group_hosts(hosts, place) {
         let (api_version, kind, namespace) =
             (API_VERSION.into(), KIND.into(), namespace.unwrap_or(settings.namespace()).into());
-        installed.add(&hosts, Fact::Labels(HostLabels { api_version, kind, namespace, labels: labels.clone() }));
+        let (name, labels) = (name.map(Into::into), labels.clone());
+        installed.add(&hosts, Fact::Labels(HostLabels { api_version, kind, namespace, name, labels }));
     }
 }
 
 fn objects(settings: &Hosted, cluster: &Cluster, hosts: &HostSet) -> Vec<ObjectRef> {
     let object = |host: &Host| {
         let namespace = host.stated.namespace.as_deref().unwrap_or(settings.namespace());
-        ObjectRef::new(API_VERSION, KIND, Some(namespace), host.name)
+        ObjectRef::new(API_VERSION, KIND, Some(namespace), host.stated.bare_metal_host.as_deref().unwrap_or(host.name))
     };
     hosts.iter().filter_map(|name| cluster.host(name)).map(object).collect()
 }

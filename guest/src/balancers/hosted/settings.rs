@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use serde_json::{Value as Json, json};
 
 use crate::document::{HealthCheck, Listener, LocalProxySettings, Timeouts, record};
-use crate::model::{Balancer, Cluster, Proxy, Tuning};
-use crate::values::{Bounded, DnsLabel, Image, LabelKey, LabelValue, Port, PortRange, Quantity, choice};
+use crate::model::{Balancer, Cluster, Host, Proxy, Tuning};
+use crate::values::{Bounded, DnsLabel, Image, LabelKey, LabelValue, ObjectName, Port, PortRange, Quantity, choice};
 
 /// The longest of the prefixes of its objects' names.
 pub const WORKERS_PREFIX: &str = "fairlead-workers-";
@@ -13,15 +13,28 @@ pub const API_PREFIX: &str = "fairlead-api-";
 pub const API_LISTEN_PORT: Port = Bounded(6443);
 
 record! {
-    /// haproxy in a management cluster, behind a NodePort Service.
+    /// haproxy in a management cluster, behind a Service.
     pub struct Hosted {
         /// Where its objects go in the management cluster. Default: the object's `metadata.namespace`, else `default`.
         "namespace" namespace: DnsLabel,
-        /// The node port of the tenant's API. Default: `endpoint.port`; one of the two is required.
+        "serviceType" service_type: ServiceType,
+        /// The node port of the tenant's API. A NodePort Service requires this or `endpoint.port`.
         "nodePort" node_port: Port,
+        /// Whether the hosts' BareMetalHosts get Airship's labels. Default: true, except for hosts with a plain `address`.
+        "labelHosts" label_hosts: bool,
+        /// For its objects and pods, beside fairlead's own.
+        "labels" labels: BTreeMap<LabelKey, LabelValue>,
+        /// For its objects and pods.
+        "annotations" annotations: BTreeMap<LabelKey, String>,
+        /// For the API's Service alone, such as one that asks for an address or a DNS name.
+        "serviceAnnotations" service_annotations: BTreeMap<LabelKey, String>,
+        /// The taints that its pods tolerate, beside those of control-plane nodes.
+        "tolerations" tolerations: Vec<Toleration>,
+        /// The names of Secrets in its namespace that hold a registry's credentials.
+        "imagePullSecrets" image_pull_secrets: Vec<ObjectName>,
         /// The management cluster's nodes that may run it. Default: its control-plane nodes.
         "nodeSelector" node_selector: BTreeMap<LabelKey, LabelValue>,
-        /// Node ports, or ranges such as `30002-30011`, that go to the same port on the tenant's workers.
+        /// Ports of the Service, or ranges such as `30002-30011`, that go to the same port on the tenant's workers.
         "workerPorts" worker_ports: Vec<PortRange>,
         /// Replaces the pinned default image.
         "image" image: Image,
@@ -35,12 +48,54 @@ record! {
         "healthCheck" health_check: HealthCheck,
         /// Further TCP ports, such as those of an ingress.
         "listeners" listeners: Vec<Listener>,
-        /// The port of haproxy's Prometheus exporter in each pod. It gets no node port. Default: none.
+        /// The port of haproxy's Prometheus exporter in each pod. It is in no Service. Default: none.
         "metricsPort" metrics_port: Port,
         /// Give each node a proxy of its own, so that this balancer serves only people and joining hosts. Default: whether
         /// there are `localProxySettings`.
         "localProxy" local_proxy: bool,
         "localProxySettings" local_proxy_settings: LocalProxySettings,
+    }
+}
+
+choice! {
+    /// How clients reach the pods. Default: `NodePort`.
+    pub enum ServiceType {
+        /// At a port of the management cluster's nodes.
+        NodePort = "NodePort",
+        /// At an address that a cloud, or MetalLB or the like, gives the Service.
+        LoadBalancer = "LoadBalancer",
+        /// From inside the management cluster alone.
+        ClusterIp = "ClusterIP",
+    }
+}
+
+record! {
+    /// As in a pod.
+    pub struct Toleration {
+        /// With none, it matches every taint, and `operator` must be `Exists`.
+        "key" key: LabelKey,
+        "operator" operator: TolerationOperator,
+        "value" value: LabelValue,
+        "effect" effect: TaintEffect,
+        /// How long a pod stays after a `NoExecute` taint appears. Default: for ever.
+        "tolerationSeconds" seconds: Bounded<0, 2_000_000_000>,
+    }
+}
+
+choice! {
+    /// How a toleration matches a taint's value. Default: `Equal`.
+    pub enum TolerationOperator {
+        Equal = "Equal",
+        Exists = "Exists",
+    }
+}
+
+choice! {
+    /// The effect of the taints that are tolerated. Default: any.
+    pub enum TaintEffect {
+        NoSchedule = "NoSchedule",
+        PreferNoSchedule = "PreferNoSchedule",
+        NoExecute = "NoExecute",
     }
 }
 
@@ -75,6 +130,44 @@ record! {
 impl Hosted {
     pub fn namespace(&self) -> &str {
         self.namespace.as_deref().unwrap_or("default")
+    }
+
+    pub fn service_type(&self) -> ServiceType {
+        self.service_type.unwrap_or(ServiceType::NodePort)
+    }
+
+    /// Whether clients dial node ports.
+    pub fn is_on_node_ports(&self) -> bool {
+        self.service_type() == ServiceType::NodePort
+    }
+
+    /// A server is one unless it has a plain address. The other hosts are what the servers are.
+    pub fn is_bare_metal(&self, cluster: &Cluster, host: &Host) -> bool {
+        let by_default = || !cluster.has_plain_servers && !(host.is_control_plane() && host.is_plain());
+        host.names_bare_metal_host() || self.label_hosts.unwrap_or_else(by_default)
+    }
+
+    pub fn labels_host(&self, cluster: &Cluster, host: &Host) -> bool {
+        self.label_hosts != Some(false) && host.is_node() && self.is_bare_metal(cluster, host)
+    }
+
+    /// The values of both kinds of annotation.
+    pub fn annotation_texts(&self) -> impl Iterator<Item = &str> {
+        self.annotations.iter().chain(&self.service_annotations).flatten().map(|(_, text)| &**text)
+    }
+
+    pub(super) fn tolerations(&self) -> Vec<Json> {
+        let stated = |Toleration { key, operator, value, effect, seconds }: &Toleration| {
+            let fields = [
+                ("key", json!(key)),
+                ("operator", json!(operator)),
+                ("value", json!(value)),
+                ("effect", json!(effect)),
+                ("tolerationSeconds", json!(seconds)),
+            ];
+            fields.into_iter().filter(|(_, value)| !value.is_null()).collect()
+        };
+        self.tolerations.iter().flatten().map(stated).collect()
     }
 
     pub fn workload(&self) -> Workload {

@@ -126,7 +126,7 @@ fn manifest(
 }
 
 fn manifest_path(cluster: &Cluster) -> String {
-    format!("{}/kube-vip.yaml", cluster.distribution.static_pod_dir)
+    format!("{}/kube-vip.yaml", cluster.static_pod_dir())
 }
 
 fn needs_hosts_file(cluster: &Cluster) -> bool {

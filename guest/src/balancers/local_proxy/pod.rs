@@ -26,7 +26,7 @@ impl Local<'_> {
     }
 
     fn spare_path(&self, cluster: &Cluster) -> String {
-        format!("{}/{}-spare.yaml", cluster.distribution.static_pod_dir, self.tuning.program.name())
+        format!("{}/{}-spare.yaml", cluster.static_pod_dir(), self.tuning.program.name())
     }
 
     pub fn footprint(&self, footprint: &mut Footprint) {
@@ -67,7 +67,7 @@ impl Local<'_> {
         if starts_as_root && cluster.document.templates.is_some() {
             require_root(&manifest, job.findings);
         }
-        let pod_path = format!("{}/{program}.yaml", cluster.distribution.static_pod_dir);
+        let pod_path = format!("{}/{program}.yaml", cluster.static_pod_dir());
         let pod =
             job.file(format!("{name}-pod"), Purpose::StaticPod, hosts, &pod_path, manifest).with_container(program);
         let runner = Runner::StaticPod { manifest: pod_path, container: program.into(), image: image.clone() };

@@ -116,14 +116,13 @@ impl Planner<'_> {
         let mut lost: BTreeMap<Vec<&String>, BTreeSet<(&HostName, ObjectRef)>> = BTreeMap::new();
         for group in &self.groups {
             let is_kept = |old: &&HostLabels| {
-                has_labels && group.will_be_node && group.wants.labels.iter().all(|new| new.namespace == old.namespace)
+                let is_same = |new: &HostLabels| (&new.namespace, &new.name) == (&old.namespace, &old.name);
+                has_labels && group.will_be_node && group.wants.labels.iter().all(is_same)
             };
             for old in group.has.labels.iter().filter(|old| !is_kept(old)) {
-                let objects = group
-                    .hosts
-                    .iter()
-                    .map(|host| (host, ObjectRef::new(&old.api_version, &old.kind, Some(&old.namespace), host)));
-                lost.entry(old.labels.keys().collect()).or_default().extend(objects);
+                let objects = group.hosts.iter().map(|host| (host, old.object(host)));
+                let objects = objects.filter(|(_, object)| !self.to.labels_object(object));
+                objects.for_each(|it| _ = lost.entry(old.labels.keys().collect()).or_default().insert(it));
             }
         }
         let mut steps = Vec::new();

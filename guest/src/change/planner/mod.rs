@@ -62,6 +62,8 @@ pub enum Refusal {
     /// The only server is to change its address or its port.
     OnlyServerMoves,
     OtherDistribution,
+    /// The old pods are in this folder, and the new ones in another. kubelet looks in only one.
+    OtherPodFolder(String),
     /// The new balancer has neither an address nor a domain.
     NoEndpoint,
 }
@@ -90,6 +92,9 @@ pub fn plan(from: &Installed, goal: &Goal, batches_workers: bool) -> Result<Plan
     if from.cluster.distribution != to.cluster.distribution {
         return Err(Refusal::OtherDistribution);
     }
+    if let Some(folder) = other_pod_folder(from, to) {
+        return Err(Refusal::OtherPodFolder(folder.into()));
+    }
     let mut planner = Planner {
         from,
         to,
@@ -110,6 +115,15 @@ pub fn plan(from: &Installed, goal: &Goal, batches_workers: bool) -> Result<Plan
         planner.remove()?
     }
     Ok(planner.into_planned(batches_workers))
+}
+
+fn other_pod_folder<'f>(from: &'f Installed, to: &'f Installed) -> Option<&'f str> {
+    let folders = |side: &'f Installed| {
+        let running = side.programs().filter(|program| !program.is_doubtful);
+        running.filter_map(|program| Some(program.manifest()?.rsplit_once('/')?.0))
+    };
+    let wanted = folders(to).next()?;
+    folders(from).find(|folder| *folder != wanted)
 }
 
 impl<'p> Planner<'p> {

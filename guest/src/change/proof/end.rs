@@ -69,7 +69,9 @@ impl<'p> Proof<'p> {
         if let Some(address) = machine.strays.first() {
             return Some(format!("{address} may be left on a link"));
         }
-        let may_keep_labels = to.cluster.nodes.has(&sample.name) && to.cluster.kind() == from.cluster.kind();
+        let is_renamed = || sample.old.labels.iter().all(|old| to.labels_object(&old.object(&sample.name)));
+        let may_keep_labels =
+            (to.cluster.nodes.has(&sample.name) && to.cluster.kind() == from.cluster.kind()) || is_renamed();
         if (machine.has_old_labels && new.labels.is_empty() && !may_keep_labels)
             || (!new.labels.is_empty() && !machine.has_new_labels)
         {

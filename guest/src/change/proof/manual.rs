@@ -17,7 +17,7 @@ impl<'p> Proof<'p> {
         };
         let hosts: Vec<_> = (0..self.machines.len()).filter(is_meant).collect();
         match task {
-            Task::Boot => return Ok(()),
+            Task::Boot | Task::EditHostsFile | Task::EditKubeletConfig => return Ok(()),
             Task::Invite | Task::DeleteNodes => {
                 let works = |&at: &usize| {
                     self.machines[at].server.is_some()

@@ -20,8 +20,19 @@ pub static RULE: Rule = Rule {
 
 const REACH: &str = "every client reaches an API server";
 
+pub fn of_other_distribution() -> Finding {
+    of_refusal(&Refusal::OtherDistribution)
+}
+
 pub fn of_refusal(refusal: &Refusal) -> Finding {
+    let moved;
     let (path, what, hint) = match refusal {
+        Refusal::OtherPodFolder(folder) => {
+            moved = format!("the balancer's pods are in {folder}, and kubelet looks in only one folder");
+            let hint = "State the folder that kubelet uses now. To change that, move the balancer's manifests with \
+                kubelet's others, and then plan from the hosts as they are.";
+            ("cluster.staticPodDir", &*moved, hint)
+        }
         Refusal::NoAnchor => (
             "hosts",
             "the clients must dial an API server while the balancer changes, and no old server has a usable address",

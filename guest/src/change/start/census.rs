@@ -34,7 +34,7 @@ impl Census<'_, '_> {
     /// People copy `admin.conf` to workers, and delete it from servers. So only an API server's pod overrules the input.
     fn is_server(&self, host: &HostName) -> bool {
         let distribution = self.cluster.distribution;
-        let pod = format!("{}/kube-apiserver.yaml", distribution.static_pod_dir);
+        let pod = format!("{}/kube-apiserver.yaml", self.cluster.static_pod_dir());
         let has = |files: &Files| [&*pod, distribution.admin_kubeconfig].map(|path| files.contains_key(path));
         let [has_pod, has_admin] = has(&self.files[host]);
         let is_wanted = self.cluster.host(host).is_some_and(Host::is_control_plane);

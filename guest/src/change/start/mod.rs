@@ -98,6 +98,9 @@ pub(super) fn with_usual_clients(mut installed: Installed) -> Installed {
 pub fn completed(old: &Old, cluster: &Cluster, to: &Installed) -> Installed {
     let mut installed = old.installed.clone();
     installed.cluster.certificate_names.clone_from(&old.cert_names);
+    // The old input may have listed a host that never got as far as joining.
+    let waiting = cluster.document.hosts_stated_as(false).intersection(&installed.cluster.nodes);
+    installed.unknown_hosts = installed.unknown_hosts.union(&waiting);
     // The input does not tell the old endpoint, so all clients are moved.
     if installed.cluster.url().is_none() && installed.cluster.kind() != to.cluster.kind() {
         installed.clients = observed::assumed_clients(&installed, to);

@@ -46,12 +46,14 @@ pub fn observe<'a>(
     let mut files: BTreeMap<_, _> = known.map(|(host, files)| (host.clone(), observe::texts(files))).collect();
     let members = members(&files, &base.cluster, &to.cluster);
     let domains: Vec<_> = base.cluster.domain().into_iter().chain(to.cluster.domain()).collect();
-    let installed = Installed { cluster: members.clone(), ..balancers_among(&mut files, &members, &domains, base, to) };
+    let installed =
+        Installed { cluster: members.clone(), ..balancers_among(cluster, &mut files, &members, &domains, base, to) };
     Some(Observation { files, installed })
 }
 
 /// Reads the hosts' files, and drops those of programs that are not for the API.
 pub fn balancers_among(
+    cluster: &Cluster,
     files: &mut HostFiles,
     members: &Members,
     domains: &[&str],
@@ -67,8 +69,10 @@ pub fn balancers_among(
                 || base.on(host).is_some_and(|setup| setup.programs.iter().any(Program::is_daemon_set))
         });
     }
+    let static_pod_dir = cluster.static_pod_dir();
     loop {
-        let installed = observe::hosts(files, &Surroundings { hosts: &hosts, servers: &servers, domains });
+        let installed =
+            observe::hosts(files, &Surroundings { hosts: &hosts, servers: &servers, domains, static_pod_dir });
         let mut has_dropped = false;
         for group in &installed.hosts {
             let strangers = group

@@ -36,8 +36,14 @@ pub fn surveyed<'a>(cluster: &Cluster<'a>, old: Option<&Installed>, to: &Install
     names.extend(files.values().flat_map(facts::mapped_names).chain(shared.iter().map(|dial| split_url(&dial.url).0)));
     let names: Vec<_> = names.into_iter().collect();
     // A DaemonSet's file that waits on a bare host will run on the servers to come.
-    let seen =
-        balancers_among(&mut files, if members.servers.is_empty() { &to.cluster } else { &members }, &names, old, to);
+    let seen = balancers_among(
+        cluster,
+        &mut files,
+        if members.servers.is_empty() { &to.cluster } else { &members },
+        &names,
+        old,
+        to,
+    );
 
     let mut found = Statement::from(Installed { hosts: Vec::new(), ..old.clone() });
     (found.cluster, found.clients, found.observed_hosts) = (members, shared, files.keys().cloned().collect());

@@ -30,7 +30,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         let message = format!("nothing makes the partitions of {}", names(divided.iter().map(|host| host.name)));
         findings.add(
             RULE.finding(first.path("disk"), message, "Add `cloudInit: {}` to `cluster`, or remove `disk`.")
-                .host(first.name),
+                .hosts(divided.iter().map(|host| host.name)),
         );
     }
 }

@@ -38,6 +38,6 @@ pub fn check(settings: &CloudInit, user_data: &[Artifact], findings: &mut Findin
             content.len()
         );
         let hint = "Shorten the keys or your templates. Or set `platform: generic`, and compress the user data with gzip if the platform takes that.";
-        findings.add(RULE.finding("cluster.cloudInit", message, hint).host(&hosts[0]));
+        findings.add(RULE.finding("cluster.cloudInit", message, hint).hosts(hosts.iter()));
     }
 }

@@ -19,7 +19,10 @@ fn read_all(hosts: &[(&str, &[(&str, &str)])]) -> Installed {
     let files: BTreeMap<_, _> =
         hosts.iter().map(|(host, files)| (name(host), Files::from_iter(files.iter().copied()))).collect();
     let hosts = files.keys().cloned().chain([name("unseen")]).collect();
-    observe::hosts(&files, &Surroundings { hosts: &hosts, servers: &HostSet::default(), domains: &[] })
+    observe::hosts(
+        &files,
+        &Surroundings { hosts: &hosts, servers: &HostSet::default(), domains: &[], static_pod_dir: "" },
+    )
 }
 
 fn read(files: &[(&str, &str)]) -> Setup {

@@ -93,7 +93,7 @@ fn the_hosts_files_read_back_as_what_was_stated() {
         let (hosts, servers) = (files.keys().cloned().collect(), servers(sample, &["active"]));
         let read = observe::hosts(
             &files,
-            &Surroundings { hosts: &hosts, servers: &servers, domains: sample.domain.as_slice() },
+            &Surroundings { hosts: &hosts, servers: &servers, domains: sample.domain.as_slice(), static_pod_dir: "" },
         );
         let stated = response.installed.unwrap();
         for host in hosts.iter().chain(stated.hosts.iter().flat_map(|group| group.hosts.iter())) {

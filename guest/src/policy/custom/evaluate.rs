@@ -23,6 +23,7 @@ pub struct Evaluator<'c> {
     cluster: &'c Cluster<'c>,
     cluster_value: Value,
     hosts_value: Value,
+    templates_value: Value,
     environment: Environment<'static>,
     /// `None` once a rule has been refused for wanting too much. Later rules are then only compiled.
     fuel_left: Option<u64>,
@@ -40,6 +41,7 @@ impl<'c> Evaluator<'c> {
             cluster,
             cluster_value: fields::cluster(cluster),
             hosts_value: fields::hosts(cluster, texts.map(|(_, text)| text.0)).into(),
+            templates_value: fields::templates(cluster),
             environment,
             fuel_left: Some(limits::fuel_of_all_rules(cluster.hosts.len())),
         }
@@ -76,13 +78,17 @@ impl<'c> Evaluator<'c> {
     /// `host` is an index into `hosts`.
     fn variables(&self, host: Option<usize>) -> Vec<(&'static str, Value)> {
         let host = host.map(|index| ("host", self.hosts_value.get_item_by_index(index).unwrap_or_default()));
-        [("cluster", self.cluster_value.clone()), ("hosts", self.hosts_value.clone())].into_iter().chain(host).collect()
+        let shared =
+            [("cluster", &self.cluster_value), ("hosts", &self.hosts_value), ("templates", &self.templates_value)];
+        shared.into_iter().map(|(name, value)| (name, value.clone())).chain(host).collect()
     }
 
     fn apply_to_cluster(&mut self, rule: &CustomRule, findings: &mut Findings) -> Result<(), Failure> {
         let context = Value::from_pairs(self.variables(None));
         if self.is_broken(rule, &context)? {
-            findings.add(self.finding(rule, &context, "cluster".into(), "the cluster")?);
+            let is_about_templates = rule.assert.is_some_and(|text| text.0.contains("templates"));
+            let path = if is_about_templates { "templates" } else { "cluster" };
+            findings.add(self.finding(rule, &context, path.into(), "the cluster")?);
         }
         Ok(())
     }
@@ -96,7 +102,10 @@ impl<'c> Evaluator<'c> {
         for (index, host) in self.cluster.present().enumerate() {
             *current = Some(host);
             let context = Value::from_pairs(self.variables(Some(index)));
-            if self.is_broken(rule, &context)? && !findings.count_if_full(code(rule).to_owned().into(), level(rule)) {
+            let hosts = std::slice::from_ref(host.name);
+            if self.is_broken(rule, &context)?
+                && !findings.count_if_full(code(rule).to_owned().into(), level(rule), hosts)
+            {
                 findings.add(self.finding(rule, &context, host.path(""), host.name)?.host(host.name));
             }
         }
@@ -153,7 +162,7 @@ fn finding(rule: &CustomRule, path: String, message: String, hint: String) -> Fi
         path,
         message,
         hint,
-        host: None,
+        hosts: Vec::new(),
         span: Span::NONE,
         cluster: None,
         invalidates: None,

@@ -6,6 +6,7 @@ use minijinja::value::Serde;
 use crate::balancers;
 use crate::document::{self, Decode, View};
 use crate::model::Cluster;
+use crate::secrets::{MASK, passwords};
 use crate::templates::context;
 use crate::templates::sandbox::Record;
 
@@ -13,6 +14,12 @@ pub fn cluster(cluster: &Cluster) -> Value {
     let mut stated = document::Cluster::view(Some(cluster.stated));
     stated.complete(View::Record(vec![("balancer", balancers::view(cluster))]));
     completed(&context::cluster(cluster), stated)
+}
+
+/// Each override's name, and its text without passwords.
+pub fn templates(cluster: &Cluster) -> Value {
+    let overrides = cluster.document.templates.iter().flatten();
+    Value::from_pairs(overrides.map(|(name, text)| (name.clone(), Value::from(passwords::replace(text.0, MASK)))))
 }
 
 /// One value for each of [`Cluster::present`]. `texts` are the rules': the other fields cost time on a large cluster, so

@@ -2,7 +2,7 @@
 
 mod digitalocean;
 mod exoscale;
-mod fairlead;
+pub mod fairlead;
 mod kops;
 mod kubekey;
 mod kubespray;

@@ -19,16 +19,19 @@ pub fn check_pairs(hosts: &[[&Node; 3]], findings: &mut Findings) {
         _ => false,
     };
     let Some([_, _, internal]) = hosts.iter().find(differs) else { return };
-    let hosts = names(hosts.iter().filter(differs).filter_map(|[name, ..]| name.str()).map(quoted));
+    let differing = hosts.iter().filter(differs).filter_map(|[name, ..]| name.str());
+    let hosts = names(differing.clone().map(quoted));
     let message = format!(
         "`address` and `internalAddress` differ on {hosts}: KubeKey balances over the first, fairlead over the second"
     );
     let hint = "Nothing to change if the nodes reach each other at `internalAddress`; otherwise correct it.";
-    findings.add(RULE.finding("hosts", message, hint).span(internal.span));
+    findings.add(RULE.finding("hosts", message, hint).span(internal.span).named(differing));
 }
 
 /// For control-plane hosts that lack `variable`. `remark` ends the message.
 pub fn only_ssh<'n>(hosts: impl Iterator<Item = &'n str>, variable: &str, remark: &str) -> Finding {
-    let message = format!("only the SSH address is known for {}{remark}", names(hosts.map(quoted)));
+    let hosts: Vec<_> = hosts.collect();
+    let message = format!("only the SSH address is known for {}{remark}", names(hosts.iter().copied().map(quoted)));
     RULE.finding("", message, format!("Add `{variable}`, with the address at which the other nodes reach the host."))
+        .named(hosts)
 }

@@ -15,7 +15,8 @@ pub static RULE: Rule = Rule {
 /// `hosts` are the names and places of those with no role.
 pub fn check<'n>(hosts: impl Iterator<Item = (&'n str, Span)> + Clone, hint: &str, findings: &mut Findings) {
     if let Some((_, span)) = hosts.clone().next() {
-        let message = format!("no role in the cluster is given to {}", names(hosts.map(|(name, _)| quoted(name))));
-        findings.add(RULE.finding("hosts", message, hint).span(span));
+        let message =
+            format!("no role in the cluster is given to {}", names(hosts.clone().map(|(name, _)| quoted(name))));
+        findings.add(RULE.finding("hosts", message, hint).span(span).named(hosts.map(|(name, _)| name)));
     }
 }

@@ -11,6 +11,7 @@ mod recognise;
 pub use objects::is_cluster_api;
 
 use super::inputs::Inputs;
+use super::own_places::OwnPlaces;
 use super::rules::ignored_setting;
 use super::{merge, set};
 use crate::audit::rules::unfilled_template;
@@ -52,6 +53,8 @@ pub struct Given {
     pub wanted: Wanted,
     /// Whether other files describe the cluster.
     pub is_described: bool,
+    /// Of the other files' hosts, behind this balancer's own.
+    pub(super) places: OwnPlaces,
 }
 
 impl Given {
@@ -116,7 +119,7 @@ pub fn adopt<'a>(
     let (is_described, only_checks) = (describes_cluster(tree), options.op == Some(Op::Check));
     let mut stated = tree.clone();
     assignments.iter().for_each(|assignment| set::apply(&mut stated, assignment, &mut Findings::default()));
-    let given = Given { wanted: Wanted::of(&stated), running, is_described };
+    let mut given = Given { wanted: Wanted::of(&stated), running, is_described, places: OwnPlaces::default() };
     if is_described && (only_checks || !stated.at("cluster.balancer.type").is_blank()) {
         // What merely lies in a folder beside a whole description does not bear on its rendering.
         return (only_checks || is_named).then_some(given);
@@ -136,7 +139,7 @@ pub fn adopt<'a>(
         remarks.push(ignored_setting::RULE.finding("", format!("a document has no field for {what}"), hint).span(span));
     }
     remarks.into_iter().filter(|_| !only_checks).for_each(|remark| findings.add(remark));
-    merge::layer(&mut adopted, std::mem::take(tree), findings);
+    merge::layer(&mut adopted, std::mem::take(tree), &mut given.places, findings);
     *tree = adopted;
     Some(given)
 }

@@ -1,11 +1,14 @@
 //! Reads network data leniently: real files break their own schemas, and only addresses and links matter here.
 
 mod cloud_init_v1;
+mod ip_addr;
 mod netplan;
 mod openstack;
 
 use std::collections::HashMap;
+use std::net::IpAddr;
 
+use crate::document::RawTree;
 use crate::findings::input::{invalid_syntax, unknown_format};
 use crate::findings::{Finding, Findings};
 use crate::model::Host;
@@ -15,18 +18,19 @@ use crate::values::{HostAddress, Scalar};
 
 const LONGEST_NAME: usize = 15;
 
-pub fn read(data: &Node, host: &Host, sources: &Sources, findings: &mut Findings) -> Option<Network> {
+/// `vips` may be on the host's links now, and are not its own.
+pub fn read(data: &Node, host: &Host, vips: &[IpAddr], sources: &Sources, findings: &mut Findings) -> Option<Network> {
     let path = || host.path("networkData");
     let unknown = || {
         let message = format!("the network data of {} is in no known format", host.name);
         let hint = "Give OpenStack's network_data.json (`links`, `networks`), cloud-init's version 1 (`config`), \
-                    or version 2 or netplan (`ethernets`, `bonds`, `vlans`, `bridges`).";
+                    version 2 or netplan (`ethernets`, `bonds`, `vlans`, `bridges`), or what `ip -j addr` prints.";
         unknown_format::RULE.finding(path(), message, hint)
     };
-    let result: Result<Network, Finding> = match data.raw().map(|text| text.trim_start_matches('\u{feff}')) {
-        None => of_tree(data).ok_or_else(unknown),
+    let result: Result<Network, Finding> = match data.raw().map(RawTree::text).as_deref() {
+        None => of_tree(data, vips).ok_or_else(unknown),
         Some(text) => match syntax::parse(text, Span::NONE, &mut Budget::default()) {
-            Ok(documents) => documents.iter().find_map(of_tree).ok_or_else(unknown),
+            Ok(documents) => documents.iter().find_map(|node| of_tree(node, vips)).ok_or_else(unknown),
             Err(error) => {
                 let mut finding =
                     invalid_syntax::from_parser(&error, &path(), sources.within(data.span, text, error.offset));
@@ -40,12 +44,20 @@ pub fn read(data: &Node, host: &Host, sources: &Sources, findings: &mut Findings
 }
 
 pub fn is_network_data(node: &Node) -> bool {
-    of_tree(node).is_some()
+    of_tree(node, &[]).is_some()
 }
 
-fn of_tree(node: &Node) -> Option<Network> {
+/// Nothing if the text cannot be read.
+pub fn of_text(text: &str) -> Option<Network> {
+    let text = RawTree::text(text);
+    syntax::parse(&text, Span::NONE, &mut Budget::default()).ok()?.iter().find_map(|node| of_tree(node, &[]))
+}
+
+fn of_tree(node: &Node, vips: &[IpAddr]) -> Option<Network> {
     let node = node.get("network").or(node);
-    if node.entry("networks").is_some() || node.entry("links").is_some() {
+    if ip_addr::is_listing(node) {
+        Some(ip_addr::read(node, vips))
+    } else if node.entry("networks").is_some() || node.entry("links").is_some() {
         Some(openstack::read(node))
     } else if node.get("config").is_list() {
         Some(cloud_init_v1::read(node))

@@ -2,5 +2,5 @@
 
 crate::rules::rules! {
     checks: [mismatched_distribution],
-    reported: [retired_revision, exposed_secret],
+    reported: [retired_revision, exposed_secret, dropped_step],
 }

@@ -24,7 +24,8 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         findings.add(RULE.finding("cluster.apiServerPort", message, format!("Write {api_port}.")));
     }
     if cluster.balancer.entry() == Entry::NodePort {
-        let message = format!("{title}'s nodes join on ports {port} and {api_port}, which are no node ports");
+        let message =
+            format!("{title}'s nodes join on ports {port} and {api_port}, and a hosted balancer carries only the API");
         let hint = "Use `kube-vip` or `keepalived`.";
         findings.add(RULE.finding("cluster.balancer.type", message, hint));
     }

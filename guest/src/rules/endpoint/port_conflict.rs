@@ -15,9 +15,10 @@ pub static RULE: Rule = Rule {
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
     // One host stands for all that open the same ports.
+    let kind_of = |host: &Host| (host.roles, host.state, host.bind_address().is_some());
     let (mut seen, mut reported) = (Vec::new(), BTreeSet::new());
     for host in cluster.present() {
-        let kind = (host.roles, host.state, host.bind_address().is_some());
+        let kind = kind_of(host);
         if seen.contains(&kind) {
             continue;
         }
@@ -30,16 +31,20 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
                 let example = if path == "cluster.endpoint.port" && port.0 != 8443 { ", such as 8443" } else { "" };
                 let message = format!("on {}, {what} and {owner} both need port {port}", host.name);
                 let hint = format!("Set `{path}` to a free port{example}.");
-                findings.add(RULE.finding(path, message, hint).host(host.name));
+                let alike = cluster.present().filter(|other| kind_of(other) == kind).map(|other| other.name);
+                findings.add(RULE.finding(path, message, hint).hosts(alike));
             }
             taken.push((what, port.0));
         }
     }
-    let mut taken = HashSet::new();
-    for (ports, path) in cluster.balancer.node_ports(cluster) {
-        if let Some(port) = ports.ports().find(|port| !taken.insert(*port)) {
-            let hint = "Give `nodePort`, each of `workerPorts` and each listener a port of its own.";
-            return findings.add(RULE.finding(path, format!("node port {port} is used twice"), hint));
+    let balancer = cluster.balancer;
+    for (what, all) in [("node port", balancer.node_ports(cluster)), ("port", balancer.service_ports())] {
+        let mut taken = HashSet::new();
+        for (ports, path) in all {
+            if let Some(port) = ports.ports().find(|port| !taken.insert(*port)) {
+                let hint = "Give `nodePort`, each of `workerPorts` and each listener a port of its own.";
+                return findings.add(RULE.finding(path, format!("{what} {port} is used twice"), hint));
+            }
         }
     }
 }

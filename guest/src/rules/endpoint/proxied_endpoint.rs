@@ -49,7 +49,7 @@ pub fn check(cluster: &Cluster, steps: &[Step], findings: &mut Findings) {
         if let Some(first) = proxied.first() {
             let message = format!("on {}, kubelet would dial {host} through its `HTTPS_PROXY`", names(&proxied));
             let hint = format!("Add {host} to kubelet's `NO_PROXY` there.");
-            findings.add(RULE.finding(format!("observed.files.{first}"), message, hint).host(first));
+            findings.add(RULE.finding(format!("observed.files.{first}"), message, hint).hosts(proxied));
         }
     }
 }

@@ -36,8 +36,10 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         let (ip, first) = same[0];
         for (.., host) in same[1..].iter().filter(|(.., host)| host.name != first.name) {
             let message = format!("{} and {} both have the address {ip}", first.name, host.name);
-            findings
-                .add(RULE.finding(host.path_of(ip), message, "Give each host an address of its own.").host(host.name));
+            findings.add(
+                RULE.finding(host.path_of(ip), message, "Give each host an address of its own.")
+                    .hosts([host.name, first.name]),
+            );
         }
     }
 }

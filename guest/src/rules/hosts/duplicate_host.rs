@@ -22,6 +22,6 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     for pair in hosts.windows(2).filter(|pair| is_same(pair[0].name, pair[1].name)) {
         let message = format!("{} is also the name of `{}`", pair[1].name, pair[0].path(""));
         let hint = "Rename one, or make them one host with both sets of roles.";
-        findings.add(RULE.finding(pair[1].path("name"), message, hint).host(pair[1].name));
+        findings.add(RULE.finding(pair[1].path("name"), message, hint).hosts([pair[1].name, pair[0].name]));
     }
 }

@@ -1,6 +1,6 @@
 use crate::findings::examples::{Example, HAPROXY};
 use crate::findings::{Findings, Rule, RuleSeverity};
-use crate::model::{Cluster, Role, State};
+use crate::model::{Cluster, Role, State, names_of};
 
 pub static RULE: Rule = Rule {
     code: "even-control-plane",
@@ -15,15 +15,20 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     if super::may_be_miscounted(findings) {
         return;
     }
-    let etcd_hosts = cluster.present().filter(|host| host.roles.has(Role::Etcd) && host.state == State::Active).count();
-    let servers = cluster.active_control_planes().filter(|host| host.stated.standby != Some(true)).count();
-    let (number, role) = if etcd_hosts > 0 { (etcd_hosts, "etcd") } else { (servers, "control-plane") };
+    let etcd_hosts =
+        names_of(cluster.present().filter(|host| host.roles.has(Role::Etcd) && host.state == State::Active));
+    let servers = || names_of(cluster.active_control_planes().filter(|host| host.stated.standby != Some(true)));
+    let (members, role) = if etcd_hosts.is_empty() { (servers(), "control-plane") } else { (etcd_hosts, "etcd") };
+    let number = members.len();
     if number > 0 && number.is_multiple_of(2) && cluster.stated.external_etcd != Some(true) {
         let message = format!("{number} {role} hosts survive no more failures than {}", number - 1);
-        findings.add(RULE.finding(
-            "hosts",
-            message,
-            format!("Use {} of them, unless this is a step in replacing one.", number + 1),
-        ));
+        findings.add(
+            RULE.finding(
+                "hosts",
+                message,
+                format!("Use {} of them, unless this is a step in replacing one.", number + 1),
+            )
+            .hosts(members.iter()),
+        );
     }
 }

@@ -28,7 +28,9 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
                     "{name} has no network data, so nothing shows that its address{} is static",
                     on_interface(host)
                 ),
-                "Add its OpenStack, cloud-init or netplan network config as `networkData`.".into(),
+                "Add its OpenStack, cloud-init or netplan network config as `networkData`. If the hosts are no \
+                 BareMetalHosts, an `address` is enough, with `labelHosts: false`."
+                    .into(),
             ),
             (None, _)
                 if host.address.is_none()
@@ -81,6 +83,11 @@ fn remedy(network: &Network, link: &Interface) -> String {
         Format::OpenStack => r#""type": "ipv4", "ip_address": "192.0.2.11", "netmask": "255.255.255.0""#,
         Format::CloudInitV1 => "subnets: [{type: static, address: 192.0.2.11/24}]",
         Format::Netplan => "addresses: [192.0.2.11/24]",
+        Format::IpAddr => {
+            return "Give it a static address. If its lease is reserved, give its `address` and `interface` in place of \
+                    the network data."
+                .into();
+        }
     };
     let others = names(network.static_interfaces().map(|other| quoted(other.name())));
     let alternative =

@@ -23,19 +23,23 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     }
     let servers = names_of(cluster.active_control_planes());
     let holders = names_of(cluster.placement().take(2));
-    let (path, message, hint) = match (&*servers, &*holders) {
+    let (path, message, hint, only) = match (&*servers, &*holders) {
         ([only], _) => (
             "hosts",
             format!("{only} is the only active control-plane host"),
             "Use three, so that the API survives the loss of one.",
+            Some(only),
         ),
-        (_, [only]) if cluster.vip().is_some() => {
-            ("hosts", format!("only {only} can hold the VIP"), "Add a second host with the role `balancer`.")
-        }
+        (_, [only]) if cluster.vip().is_some() => (
+            "hosts",
+            format!("only {only} can hold the VIP"),
+            "Add a second host with the role `balancer`.",
+            Some(only),
+        ),
         _ if cluster.balancer.has_one_replica() => {
-            ("cluster.balancer.replicas", "the balancer has one replica".into(), "Use two or more.")
+            ("cluster.balancer.replicas", "the balancer has one replica".into(), "Use two or more.", None)
         }
         _ => return,
     };
-    findings.add(RULE.finding(path, message, hint));
+    findings.add(RULE.finding(path, message, hint).hosts(only));
 }

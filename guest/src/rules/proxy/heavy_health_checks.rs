@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     severity: RuleSeverity::Warning,
     finds: "So many node-local proxies, probing so often, that each API server gets more than 200 TLS handshakes \
         a second.",
-    breaks: "Every proxy probes every server, by default about twice a second. The interval is never derived \
+    breaks: "Every proxy probes every server, by default about once a second. The interval is never derived \
         from the number of hosts, because then adding a worker would reload every other's proxy.",
     example: Example::breaking(HAPROXY, &[("{type: haproxy}", "{type: haproxy, healthCheck: {interval: 5ms}}")]),
 };

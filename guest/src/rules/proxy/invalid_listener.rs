@@ -39,10 +39,9 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         let hint = "Put a balancer of its own in front of the others.";
         return findings.add(limit_exceeded::RULE.finding("cluster.balancer.listeners", message, hint));
     }
-    let of_node_ports =
-        cluster.balancer.node_ports(cluster).into_iter().filter(|(_, path)| path.ends_with("workerPorts"));
-    let of_node_ports = of_node_ports.flat_map(|(ports, _)| ports.ports()).map(|port| format!("port-{port}"));
-    let mut taken: HashSet<_> = of_node_ports.collect();
+    let of_workers = cluster.balancer.service_ports().into_iter().filter(|(_, path)| path.ends_with("workerPorts"));
+    let mut taken: HashSet<_> =
+        of_workers.flat_map(|(ports, _)| ports.ports()).map(|port| format!("port-{port}")).collect();
     for (at, listener) in listeners.iter().enumerate() {
         let path = |field: &str| format!("cluster.balancer.listeners[{at}]{field}");
         let Some(port) = listener.port else {

@@ -19,7 +19,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
             let message = format!("the VIP {vip} was not checked against the subnet of {}", names(unknown.iter()));
             let example = if vip.is_ipv4() { "`address: 192.0.2.11/24`" } else { "`address6: 2001:db8::11/64`" };
             let hint = format!("Give each a prefix length, as in {example}, or its `networkData`.");
-            findings.add(RULE.finding(path, message, hint));
+            findings.add(RULE.finding(path, message, hint).hosts(unknown.iter()));
         }
     }
 }

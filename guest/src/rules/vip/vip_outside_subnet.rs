@@ -38,12 +38,14 @@ fn check_one(cluster: &Cluster, vip: IpAddr, path: &str, findings: &mut Findings
             }
         }
     }
-    if let Some((first, _)) = outside.first() {
+    if !outside.is_empty() {
         let hosts = names(outside.iter().map(|(host, subnets)| format!("{} ({})", host.name, names(subnets))));
         let hint = "Choose a free address in a subnet that all of them share, or use kube-vip with `mode: bgp`. If the \
             network routes it to its holder, set `cluster.endpoint.floating: true`.";
-        findings
-            .add(RULE.finding(path, format!("the VIP {vip} is outside the subnet of {hosts}"), hint).host(first.name));
+        findings.add(
+            RULE.finding(path, format!("the VIP {vip} is outside the subnet of {hosts}"), hint)
+                .hosts(outside.iter().map(|(host, _)| host.name)),
+        );
     } else if let Some(subnet) = likely_subnet(cluster, vip).filter(|subnet| !subnet.contains(&vip)) {
         let message =
             format!("the VIP {vip} is outside {subnet}, which is likely the subnet of the hosts that may hold it");

@@ -105,11 +105,15 @@ remove_file() {
 	remove_empty_folders
 }
 
+# is_pod PATH FILE: whether the file is a static pod when it is at that path. kubelet's folder may have any name.
+is_pod() {
+	case $1 in *manifests/*) ;; *) grep -qs '^kind: Pod' "$2" ;; esac
+}
+
 # Until a kubelet that has just started has heard from the API, it drops the order to end a static pod, and then never
 # ends it. It asks a second after its start at the earliest.
 let_kubelet_settle() {
-	case $name in *manifests/*) ;; *) return 0 ;; esac
-	[ -z "$root" ] && [ -e "$name" ] || return 0
+	[ -z "$root" ] && [ -e "$name" ] && is_pod "$name" "$name" || return 0
 	started=$(systemctl show -p ActiveEnterTimestampMonotonic kubelet k3s k3s-agent rke2-server rke2-agent 2>/dev/null |
 		sed -n 's/.*=//p' | sort -n | tail -n 1)
 	age=$(($(cut -d . -f 1 /proc/uptime) - ${started:-0} / 1000000))
@@ -129,7 +133,8 @@ settle_as() {
 # replace COMMAND...: kubelet, k3s and RKE2 all pass over a name that starts with a dot.
 replace() {
 	new=${file%/*}/.fairlead-new in_place=''
-	note_missing "${file%/*}"
+	# kubelet would not notice a new folder in place of the one that it watches, so that one stays.
+	"$@" | grep '^kind: Pod' >/dev/null || note_missing "${file%/*}"
 	make_parents "$file"
 	rm -f "$new"
 	back_up

@@ -92,7 +92,7 @@ put_back_originals() {
 	for original in "$state/replaced"/*; do
 		[ -e "$original" ] || [ -L "$original" ] || continue
 		name=/$(printf %s "${original##*/}" | tr % /)
-		case $1:$name in rest:*manifests/*) continue ;; esac
+		if [ "$1" = rest ] && is_pod "$name" "$original"; then continue; fi
 		if exists "$name" || ! change "put back $name"; then continue; fi
 		: >"$state/given-back"
 		new=$root${name%/*}/.fairlead-new

@@ -169,6 +169,7 @@ step() {
 		)
 		case $?:$check:$restoring in
 		0:*) break ;;
+		102::) exit 3 ;;
 		101::1)
 			due="$due $marks"
 			break

@@ -51,6 +51,11 @@ func (s *Site) copyToOperator(file, path string) {
 // apply runs one `kubectl fairlead apply` at a terminal, and does the tasks that it asks for.
 func (s *Site) apply(file string, endpoint plugin.Endpoint, flags ...string) error {
 	s.t.Helper()
+	if s.hasInstaller && slices.Contains(flags, "--remove") {
+		return s.runInstaller(file, "down")
+	} else if s.hasInstaller {
+		return s.runInstaller(file, "up")
+	}
 	s.copyToOperator(file, inputPath)
 	keyboard, stdin := terminal.Open(s.t)
 	argv := []string{pluginPath, "apply", inputPath, "--yes", "--output=json", "--ssh-user=operator", "--ssh-key=" + sshKey}

@@ -39,6 +39,8 @@ type Site struct {
 	stocked  map[string]bool
 	clients  *clients
 
+	hasInstaller bool
+
 	// The input as it was last applied.
 	document plugin.Document
 	file     string

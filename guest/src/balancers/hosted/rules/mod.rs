@@ -8,7 +8,7 @@ use crate::rules::endpoint::port_conflict;
 
 crate::rules::rules! {
     checks: [node_port_out_of_range, invalid_object],
-    reported: [],
+    reported: [replaced_service],
 }
 
 fn settings<'a>(cluster: &Cluster<'a>) -> Option<&'a Hosted> {
@@ -24,10 +24,10 @@ pub fn require_name(cluster: &Cluster, findings: &mut Findings) {
     }
 }
 
-/// Inside its pod, a route has its node port's number, except the API's.
+/// Inside its pod, a route has the port that clients dial, except the API's.
 fn check_metrics_port(cluster: &Cluster, findings: &mut Findings) {
     let Some(port) = settings(cluster).and_then(|hosted| hosted.metrics_port) else { return };
-    let mut others = cluster.balancer.node_ports(cluster).into_iter().skip(1);
+    let mut others = cluster.balancer.service_ports().into_iter();
     let message = if port == API_LISTEN_PORT || others.any(|(ports, _)| (ports.first..=ports.last).contains(&port)) {
         format!("in haproxy's pod, the metrics and a balanced port both need port {port}")
     } else if port.is_privileged() {

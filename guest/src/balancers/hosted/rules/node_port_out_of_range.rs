@@ -15,8 +15,9 @@ pub static RULE: Rule = Rule {
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(hosted) = super::settings(cluster) else { return };
     let has_api_port = hosted.node_port.or(cluster.stated.endpoint.as_ref().and_then(|it| it.port)).is_some();
+    let is_missing = hosted.is_on_node_ports() && !has_api_port;
     let mut reported = HashSet::new();
-    for (ports, path) in cluster.balancer.node_ports(cluster).into_iter().skip(usize::from(!has_api_port)) {
+    for (ports, path) in cluster.balancer.node_ports(cluster).into_iter().skip(usize::from(is_missing)) {
         let outside = ports.ports().find(|port| !(30_000..=32_767).contains(&port.0));
         let Some(port) = outside.filter(|_| reported.insert(path.clone())) else { continue };
         let hint =

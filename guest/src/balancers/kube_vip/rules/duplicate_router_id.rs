@@ -17,7 +17,8 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let mut owners = HashMap::new();
     for host in super::bgp(cluster).into_iter().flat_map(|_| cluster.placement()) {
         let Some(id) = router_id(host) else { continue };
-        let message = match owners.insert(id, host) {
+        let other = owners.insert(id, host);
+        let message = match other {
             // Equal addresses have a rule of their own.
             Some(other) if other.ip() != host.ip() => {
                 format!("{} and {} both have the BGP router id {id}", other.name, host.name)
@@ -26,7 +27,9 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
             _ => continue,
         };
         findings.add(
-            RULE.finding(host.path("bgpRouterId"), message, "Give it a `bgpRouterId` of its own.").host(host.name),
+            RULE.finding(host.path("bgpRouterId"), message, "Give it a `bgpRouterId` of its own.")
+                .host(host.name)
+                .hosts(other.map(|other| other.name)),
         );
     }
 }

@@ -23,6 +23,6 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     {
         let message =
             format!("kube-vip will put the VIP on the default route's interface on {}", names(unknown.iter()));
-        findings.add(RULE.finding("cluster.interface", message, first.how_to_name_device()));
+        findings.add(RULE.finding("cluster.interface", message, first.how_to_name_device()).hosts(unknown.iter()));
     }
 }

@@ -67,8 +67,7 @@ pub fn check(
         hosts.sort();
         hosts.dedup();
         let message = format!("the balancer on {} now has {what}; the new one would not", names(&hosts));
-        findings
-            .add(RULE.finding(path, message, hint).severity(severity).host(hosts[0]).span(span.unwrap_or_default()));
+        findings.add(RULE.finding(path, message, hint).severity(severity).hosts(hosts).span(span.unwrap_or_default()));
     }
 }
 

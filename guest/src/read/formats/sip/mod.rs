@@ -7,6 +7,8 @@ mod secrets;
 mod selection;
 mod services;
 
+use std::collections::{HashMap, HashSet};
+
 use crate::document::Role;
 use crate::findings::Findings;
 use crate::findings::input::limit_exceeded;
@@ -70,10 +72,16 @@ fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     machines.sort_by_key(|machine| (machine.namespace, machine.name));
 
     let services = cluster.map(|cluster| Services::read(cluster, findings)).unwrap_or_default();
+    let secrets = Secrets::new(secret_objects.iter().map(|(_, secret)| secret), namespace);
+    let is_dialable = |machine: &Machine, role| {
+        let interface = if role == Role::Worker { &services.worker_interface } else { &services.interface };
+        (role == Role::Worker && services.worker_ports.is_empty())
+            || secrets.has_static_address(machine, interface.str())
+    };
     let chosen = match cluster {
         Some(cluster) if !machines.is_empty() => {
             let tenant = Tenant { namespace, name: name(cluster).str().unwrap_or_default() };
-            selection::choose(cluster, tenant, &machines, findings)
+            selection::choose(cluster, tenant, &machines, &is_dialable, findings)
         }
         _ => selection::by_labels(&machines, findings),
     };
@@ -91,14 +99,21 @@ fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
         let tenant = Tenant { namespace, name: name(cluster).str().unwrap_or_default() };
         overwritten_network_data::check(&templates, tenant, &backends, findings);
     }
-    let mut secrets = Secrets::new(secret_objects.iter().map(|(_, secret)| secret), namespace);
+    let mut namespaces: HashMap<_, HashSet<_>> = HashMap::new();
+    chosen.iter().for_each(|it| _ = namespaces.entry(it.machine.name).or_default().insert(it.machine.namespace));
     let host = |choice: &selection::Choice<'_, 'a>| {
         let (machine, is_worker) = (choice.machine, choice.role == Some(Role::Worker));
         let is_backend = is_backend(choice);
         let own_interface = is_worker && is_backend && services.worker_interface.str() != services.interface.str();
         let is_elsewhere = cluster.is_none() || machine.namespace != namespace;
+        let own_name = machine.object.at("metadata.name").clone();
+        let (name, object_name) = match namespaces[machine.name].len() {
+            1 => (own_name, Node::default()),
+            _ => (Node::text(format!("{}.{}", machine.name, machine.namespace), own_name.span), own_name),
+        };
         let fields = [
-            ("name", machine.object.at("metadata.name").clone()),
+            ("name", name),
+            ("bareMetalHost", object_name),
             ("roles", role_list(choice.role)),
             ("standby", if choice.is_standby { Node::text("true", Span::NONE) } else { Node::default() }),
             (

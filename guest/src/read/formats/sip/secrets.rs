@@ -1,5 +1,6 @@
 //! The Secrets that hold hosts' network data.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use base64::Engine;
@@ -8,17 +9,17 @@ use base64::engine::general_purpose::STANDARD;
 use super::machine::Machine;
 use crate::findings::Finding;
 use crate::findings::input::{invalid_value, limit_exceeded};
-use crate::limits;
 use crate::read::deferred::DeferredFindings;
 use crate::rules::hosts::missing_static_assignment;
 use crate::syntax::Node;
 use crate::words::quoted;
+use crate::{limits, resolve};
 
 pub struct Secrets<'n, 'a> {
     /// By namespace and name: each Secret's network data, if it has any, and the Secret itself.
     by_name: HashMap<(&'n str, &'n str), (Option<Stored<'n, 'a>>, &'n Node<'a>)>,
     /// Many hosts may name one Secret, and each gets a copy.
-    bytes_left: usize,
+    bytes_left: Cell<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -39,15 +40,20 @@ impl<'n, 'a> Secrets<'n, 'a> {
                 (stored.find(|stored| stored.value.str().is_some()), secret),
             ))
         });
-        Self { by_name: named.collect(), bytes_left: limits::INPUT_BYTES }
+        Self { by_name: named.collect(), bytes_left: limits::INPUT_BYTES.into() }
     }
 
     /// The text of a host's network data, or an unresolved value that says why there is none.
-    pub fn network_data(&mut self, machine: &Machine, is_backend: bool, deferred: &mut DeferredFindings) -> Node<'a> {
+    pub fn network_data(&self, machine: &Machine, is_backend: bool, deferred: &mut DeferredFindings) -> Node<'a> {
         self.find(machine, is_backend).unwrap_or_else(|finding| deferred.unresolved(*finding))
     }
 
-    fn find(&mut self, machine: &Machine, is_backend: bool) -> Result<Node<'a>, Box<Finding>> {
+    pub fn has_static_address(&self, machine: &Machine, interface: Option<&str>) -> bool {
+        let data = self.find(machine, true).ok();
+        data.as_ref().and_then(Node::raw).is_some_and(|text| resolve::has_static_address(text, interface))
+    }
+
+    fn find(&self, machine: &Machine, is_backend: bool) -> Result<Node<'a>, Box<Finding>> {
         let missing = |place: &Node, cause: String, hint: &str| {
             let message = format!("{} has no network data: {cause}", quoted(machine.name));
             Box::new(missing_static_assignment::RULE.finding("", message, hint).span(place.span.or(machine.span())))
@@ -85,10 +91,11 @@ impl<'n, 'a> Secrets<'n, 'a> {
             ));
         };
         let text = value.raw().unwrap_or_default();
-        self.bytes_left = self.bytes_left.checked_sub(text.len()).ok_or_else(|| {
+        let left = self.bytes_left.get().checked_sub(text.len()).ok_or_else(|| {
             let message = format!("the hosts' network data comes to more than {} MiB", limits::INPUT_BYTES >> 20);
             limit_exceeded::RULE.finding("", message, "Give each host a Secret of its own.").span(reference.span)
         })?;
+        self.bytes_left.set(left);
         if !is_encoded {
             return Ok(value.clone());
         }

@@ -1,10 +1,10 @@
 //! Which hosts join the cluster. The order of the input has no say in it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use super::machine::{Machine, Tenant};
 use super::pool::Pool;
-use super::rules::{foreign_host, not_enough_hosts, surplus_hosts, unavailable_host, unspread_host};
+use super::rules::{foreign_host, not_enough_hosts, passed_over_host, surplus_hosts, unavailable_host, unspread_host};
 use crate::document::Role;
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
@@ -17,11 +17,15 @@ pub struct Choice<'n, 'a> {
     pub is_standby: bool,
 }
 
+/// Whether the balancer could dial a host in this role.
+pub type IsDialable<'f> = &'f dyn Fn(&Machine, Role) -> bool;
+
 /// The control plane chooses first. `machines` are sorted by namespace and name.
 pub fn choose<'n, 'a>(
     cluster: &'n Node,
     tenant: Tenant<'n>,
     machines: &'n [Machine<'n, 'a>],
+    is_dialable: IsDialable,
     findings: &mut Findings,
 ) -> Vec<Choice<'n, 'a>> {
     let mut pools: Vec<Pool> = Vec::new();
@@ -54,7 +58,7 @@ pub fn choose<'n, 'a>(
         let mut members: Vec<_> = owned.extract_if(.., is_kept).collect();
         surplus_hosts::check(pool, &members, findings);
         unspread_host::check_claimed(pool, &members, findings);
-        let crowded_out = fill(pool, &mut members, &mut free);
+        let crowded_out = fill(pool, &mut members, &mut free, is_dialable, findings);
         for machine in &members {
             unspread_host::check_label(pool, machine, findings);
             unavailable_host::check(machine, findings);
@@ -71,23 +75,34 @@ pub fn choose<'n, 'a>(
 }
 
 /// Moves hosts from `free` to `members` until the pool is full, and tells how many the topology kept out.
-fn fill<'n, 'a>(pool: &Pool<'n>, members: &mut Vec<&'n Machine<'n, 'a>>, free: &mut Vec<&'n Machine<'n, 'a>>) -> usize {
+fn fill<'n, 'a>(
+    pool: &Pool<'n>,
+    members: &mut Vec<&'n Machine<'n, 'a>>,
+    free: &mut Vec<&'n Machine<'n, 'a>>,
+    is_dialable: IsDialable,
+    findings: &mut Findings,
+) -> usize {
     let mut used: HashSet<_> = members.iter().flat_map(|machine| pool.places(machine)).collect();
     let (mut crowded_out, mut taken) = (0, HashSet::new());
     let mut candidates: Vec<_> =
         free.iter().copied().enumerate().filter(|(_, machine)| pool.selects(machine)).collect();
     candidates.sort_by_key(|(_, machine)| (machine.obstacle().is_some(), pool.missing_key(machine).is_some()));
-    for (at, machine) in candidates {
-        if members.len() >= pool.size {
-            break;
-        } else if pool.places(machine).any(|place| used.contains(&place)) {
+    // A host with no static address goes to the back. If it is needed after all, the error names it.
+    let (mut queue, mut put_back) = (VecDeque::from(candidates), BTreeSet::new());
+    while let Some((at, machine)) = queue.pop_front().filter(|_| members.len() < pool.size) {
+        if pool.places(machine).any(|place| used.contains(&place)) {
             crowded_out += 1;
+        } else if !put_back.contains(&at) && !is_dialable(machine, pool.role) {
+            put_back.insert(at);
+            queue.push_back((at, machine));
         } else {
             used.extend(pool.places(machine));
             members.push(machine);
             taken.insert(at);
         }
     }
+    let passed_over: Vec<_> = put_back.iter().filter(|at| !taken.contains(at)).map(|&at| free[at]).collect();
+    passed_over_host::check(&passed_over, findings);
     *free = free.iter().enumerate().filter(|(at, _)| !taken.contains(at)).map(|(_, machine)| *machine).collect();
     crowded_out
 }

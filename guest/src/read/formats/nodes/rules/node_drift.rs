@@ -55,7 +55,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         let message = format!("the control-plane node {} is not a backend", quoted(&name));
         let hint = "List it among the hosts with the role `control-plane`, or delete the node if it has left.";
         let path = cluster.host(&name).map_or("hosts".into(), |host| host.path("roles"));
-        findings.add(Finding { host: node.name.parsed(), ..RULE.finding(path, message, hint) });
+        findings.add(RULE.finding(path, message, hint).named(node.name.str()));
     }
 }
 

@@ -16,6 +16,6 @@ pub fn check(nodes: &[ClusterNode], findings: &mut Findings) {
     for ClusterNode { name, .. } in nodes.iter().filter(|node| node.is_control_plane() && node.is_unready) {
         let message = format!("the control-plane node {} is not ready", quoted(name.str().unwrap_or_default()));
         let hint = "Repair it, or give it `state: draining` or `state: absent`.";
-        findings.add(RULE.finding("hosts", message, hint).span(name.span));
+        findings.add(RULE.finding("hosts", message, hint).span(name.span).named(name.str()));
     }
 }

@@ -22,7 +22,7 @@ pub fn check_shortage(pool: &Pool, found: usize, foreign: &[&Machine], findings:
         let message =
             format!("the role `{role}` is short of hosts, and these are another cluster's or in use: {hosts}");
         let hint = "Release them from that cluster first, or add other hosts.";
-        findings.add(RULE.finding("hosts", message, hint).span(first.span()));
+        findings.add(RULE.finding("hosts", message, hint).span(first.span()).named(wanted.iter().map(|it| it.name)));
     }
 }
 
@@ -33,6 +33,6 @@ pub fn check_owners(machines: &[Machine], findings: &mut Findings) {
     if let Some((other, _)) = owned.find(|(_, owner)| *owner != tenant) {
         let message = format!("{} is labelled for another cluster than {}", quoted(other.name), quoted(first.name));
         let hint = "Give one cluster's hosts, or its SIPCluster to choose them.";
-        findings.add(RULE.finding("hosts", message, hint).span(other.span()));
+        findings.add(RULE.finding("hosts", message, hint).span(other.span()).named([other.name, first.name]));
     }
 }

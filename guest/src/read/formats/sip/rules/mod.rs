@@ -8,6 +8,7 @@ crate::rules::rules! {
         foreign_host,
         unspread_host,
         unavailable_host,
+        passed_over_host,
         obsolete_schema,
         overwritten_network_data,
     ],

@@ -23,7 +23,7 @@ pub fn check(pool: &Pool, claimed: &[&Machine], findings: &mut Findings) {
             listed(claimed)
         );
         let hint = "Raise `count`, or take the `sip.airshipit.org/` labels off the hosts that should leave.";
-        findings.add(RULE.finding("hosts", message, hint).span(pool.span));
+        findings.add(RULE.finding("hosts", message, hint).span(pool.span).named(claimed.iter().map(|it| it.name)));
     }
 }
 
@@ -33,6 +33,6 @@ pub fn check_roleless(claimed: &[&Machine], findings: &mut Findings) {
         let hosts = count(claimed.len(), "host");
         let message = format!("{hosts} labelled for this cluster, but for no role that it has: {}", listed(claimed));
         let hint = "Add the role under `spec.nodes`, or take the `sip.airshipit.org/` labels off.";
-        findings.add(RULE.finding("hosts", message, hint).span(first.span()));
+        findings.add(RULE.finding("hosts", message, hint).span(first.span()).named(claimed.iter().map(|it| it.name)));
     }
 }

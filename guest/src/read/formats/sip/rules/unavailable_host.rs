@@ -18,6 +18,6 @@ pub fn check(chosen: &Machine, findings: &mut Findings) {
     if let Some(cause) = chosen.obstacle().filter(|_| !chosen.is_in_use()) {
         let message = format!("Cluster API would not take {}: {cause}", quoted(chosen.name));
         let hint = "Make the host available, or add another that the selector matches.";
-        findings.add(RULE.finding("hosts", message, hint).span(chosen.span()));
+        findings.add(RULE.finding("hosts", message, hint).span(chosen.span()).named([chosen.name]));
     }
 }

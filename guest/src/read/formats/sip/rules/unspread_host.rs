@@ -23,7 +23,7 @@ pub fn check_claimed<'n>(pool: &Pool<'n>, claimed: &[&Machine<'n, '_>], findings
             let [name, value, key] = [machine.name, value, key].map(quoted);
             let message = format!("{name} shares {value} for {key} with another host of its role");
             let hint = "Replace one of the two with a host from elsewhere.";
-            findings.add(RULE.finding("hosts", message, hint).span(machine.span()));
+            findings.add(RULE.finding("hosts", message, hint).span(machine.span()).named([machine.name]));
         }
     }
 }
@@ -32,6 +32,10 @@ pub fn check_label(pool: &Pool, chosen: &Machine, findings: &mut Findings) {
     if let Some(key) = pool.missing_key(chosen) {
         let message =
             format!("{} has no label {}, so it may be next to any other host", quoted(chosen.name), quoted(key));
-        findings.add(RULE.finding("hosts", message, "Add the label to the BareMetalHost.").span(chosen.span()));
+        findings.add(
+            RULE.finding("hosts", message, "Add the label to the BareMetalHost.")
+                .span(chosen.span())
+                .named([chosen.name]),
+        );
     }
 }
