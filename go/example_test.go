@@ -123,7 +123,7 @@ func Example_hosted() {
 		fmt.Println(run.Step)
 	}
 	// Output:
-	// https://fairlead-api-blue.tenants.svc:6443 mirror.example
+	// https://fairlead-api-blue.tenants.svc:6443 mirror.example/library
 	// apply-api-config
 	// apply-api-workload
 	// apply-api-service

@@ -18,7 +18,7 @@ func TestAdmit_printsAReviewWhateverItsVerdict(t *testing.T) {
 
 func TestApply_leavesUnmanagedFilesToTheirOwner(t *testing.T) {
 	const kubeconfig = "/etc/kubernetes/kubelet.conf"
-	duty := regexp.MustCompile(`(?s)Yours to do: (edit-[a-z-]+)\W+on ([a-z]+-\d)`)
+	duty := regexp.MustCompile(`Yours to do: (edit-[a-z-]+), as root on ([a-z]+-\d)`)
 	addresses := map[string]string{"cp-1": cp1, "cp-2": cp2, "cp-3": cp3, "worker-1": worker1, "worker-2": worker2}
 	managed, s := newSite(t), newSite(t)
 	managed.apply(0, yes()...)
@@ -27,9 +27,10 @@ func TestApply_leavesUnmanagedFilesToTheirOwner(t *testing.T) {
 	arguments := yes("--set=cluster.unmanaged=[hosts-file, kubelet-config]", "--batch=1")
 	for range 2 * len(addresses) {
 		before := s.files()
-		stopped := duty.FindStringSubmatch(s.apply(3, arguments...).stdout.text)
+		printed := s.apply(3, arguments...).stdout.lacks("--done").text
+		stopped := duty.FindStringSubmatch(printed)
 		if stopped == nil {
-			t.Fatal("apply names no duty")
+			t.Fatalf("apply names no duty:\n%s", printed)
 		}
 		for name, text := range s.files() {
 			if (strings.HasSuffix(name, "/etc/hosts") || strings.HasSuffix(name, kubeconfig)) && text != before[name] {

@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value as Json, json};
 
+use crate::values::distinct;
+
 const KEEPS_UNKNOWN: &str = "x-kubernetes-preserve-unknown-fields";
 
 pub fn of(schema: &Json) -> Json {
@@ -93,13 +95,4 @@ fn structural(schemas: &[&Json], definitions: &Json) -> Json {
 fn description<'s>(schema: &'s Json, definitions: &'s Json) -> Option<&'s str> {
     let of_whole = |part: &&Json| part["const"].is_null() && part["properties"]["type"]["const"].is_null();
     parts(schema, definitions).into_iter().filter(of_whole).find_map(|part| part["description"].as_str())
-}
-
-fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
-    items.fold(Vec::new(), |mut kept, item| {
-        if !kept.contains(&item) {
-            kept.push(item);
-        }
-        kept
-    })
 }

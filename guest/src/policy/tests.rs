@@ -40,6 +40,20 @@ fn every_bad_example_breaks_its_rule_and_is_told_where_and_what_to_change() {
 }
 
 #[test]
+fn a_host_that_a_message_names_is_among_its_hosts() {
+    let has_its_hosts = |rule: &Rule, response: &Response| {
+        let text = rule.example.text(rule.example.bad);
+        response.diagnostics.iter().all(|diagnostic| {
+            let words = diagnostic.message.split(|it: char| !it.is_alphanumeric() && it != '-');
+            let is_host =
+                |word: &&str| ["cp-", "worker-", "lb-"].iter().any(|it| word.starts_with(it) && text.contains(word));
+            words.filter(is_host).all(|name| diagnostic.hosts.iter().any(|host| &**host == name))
+        })
+    };
+    assert_for_all(has_its_hosts, |rule| rule.example.bad);
+}
+
+#[test]
 fn every_good_example_passes() {
     let passes = |rule: &Rule, response: &Response| {
         response.ok && response.diagnostics.iter().all(|diagnostic| diagnostic.code != rule.code)

@@ -36,6 +36,16 @@ pub trait Scalar: Sized {
     fn to_json(&self) -> Json;
 }
 
+/// Each of a few items once, in their order.
+pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    items.into_iter().fold(Vec::new(), |mut kept, item| {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+        kept
+    })
+}
+
 /// Free text.
 impl Scalar for String {
     const MAY_HOLD_PASSWORD: bool = true;

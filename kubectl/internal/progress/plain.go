@@ -147,11 +147,12 @@ func unreachable(err error) (hosts []string) {
 	return hosts
 }
 
-// doneFlags names the tasks that the next run could not see to be done. Those are the ones with no command.
+// doneFlags names the tasks that the next run could not see to be done. Those are the ones with no command
+// and no duty.
 func doneFlags(tasks []fairlead.Run) string {
 	var names []string
 	for _, task := range tasks {
-		if task.Command == "" {
+		if task.Command == "" && task.Duties == nil {
 			names = append(names, string(task.Task))
 		}
 	}

@@ -11,7 +11,7 @@ import { Wires } from "./Wires";
 const ENTRY_TITLES = {
   "local-proxy": "Local proxy",
   vip: "Virtual IP",
-  "node-port": "Node port",
+  "node-port": "Hosted Service",
   provider: "Cloud balancer",
   external: "External balancer",
 };

@@ -45,7 +45,9 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
         let message =
             format!("{source} {}, which this one does not list", names(missing.iter().map(|(name, _)| quoted(name))));
         found.push(
-            RULE.finding("", message, format!("Add a line for each, like the others: {}.", quoted(&line))).span(span),
+            RULE.finding("", message, format!("Add a line for each, like the others: {}.", quoted(&line)))
+                .span(span)
+                .named(missing.iter().map(|(name, _)| &**name)),
         );
     }
 }

@@ -6,7 +6,7 @@ use super::Planner;
 use super::groups::{Fate, Group};
 use crate::state::installed::HostsEntry;
 use crate::state::{Action, ExpectedFile, Phase, Step};
-use crate::values::HostSet;
+use crate::values::{HostSet, distinct};
 
 /// What is known of a host at one point of the plan.
 pub struct Expectation {
@@ -102,13 +102,4 @@ impl Planner<'_> {
             addresses,
         })
     }
-}
-
-fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    items.into_iter().fold(Vec::new(), |mut kept, item| {
-        if !kept.contains(&item) {
-            kept.push(item);
-        }
-        kept
-    })
 }

@@ -10,11 +10,11 @@ impl<'p> Proof<'p> {
         let on_hosts = || {
             let mut hosts = self.facts.samples.iter().enumerate();
             hosts.find_map(|(at, sample)| {
-                Some(format!("on {}, {}", sample.name, self.difference_on(at, sample, &self.machines[at])?))
+                Some((Some(at), format!("on {}, {}", sample.name, self.difference_on(at, sample, &self.machines[at])?)))
             })
         };
-        if let Some(what) = on_hosts().or_else(|| self.shared_difference()) {
-            return Err(Fault::new(Invariant::End, "", what));
+        if let Some((at, what)) = on_hosts().or_else(|| Some((None, self.shared_difference()?))) {
+            return Err(Fault::new(Invariant::End, "", what).on(&self.facts, at));
         }
         let (now, to) = (self.now(), self.facts.subject.to);
         // Such a plan knows too little of the other hosts to tell that a client of theirs never worked.
@@ -31,7 +31,7 @@ impl<'p> Proof<'p> {
             .filter(|_| !self.facts.subject.is_teardown && !self.facts.has_no_way_out())
         {
             None => Ok(()),
-            Some(gap) => Err(Fault::new(Invariant::Reach, "", gap.in_words(&self.facts))),
+            Some(gap) => Err(Fault::new(Invariant::Reach, "", gap.in_words(&self.facts)).on(&self.facts, gap.at)),
         }
     }
 

@@ -13,7 +13,8 @@ impl<'w> Moment<'_, 'w> {
         let Some(what) = self.shared.iter().find_map(|shared| self.obstacle(at, before, shared, step)) else {
             return Ok(());
         };
-        Err(Fault::new(Invariant::Progress, &step.id, format!("on {}, {what}", self.facts.samples[at].name)))
+        Err(Fault::new(Invariant::Progress, &step.id, format!("on {}, {what}", self.facts.samples[at].name))
+            .on(self.facts, [at]))
     }
 
     fn obstacle(&self, at: usize, before: &Machine<'w>, shared: &Shared<'w>, step: &Step) -> Option<String> {

@@ -27,7 +27,7 @@ impl<'p> Proof<'p> {
                 };
                 let fault =
                     || Fault::new(Invariant::Progress, name, format!("{} cannot use the API", run.hosts.join(", ")));
-                return if hosts.iter().any(works) { Ok(()) } else { Err(fault()) };
+                return if hosts.iter().any(works) { Ok(()) } else { Err(fault().on(&self.facts, hosts)) };
             }
             Task::ReissueCertificates => hosts.iter().for_each(|&at| self.machines[at].has_new_names = true),
             Task::ChangeDns => self.shared.has_new_dns = true,
@@ -43,14 +43,14 @@ impl<'p> Proof<'p> {
                     self.shared
                         .cluster_info
                         .map_or(Ok(()), |url| self.tries(at, url))
-                        .map_err(|what| Fault::new(Invariant::Reach, name, what))?;
+                        .map_err(|what| Fault::new(Invariant::Reach, name, what).on(&self.facts, [at]))?;
                 }
             }
             Task::Join => {
                 let url = if to.cluster.is_kubeadm() { self.shared.cluster_info } else { server.map(Url::parse) };
                 for &at in &hosts {
                     url.map_or(Ok(()), |url| self.tries(at, url))
-                        .map_err(|what| Fault::new(Invariant::Reach, name, what))?;
+                        .map_err(|what| Fault::new(Invariant::Reach, name, what).on(&self.facts, [at]))?;
                 }
                 hosts.iter().for_each(|&at| self.enter(at, url));
             }

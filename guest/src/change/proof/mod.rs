@@ -47,6 +47,8 @@ pub struct Fault {
     /// The step or task that breaks it. Empty for the end.
     pub step: String,
     pub what: String,
+    /// Where it would happen, with the hosts that are like those.
+    pub hosts: HostSet,
 }
 
 struct Proof<'p> {
@@ -141,6 +143,11 @@ impl<'p> Proof<'p> {
 
 impl Fault {
     fn new(invariant: Invariant, step: &str, what: String) -> Self {
-        Self { invariant, step: step.into(), what }
+        Self { invariant, step: step.into(), what, hosts: HostSet::default() }
+    }
+
+    fn on(self, facts: &Facts, samples: impl IntoIterator<Item = usize>) -> Self {
+        let hosts: Vec<_> = samples.into_iter().map(|at| facts.samples[at].hosts.clone()).collect();
+        Self { hosts: HostSet::union_of(&hosts), ..self }
     }
 }

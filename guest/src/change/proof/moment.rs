@@ -164,17 +164,19 @@ impl<'m, 'w> Moment<'m, 'w> {
                     .copied()
                     .find(|other| is_rival(other) && self.is_newcomer_to(at, claim.address, *other))
                 {
-                    Some(other) => name(other).to_string(),
+                    Some(other) => Some(other),
                     None if is_front(Side::Old, shared.has_old_front) || is_front(Side::New, shared.has_new_front) => {
-                        "the balancer off the hosts".into()
+                        None
                     }
                     None => continue,
                 };
+                let other = rival.map_or("the balancer off the hosts".into(), |rival| name(rival).to_string());
                 return Err(Fault::new(
                     Invariant::OneHolder,
                     step,
-                    format!("{} and {rival} may both hold {}", name(at), claim.address),
-                ));
+                    format!("{} and {other} may both hold {}", name(at), claim.address),
+                )
+                .on(self.facts, rival.into_iter().chain([at])));
             }
             for (index, program) in programs().enumerate() {
                 let takes =
@@ -191,7 +193,8 @@ impl<'m, 'w> Moment<'m, 'w> {
                         Invariant::Progress,
                         step,
                         format!("two programs on {} need port {}", name(at), listener.port),
-                    ));
+                    )
+                    .on(self.facts, [at]));
                 }
             }
         }
@@ -275,7 +278,7 @@ impl<'p> Proof<'p> {
                 }
                 _ => {
                     let invariant = if loss == Loss::NoHolder { Invariant::OneHolder } else { Invariant::Reach };
-                    return Err(Fault::new(invariant, step, gap.in_words(&self.facts)));
+                    return Err(Fault::new(invariant, step, gap.in_words(&self.facts)).on(&self.facts, gap.at));
                 }
             };
             if self.duties.has(at, client) {

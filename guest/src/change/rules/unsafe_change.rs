@@ -70,6 +70,7 @@ pub fn of_fault(fault: &Fault, from: &Installed, to: &Installed) -> Finding {
         format!("no plan was found that keeps it true that {invariant}: {when}, {}", fault.what),
         smaller_changes(from, to),
     )
+    .hosts(fault.hosts.iter())
 }
 
 fn smaller_changes(from: &Installed, to: &Installed) -> String {

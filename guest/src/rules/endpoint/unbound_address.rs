@@ -40,6 +40,6 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         } else {
             refuse("the balancer dials another address".into(), ", or make that one the host's address")
         };
-        findings.add(finding.host(name));
+        findings.add(finding.host(name).hosts(owner().map(|owner| owner.name)));
     }
 }

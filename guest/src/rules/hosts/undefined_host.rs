@@ -58,4 +58,5 @@ pub fn finding<'d>(
         _ => None,
     };
     RULE.finding(path, message, hint.unwrap_or("Add each to the hosts, or take it out here.".into()))
+        .named(undefined.iter().map(AsRef::as_ref))
 }

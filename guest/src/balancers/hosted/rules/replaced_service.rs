@@ -31,6 +31,7 @@ pub fn compare(old: &Cluster, new: &Cluster, findings: &mut Findings) {
     } else {
         return;
     };
-    let hint = "Change `cluster.name` or `namespace` too. Then a second balancer is made, and the first goes last.";
+    let hint =
+        "Change `cluster.name` or `namespace` too. Then the plan makes a new balancer, and moves the clients to it.";
     findings.add(RULE.finding(path, message, hint));
 }
