@@ -3,6 +3,7 @@
 package nodes
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -17,6 +18,8 @@ import (
 )
 
 const trials = 5
+
+var onlyFault = flag.String("fault", "", "measure only the faults that have this in their name")
 
 // These print the table of real nodes in docs/failover.md.
 func TestFiguresOfKeepalived(t *testing.T) { measure(t, withKeepalived...) }
@@ -36,7 +39,8 @@ type fault struct {
 var faults = []fault{
 	{"its API server pauses for 3 s", trials, func(s scenario, holder *network.Host) time.Time { return s.freeze(holder, "kube-apiserver", 3) }},
 	{"its API server is frozen for 10 s", trials, func(s scenario, holder *network.Host) time.Time { return s.freeze(holder, "kube-apiserver", 10) }},
-	{"every machine is busy for 20 s", trials, keepBusy},
+	{"every machine is busy for 20 s", trials, func(s scenario, _ *network.Host) time.Time { return s.keepBusy(2) }},
+	{"every machine is overloaded for 20 s", trials, func(s scenario, _ *network.Host) time.Time { return s.keepBusy(8) }},
 	{"it loses power", trials, cutPower},
 	{"etcd stalls for 60 s", 1, stallEtcd},
 }
@@ -55,6 +59,9 @@ func measure(t *testing.T, input ...string) {
 	s := newCluster(t, append(slices.Clone(input), withLocalProxy)...)
 	table := "| The holder | Gap outside | Gap on nodes | Its clients released after | Other watches cut | Failed on the worker | VIP moves |\n|---|---|---|---|---|---|---|\n"
 	for _, fault := range faults {
+		if !strings.Contains(fault.name, *onlyFault) {
+			continue
+		}
 		var outside, nodes, released []time.Duration
 		var sum outcome
 		for range fault.trials {
@@ -110,13 +117,13 @@ func (s scenario) freeze(host *network.Host, program string, seconds int) time.T
 	return time.Unix(0, start)
 }
 
-// Eight loops on each of four machines, which share the real machine's cores.
-func keepBusy(s scenario, _ *network.Host) time.Time {
+// The loops run on each of four machines, which share the real machine's cores.
+func (s scenario) keepBusy(loops int) time.Time {
 	start := time.Now()
 	var running sync.WaitGroup
 	for _, host := range s.Hosts() {
 		running.Go(func() {
-			if _, err := host.Run("sh", "-c", `for _ in $(seq 8); do timeout 20 sh -c 'while :; do :; done' & done; wait`); err != nil {
+			if _, err := host.Run("sh", "-c", `for _ in $(seq "$0"); do timeout 20 sh -c 'while :; do :; done' & done; wait`, strconv.Itoa(loops)); err != nil {
 				s.t.Error(err)
 			}
 		})
