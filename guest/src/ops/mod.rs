@@ -56,6 +56,14 @@ pub fn render_inline(cluster: &str, hosts: &str) -> Response {
     }
 }
 
+/// The response to a part of a request that is not one JSON value.
+pub fn refuse_unless_json(part: &str, text: &str) -> Option<Response> {
+    if text.len() > limits::INPUT_BYTES {
+        return Some(refuse([too_large()]));
+    }
+    parse_json(text).err().map(|error| refuse([malformed(part, &error)]))
+}
+
 fn run(mut request: Request) -> Response {
     let (options, mut sources) = (&request.options, Sources::default());
     let outcome = match options.op.unwrap_or(Op::Render) {
