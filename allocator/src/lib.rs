@@ -4,17 +4,19 @@
 //! of its own so that it is built for speed, while the engine is built for size.
 #![cfg(target_family = "wasm")]
 
+mod turns;
+
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::ptr::null_mut;
 
 use talc::wasm::{WasmDynamicTalc, new_wasm_dynamic_allocator};
+pub use turns::{count_work, give_no_turns};
 
 /// Small blocks have sizes, and addresses, that are multiples of this.
 const GRAIN: usize = 8;
 const LARGEST_SMALL: usize = 512;
 const CHUNK: Layout = Layout::new::<[u64; 4096]>();
-const ALLOCATIONS_BETWEEN_YIELDS: u32 = 8192;
 
 struct Allocator {
     talc: WasmDynamicTalc,
@@ -23,7 +25,6 @@ struct Allocator {
     /// The part of the latest chunk that no block has used yet.
     unused: Cell<*mut u8>,
     unused_bytes: Cell<usize>,
-    allocations: Cell<u32>,
 }
 
 // SAFETY: this target has one thread.
@@ -36,7 +37,6 @@ static ALLOCATOR: Allocator = Allocator {
     free: [const { Cell::new(null_mut()) }; _],
     unused: Cell::new(null_mut()),
     unused_bytes: Cell::new(0),
-    allocations: Cell::new(0),
 };
 
 /// A small block's size in grains.
@@ -45,17 +45,13 @@ fn grains(size: usize, align: usize) -> Option<usize> {
     (size <= LARGEST_SMALL && align <= GRAIN).then_some(size.div_ceil(GRAIN))
 }
 
-impl Allocator {
-    /// Go cannot preempt compiled WebAssembly, so a long call would stall a whole operator at its next garbage
-    /// collection. Growing the memory by nothing hands control to the host.
-    #[inline(always)]
-    fn yield_now_and_then(&self) {
-        self.allocations.set(self.allocations.get().wrapping_add(1));
-        if self.allocations.get().is_multiple_of(ALLOCATIONS_BETWEEN_YIELDS) {
-            core::arch::wasm32::memory_grow(0, 0);
-        }
-    }
+/// The work that goes with an allocation: a large block is about to be filled.
+#[inline(always)]
+fn work_for(size: usize) -> usize {
+    4 + size / 32
+}
 
+impl Allocator {
     #[inline(always)]
     fn carve(&self, bytes: usize) -> *mut u8 {
         if self.unused_bytes.get() < bytes {
@@ -77,7 +73,7 @@ impl Allocator {
 unsafe impl GlobalAlloc for Allocator {
     #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        self.yield_now_and_then();
+        count_work(work_for(layout.size()));
         let Some(grains) = grains(layout.size(), layout.align()) else { return unsafe { self.talc.alloc(layout) } };
         let block = self.free[grains].get();
         if block.is_null() {
@@ -89,6 +85,7 @@ unsafe impl GlobalAlloc for Allocator {
 
     #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        count_work(1);
         match grains(layout.size(), layout.align()) {
             Some(grains) => unsafe { block.cast::<*mut u8>().write(self.free[grains].replace(block)) },
             None => unsafe { self.talc.dealloc(block, layout) },
@@ -98,7 +95,10 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match (grains(layout.size(), layout.align()), grains(size, layout.align())) {
-            (None, None) => unsafe { self.talc.realloc(block, layout, size) },
+            (None, None) => {
+                count_work(work_for(size));
+                unsafe { self.talc.realloc(block, layout, size) }
+            }
             (old, new) if old == new => block,
             _ => unsafe {
                 let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));

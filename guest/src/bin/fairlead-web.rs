@@ -15,7 +15,8 @@ mod binding {
     }
 
     #[wasm_bindgen(start)]
-    fn report_panics() {
+    fn start() {
+        fairlead_allocator::give_no_turns();
         std::panic::set_hook(Box::new(|panic| log_error(&format!("fairlead: {panic}"))));
     }
 
