@@ -141,6 +141,9 @@ impl<'a> Node<'a> {
 
     /// A mapping's entries; none for any other value.
     pub fn entries(&self) -> &[Entry<'a>] {
+        // Every walk of a tree comes by here, and many allocate nothing.
+        #[cfg(target_family = "wasm")]
+        fairlead_allocator::count_work(1);
         if let Value::Map(entries) = &self.value { entries } else { &[] }
     }
 

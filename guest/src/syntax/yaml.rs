@@ -100,6 +100,9 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn add(&mut self, node: Node<'a>, anchor: usize, offset: usize) -> Result<(), SyntaxError> {
+        // The parser is slow for the little that it allocates.
+        #[cfg(target_family = "wasm")]
+        fairlead_allocator::count_work(8);
         self.budget.spend(1, offset)?;
         if anchor != 0 {
             self.pay_for_copy(Size::of(&node), offset)?;
