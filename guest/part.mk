@@ -3,12 +3,12 @@
 WASM := target/wasm32-unknown-unknown/release
 # Everything that decides the engine's bytes.
 ENGINE_SOURCES := Cargo.toml Cargo.lock allocator/Cargo.toml guest/Cargo.toml docs/schema.json $(sort $(shell find allocator/src guest/src wit -type f))
-ENGINE := dist/fairlead.core.wasm dist/fairlead.wasm dist/fairlead-cli.wasm dist/bindgen/fairlead_bg.wasm
+ENGINE := dist/fairlead.core.wasm dist/fairlead.wasm dist/fairlead-cli.wasm dist/fairlead-wasip1.wasm dist/bindgen/fairlead_bg.wasm
 
 build: engine
 engine: $(ENGINE)
 
-dist/fairlead.wasm dist/fairlead-cli.wasm dist/bindgen/fairlead_bg.wasm: dist/fairlead.core.wasm ;
+dist/fairlead.wasm dist/fairlead-cli.wasm dist/fairlead-wasip1.wasm dist/bindgen/fairlead_bg.wasm: dist/fairlead.core.wasm ;
 
 # Panic messages name source files, so the paths are remapped to keep this machine out of the module.
 dist/fairlead.core.wasm: $(ENGINE_SOURCES) package/src/main.rs | setup-rust setup-wasm-opt

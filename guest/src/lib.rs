@@ -38,16 +38,29 @@ mod values;
 mod words;
 mod yaml_text;
 
+use std::io::{self, Read, Write};
+
 #[doc(hidden)]
 pub use change::prove_again;
-#[cfg(target_family = "wasm")]
-use fairlead_allocator as _;
 pub use limits::INPUT_BYTES;
+pub use ops::refuse_unless_json;
 pub use response::Response;
+pub use state::{Run, RunKind, When};
 
 /// Answers a request. Bad input is a diagnostic in the response.
 pub fn call(request: &[u8]) -> Response {
     ops::call(request)
+}
+
+/// `call` for a command. Tells whether the response is `ok`.
+pub fn answer(input: impl Read, mut output: impl Write) -> io::Result<bool> {
+    let mut request = Vec::new();
+    // One byte over the limit is enough for the engine to refuse it.
+    input.take(INPUT_BYTES as u64 + 1).read_to_end(&mut request)?;
+    let response = call(&request);
+    output.write_all(response.to_json().as_bytes())?;
+    output.flush()?;
+    Ok(response.ok)
 }
 
 /// The `render` operation, on the JSON of a document's `cluster` and `hosts`.

@@ -7,11 +7,27 @@ use wasmtime_wasi::p2::bindings::sync::Command;
 use wasmtime_wasi::p2::pipe::{MemoryInputPipe, MemoryOutputPipe};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
-pub use exports::fairlead::plugin::engine::Rendering;
+pub use current::Plugin;
+pub use current::exports::fairlead::plugin::typed;
+pub use released::exports::fairlead::plugin::engine::Rendering;
 
 use crate::repository;
 
-wasmtime::component::bindgen!({ path: "../wit", world: "plugin", additional_derives: [serde::Serialize] });
+mod current {
+    wasmtime::component::bindgen!({ path: "../wit", world: "plugin", additional_derives: [serde::Serialize] });
+
+    // Flags get no derives, but the request that holds them does.
+    impl serde::Serialize for exports::fairlead::plugin::typed::Switches {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            self.as_array().serialize(serializer)
+        }
+    }
+}
+
+/// `engine` is called as by a host that knows nothing newer.
+mod released {
+    wasmtime::component::bindgen!({ path: "released.wit", world: "plugin", additional_derives: [serde::Serialize] });
+}
 
 const FUEL: u64 = 20_000_000_000;
 const MEMORY_BYTES: usize = 256 << 20;
@@ -25,7 +41,8 @@ pub struct Components {
 /// One instance of the plugin. It may be called many times.
 pub struct Instance {
     store: Store<State>,
-    plugin: Plugin,
+    current: Plugin,
+    released: released::Plugin,
 }
 
 struct State {
@@ -61,8 +78,10 @@ impl Components {
     /// The linker is empty: the plugin imports nothing.
     pub fn instantiate(&self) -> Result<Instance> {
         let mut store = self.store(WasiCtx::builder().build())?;
-        let plugin = Plugin::instantiate(&mut store, &self.plugin, &Linker::new(&self.engine))?;
-        Ok(Instance { store, plugin })
+        let instance = Linker::new(&self.engine).instantiate(&mut store, &self.plugin)?;
+        let current = Plugin::new(&mut store, &instance)?;
+        let released = released::Plugin::new(&mut store, &instance)?;
+        Ok(Instance { store, current, released })
     }
 
     /// What the command printed, and whether it succeeded.
@@ -79,10 +98,14 @@ impl Components {
 
 impl Instance {
     pub fn call(&mut self, request: &str) -> Result<String> {
-        Ok(self.plugin.fairlead_plugin_engine().call_call(&mut self.store, request)?)
+        Ok(self.released.fairlead_plugin_engine().call_call(&mut self.store, request)?)
     }
 
     pub fn render(&mut self, cluster: &str, hosts: &str) -> Result<Rendering> {
-        Ok(self.plugin.fairlead_plugin_engine().call_render(&mut self.store, cluster, hosts)?)
+        Ok(self.released.fairlead_plugin_engine().call_render(&mut self.store, cluster, hosts)?)
+    }
+
+    pub fn answer(&mut self, request: &typed::Request) -> Result<typed::Response> {
+        Ok(self.current.fairlead_plugin_typed().call_answer(&mut self.store, request)?)
     }
 }

@@ -31,6 +31,7 @@ fn main() -> Result<()> {
     let web = dist.join("bindgen/fairlead_bg.wasm");
     fs::write(&web, optimised(&web, "-Os")?)?;
     fs::write(dist.join("fairlead-cli.wasm"), component(&optimised(&built.join("fairlead-cli.wasm"), "-O3")?)?)?;
+    fs::write(dist.join("fairlead-wasip1.wasm"), optimised(&built.join("fairlead-wasip1.wasm"), "-O3")?)?;
     let core = optimised(&built.join("fairlead-core.wasm"), "-O3")?;
     fs::write(dist.join("fairlead.wasm"), component(&core)?)?;
     // Last, because make takes this file to stand for all of them.

@@ -1,5 +1,7 @@
 //! Every case gives its expected bytes through `call`, the typed `render` and the command.
 
+mod typed;
+
 use std::sync::LazyLock;
 
 use anyhow::Result;
@@ -56,14 +58,7 @@ fn typed_render_agrees_with_call() -> Result<()> {
         let typed = instance.render(&cluster.to_string(), &hosts.to_string())?;
         let request = json!({"op": "render", "cluster": cluster, "hosts": hosts});
         let mut untyped: Value = serde_json::from_str(&instance.call(&request.to_string())?)?;
-        // A WIT record cannot gain a field without breaking its hosts, so these are in the JSON alone.
-        untyped
-            .as_object_mut()
-            .unwrap()
-            .retain(|key, _| !matches!(&**key, "revision" | "balancer" | "runs" | "interruptions" | "installed"));
-        for artifact in untyped["artifacts"].as_array_mut().unwrap() {
-            artifact.as_object_mut().unwrap().remove("purpose");
-        }
+        keep_released_fields(&mut untyped);
         assert_eq!(as_response(typed)?, untyped, "{}", case.name);
     }
     Ok(())
@@ -76,6 +71,22 @@ fn typed_render_says_which_argument_is_not_json() -> Result<()> {
     assert_eq!((rendering.ok, &*diagnostic.code, &*diagnostic.path), (false, "invalid-syntax", "hosts"));
     assert!(diagnostic.message.contains("line 2"), "{}", diagnostic.message);
     Ok(())
+}
+
+/// A WIT record cannot gain a field without breaking its hosts, so `render` has only these.
+fn keep_released_fields(response: &mut Value) {
+    let keep =
+        |record: &mut Value, keys: &[&str]| record.as_object_mut().unwrap().retain(|key, _| keys.contains(&&**key));
+    keep(response, &["ok", "diagnostics", "artifacts", "plan", "endpoint"]);
+    for artifact in response["artifacts"].as_array_mut().unwrap() {
+        keep(artifact, &["id", "kind", "hosts", "path", "mode", "secret", "content", "sha256"]);
+    }
+    for diagnostic in response["diagnostics"].as_array_mut().unwrap() {
+        keep(diagnostic, &["code", "severity", "message", "hint", "path", "host", "location"]);
+    }
+    if let Some(endpoint) = response.get_mut("endpoint") {
+        keep(endpoint, &["url", "address", "certSANs"]);
+    }
 }
 
 fn as_response(rendering: Rendering) -> Result<Value> {
