@@ -26,7 +26,7 @@ var soakCalls = flag.Int("soak-calls", 1000, "how many calls TestEngine_soak mak
 const realMemoryLimit, instances = 64 << 20, 4
 
 var sharedEngine = sync.OnceValues(func() (*fairlead.Engine, error) {
-	return fairlead.New(context.Background(), fairlead.WithMemoryLimit(realMemoryLimit), fairlead.WithMaxInstances(instances))
+	return fairlead.New(context.Background(), fairlead.WithMemoryLimit(realMemoryLimit), fairlead.WithMaxInstances(instances), fairlead.WithCompileFirst())
 })
 
 // realEngine is compiled once for all tests, since the race detector makes that slow.
@@ -73,6 +73,22 @@ func TestEngine_Call_cases(t *testing.T) {
 	for _, c := range readCases(t) {
 		t.Run(c.name, func(t *testing.T) { check(t, c.run(t.Context(), realEngine(t))) })
 	}
+}
+
+// The first cases are interpreted, and those that are running when the compiler ends start again.
+func TestNew_casesWhileCompiling(t *testing.T) {
+	engine, err := fairlead.New(t.Context())
+	check(t, err)
+	defer engine.Close()
+	var running sync.WaitGroup
+	for _, c := range readCases(t) {
+		running.Go(func() {
+			if err := c.run(t.Context(), engine); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	running.Wait()
 }
 
 func TestDecodePlan_agreesWithEncodingJSON(t *testing.T) {

@@ -36,26 +36,39 @@ type Engine struct {
 	module sandbox.Caller
 }
 
-// New compiles the module, which takes seconds unless [WithCacheDir] has it from an earlier run. The context covers
-// only that work, not the engine's life.
+// New starts the engine. Compiling the module takes seconds, so by default that goes on in the background. Until it is
+// done, small calls are interpreted and large ones wait for it. The responses are the same.
+//
+// The context covers only New itself, not the engine's life.
 func New(ctx context.Context, options ...Option) (*Engine, error) {
 	config, err := newConfig(options)
 	if err != nil {
 		return nil, err
 	}
 	engine := &Engine{}
-	if config.quickStart {
-		engine.module, err = sandbox.QuickStart(ctx, config.Config)
-	} else {
-		engine.module, err = sandbox.New(ctx, config.Config)
-	}
-	if err != nil {
+	if engine.module, err = start(ctx, config); err != nil {
 		return nil, err
 	}
 	if err := engine.checkContract(ctx); err != nil {
 		return nil, errors.Join(err, engine.Close())
 	}
 	return engine, nil
+}
+
+func start(ctx context.Context, c config) (sandbox.Caller, error) {
+	switch {
+	case c.quickStart:
+		return sandbox.QuickStart(ctx, c.Config)
+	// A process that ended before the cache was filled would leave the next one to start from nothing too.
+	case c.compileFirst || c.Interpret || c.CacheDir != "":
+		return sandbox.New(ctx, c.Config)
+	}
+	pool, compile, err := sandbox.NewInterim(ctx, c.Config)
+	if err != nil {
+		return nil, err
+	}
+	go compile()
+	return pool, nil
 }
 
 func (e *Engine) checkContract(ctx context.Context) error {
@@ -80,7 +93,8 @@ func (e *Engine) Call(ctx context.Context, request []byte) ([]byte, error) {
 	return e.module.Call(ctx, request)
 }
 
-// Close refuses further calls. It does not wait: calls that are running finish, and then the engine's memory is freed.
+// Close refuses further calls. It does not wait: calls that are running finish, and then any compilation stops and the
+// engine's memory is freed.
 func (e *Engine) Close() error {
 	e.module.Close()
 	return nil

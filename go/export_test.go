@@ -1,3 +1,5 @@
 package fairlead
 
 var DecodePlan = decodePlan
+
+var EmbeddedModule = embeddedModule

@@ -1,6 +1,7 @@
 package fairlead_test
 
 import (
+	"context"
 	"encoding/binary"
 	"slices"
 	"testing"
@@ -15,17 +16,20 @@ const (
 	dawdle    = "d" // takes minutes to eat its memory
 	peek      = "p" // answers with the 64 bytes at the request's address, so any longer, earlier request shows
 	stray     = "s" // answers with an address outside its memory
+	recurse   = "r" // goes deeper than the interpreter's stack, and then answers as usual
+	count     = "c" // counts for a second as machine code and for minutes in the interpreter, and then answers as usual
 )
 
 const fakeVersion = `{"version":{"contract":"1.7.0"}}`
 
 // fakeModule assembles a module with the engine's exports. It answers any other request with version.
 func fakeModule(version string) []byte {
-	const requestAt, versionAt, versionResult, peekResult = 48, 4096, 0, 8
+	const requestAt, versionAt, versionResult, peekResult = 4096, 48, 0, 8
 	const (
 		unreachable, loop, ifThen, end, branchIf, ret = 0x00, 0x03, 0x04, 0x0b, 0x0d, 0x0f
 		drop, localGet, localTee, load8, memoryGrow   = 0x1a, 0x20, 0x22, 0x2d, 0x40
 		equal, notEqual, add, and, noResult, i32      = 0x46, 0x47, 0x6a, 0x71, 0x40, 0x7f
+		call, subtract                                = 0x10, 0x6b
 	)
 	type code = []byte
 	constant := func(n int32) code {
@@ -58,7 +62,7 @@ func fakeModule(version string) []byte {
 		code("\x00asm\x01\x00\x00\x00"),
 		section(1, code{0x60, 4, i32, i32, i32, i32, 1, i32}, code{0x60, 2, i32, i32, 1, i32}, code{0x60, 0, 0}),
 		section(3, code{0}, code{1}, code{2}),
-		section(5, code{0, 1}),
+		section(5, code{0, 2}),
 		section(7, export("memory", 2, 0), export("cabi_realloc", 0, 0), export("fairlead:plugin/engine@1.0.0#call", 0, 1),
 			export("fairlead_warm_up", 0, 2)),
 		section(10,
@@ -69,16 +73,19 @@ func fakeModule(version string) []byte {
 				on(dawdle, growUntilRefused(pause)),
 				on(peek, constant(peekResult), code{ret}),
 				on(stray, constant(-4), code{ret}),
+				// The request's length is the depth.
+				on(recurse, code{localGet, 1, ifThen, noResult, localGet, 0, localGet, 1}, constant(1), code{subtract, call, 1, drop, end}),
+				on(count, code{loop, noResult, localGet, 1}, constant(1), code{add, localTee, 1, branchIf, 0, end}),
 				constant(versionResult), code{end}),
 			sized(code{0, end})),
 		section(11, data(versionResult, result(versionAt, len(version))), data(peekResult, result(requestAt, 64)), data(versionAt, code(version))),
 	)
 }
 
-// newFake has one instance, so each call follows the last in the same place.
+// newFake has one instance, so each call follows the last in the same place. It is compiled, unless an option says no.
 func newFake(t *testing.T, options ...fairlead.Option) *fairlead.Engine {
 	t.Helper()
-	options = append([]fairlead.Option{fairlead.WithModule(fakeModule(fakeVersion)), fairlead.WithMaxInstances(1)}, options...)
+	options = append([]fairlead.Option{fairlead.WithModule(fakeModule(fakeVersion)), fairlead.WithMaxInstances(1), fairlead.WithCompileFirst()}, options...)
 	engine, err := fairlead.New(t.Context(), options...)
 	if err != nil {
 		t.Fatal(err)
@@ -87,7 +94,11 @@ func newFake(t *testing.T, options ...fairlead.Option) *fairlead.Engine {
 	return engine
 }
 
-func wantWorking(t *testing.T, fake *fairlead.Engine) {
+type caller interface {
+	Call(context.Context, []byte) ([]byte, error)
+}
+
+func wantWorking(t *testing.T, fake caller) {
 	t.Helper()
 	if response, err := fake.Call(t.Context(), []byte("{}")); err != nil || string(response) != fakeVersion {
 		t.Errorf("a good call gave %q, %v", response, err)

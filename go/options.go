@@ -15,7 +15,8 @@ type Option func(*config)
 
 type config struct {
 	sandbox.Config
-	quickStart bool
+	quickStart   bool
+	compileFirst bool
 }
 
 func newConfig(options []Option) (config, error) {
@@ -33,8 +34,9 @@ func newConfig(options []Option) (config, error) {
 	return c, nil
 }
 
-// WithCacheDir keeps the compiled module under dir, so that later processes start quickly. Processes may share the
-// folder. If it cannot be read or written, or an entry fails its checksum, the engine compiles the module and carries on.
+// WithCacheDir keeps the compiled module under dir, so that later processes start quickly. [New] returns once the
+// module is loaded from there, or compiled and saved. Processes may share the folder. If it cannot be read or written,
+// or an entry fails its checksum, the engine compiles the module and carries on.
 //
 // The folder holds machine code that the process will run: let nobody else write to it.
 func WithCacheDir(dir string) Option {
@@ -61,8 +63,14 @@ func WithModule(wasm []byte) Option {
 	return func(c *config) { c.Module = wasm }
 }
 
-// WithInterpreter skips compilation and the cache. [New] is then much faster and every call much slower, which suits
-// a process that makes one small call.
+// WithCompileFirst has [New] compile the module before it returns, so that no call is interpreted or waits for that.
+// The start takes seconds, and less memory. [WithInterpreter] and [WithQuickStart] override it.
+func WithCompileFirst() Option {
+	return func(c *config) { c.compileFirst = true }
+}
+
+// WithInterpreter skips compilation and the cache. Every call is then much slower, which suits a process that makes
+// one small call.
 func WithInterpreter() Option {
 	return func(c *config) { c.Interpret = true }
 }

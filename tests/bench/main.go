@@ -24,13 +24,18 @@ var (
 func main() {
 	flag.Parse()
 	defer cancel()
-	engine := must(fairlead.New(ctx))
+	if *startWith != "" {
+		timeStart(*startWith)
+		return
+	}
+	// Otherwise the first rounds would time the interpreter.
+	engine := must(fairlead.New(ctx, fairlead.WithCompileFirst()))
 	fmt.Printf("%s, %s/%s, %d CPUs. A ratio is the median of %d rounds, with the least and the most.\n",
 		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *rounds)
 	for _, table := range []struct {
 		name  string
 		print func(*fairlead.Engine)
-	}{{"peers", printPeers}, {"plugin", printPlugin}, {"scaling", printScaling}, {"changes", printChanges}, {"apply", printApply}, {"fleet", printFleet}, {"hosts", printHosts}} {
+	}{{"peers", printPeers}, {"plugin", printPlugin}, {"start", printStart}, {"stalls", printStalls}, {"scaling", printScaling}, {"changes", printChanges}, {"apply", printApply}, {"fleet", printFleet}, {"hosts", printHosts}} {
 		if *only == "" || strings.Contains(*only, table.name) {
 			fmt.Println()
 			table.print(engine)

@@ -4,7 +4,7 @@ BENCH = go run -C tests/bench $(GO_FLAGS) .
 
 bench: bench-speed bench-hosts
 bench-speed: test-bench dist/kubectl-fairlead setup-kubernetes setup-bench
-	$(BENCH) -only peers,plugin,scaling,changes,apply,fleet
+	$(BENCH) -only peers,plugin,start,stalls,scaling,changes,apply,fleet
 	cargo bench --locked -q -p fairlead --bench proof
 
 bench-hosts: $(GO_ENGINE)

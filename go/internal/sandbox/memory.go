@@ -40,7 +40,9 @@ func (m *memory) Reallocate(size uint64) []byte {
 	default:
 	}
 	if int(size) > cap(m.buffer) {
-		m.buffer = append(m.larger(int(size)), m.buffer...)
+		larger := m.larger(int(size))[:size]
+		copyInPieces(larger, m.buffer)
+		m.buffer = larger
 	}
 	m.buffer = m.buffer[:size]
 	return m.buffer
@@ -58,7 +60,7 @@ func (m *memory) larger(size int) []byte {
 
 // Free implements [experimental.LinearMemory].
 func (m *memory) Free() {
-	clear(m.buffer)
+	clearInPieces(m.buffer)
 	m.buffer = m.buffer[:0]
 	if buffer := m.buffer; cap(buffer) > keptMemory {
 		m.spare.Store(&buffer)

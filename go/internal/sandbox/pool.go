@@ -2,6 +2,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"runtime"
@@ -32,7 +33,14 @@ type Config struct {
 
 // Pool is a compiled module and its instances. Any number of goroutines may share one.
 type Pool struct {
-	program *program
+	// compiled ends once program is set, or else the error that compiling gave.
+	compiled context.Context
+	program  *program
+	failure  error
+	// interim answers until then.
+	interim atomic.Pointer[program]
+	// stopCompiling is for a pool that is closed before then.
+	stopCompiling context.CancelFunc
 	// idle holds the workers that no call is using. Its capacity bounds the calls that run at once.
 	idle      chan *worker
 	closed    chan struct{}
@@ -48,16 +56,28 @@ func New(ctx context.Context, config Config) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newPool(program, config), nil
+	return poolOf(program, config), nil
 }
 
-func newPool(program *program, config Config) *Pool {
-	pool := &Pool{program: program, idle: make(chan *worker, config.MaxInstances), closed: make(chan struct{})}
-	pool.image = sync.OnceValue(func() []byte { return newWorker(program, config.MemoryLimit).warmedImage() })
-	for range config.MaxInstances {
-		pool.idle <- newWorker(program, config.MemoryLimit)
-	}
+func poolOf(program *program, config Config) *Pool {
+	pool, setProgram := newPool(config)
+	setProgram(program, nil)
 	return pool
+}
+
+// newPool also gives the function that takes the outcome of compiling.
+func newPool(config Config) (*Pool, func(*program, error)) {
+	compiled, setCompiled := context.WithCancel(context.Background())
+	pool := &Pool{compiled: compiled, stopCompiling: func() {}, idle: make(chan *worker, config.MaxInstances), closed: make(chan struct{})}
+	pool.image = sync.OnceValue(func() []byte { return newWorker(config.MemoryLimit).warmedImage(pool.program) })
+	for range config.MaxInstances {
+		pool.idle <- newWorker(config.MemoryLimit)
+	}
+	return pool, func(program *program, err error) {
+		pool.program, pool.failure = program, err
+		pool.interim.Store(nil)
+		setCompiled()
+	}
 }
 
 // Call waits while all instances are busy, and returns as soon as ctx is done.
@@ -66,8 +86,12 @@ func (p *Pool) Call(ctx context.Context, request []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The caller may reuse request once Call has returned, so it is copied in before the work can be abandoned.
-	if err := worker.load(ctx, request); err != nil {
+	// The caller may reuse request once Call has returned, so it is copied before the work can be abandoned.
+	run := worker.run
+	if interim := p.interim.Load(); interim != nil && len(request) <= largestInterpreted {
+		request := bytes.Clone(request)
+		run = func(ctx context.Context) ([]byte, error) { return p.interpret(ctx, worker, interim, request) }
+	} else if err := p.load(ctx, worker, request); err != nil {
 		p.release(worker)
 		return nil, err
 	}
@@ -78,7 +102,7 @@ func (p *Pool) Call(ctx context.Context, request []byte) ([]byte, error) {
 	}
 	finished := make(chan outcome, 1)
 	go func() {
-		response, err := worker.run(ctx)
+		response, err := run(ctx)
 		finished <- outcome{response, err}
 		// The caller goes on here, with warm caches, and another processor picks the cleaning up.
 		runtime.Gosched()
@@ -90,6 +114,21 @@ func (p *Pool) Call(ctx context.Context, request []byte) ([]byte, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+// load waits until the module is compiled.
+func (p *Pool) load(ctx context.Context, worker *worker, request []byte) error {
+	select {
+	case <-p.compiled.Done():
+	case <-ctx.Done():
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if p.failure != nil {
+		return p.failure
+	}
+	return worker.load(ctx, p.program, request)
 }
 
 func (p *Pool) acquire(ctx context.Context) (*worker, error) {
@@ -112,15 +151,18 @@ func (p *Pool) acquire(ctx context.Context) (*worker, error) {
 }
 
 func (p *Pool) release(worker *worker) {
-	var image []byte
-	if p.calls.Add(1) > coldCalls {
-		image = p.image()
+	if p.compiled.Err() != nil && p.failure == nil {
+		var image []byte
+		if p.calls.Add(1) > coldCalls {
+			image = p.image()
+		}
+		worker.renew(p.program, image)
 	}
-	worker.renew(image)
 	p.idle <- worker
 }
 
-// Close refuses further calls. It does not wait: calls that are running finish, and then the pool's memory is freed.
+// Close refuses further calls. It does not wait: calls that are running finish, and then any compilation stops and the
+// pool's memory is freed.
 func (p *Pool) Close() {
 	p.closeOnce.Do(func() {
 		close(p.closed)
@@ -128,7 +170,10 @@ func (p *Pool) Close() {
 			for range cap(p.idle) {
 				<-p.idle
 			}
-			p.program.close()
+			p.stopCompiling()
+			if <-p.compiled.Done(); p.failure == nil {
+				p.program.close()
+			}
 		}()
 	})
 }

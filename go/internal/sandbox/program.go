@@ -20,12 +20,17 @@ type program struct {
 const componentHeader = "\x00asm\x0d\x00\x01\x00"
 
 func compile(ctx context.Context, c Config) (*program, error) {
+	return compileChecked(ctx, c, compileAsConfigured)
+}
+
+// compileChecked refuses what is not a fairlead.core.wasm.
+func compileChecked(ctx context.Context, c Config, compile func(context.Context, Config) (*program, error)) (*program, error) {
 	if bytes.HasPrefix(c.Module, []byte(componentHeader)) {
 		return nil, fmt.Errorf("%w: it is a component; load fairlead.core.wasm instead", ErrIncompatible)
 	}
 	// A lone worker would not notice a cancelled context.
 	ctx = experimental.WithCompilationWorkers(ctx, max(2, runtime.GOMAXPROCS(0)))
-	p, err := compileAsConfigured(ctx, c)
+	p, err := compile(ctx, c)
 	if ctx.Err() != nil {
 		if err == nil {
 			p.close()

@@ -26,7 +26,7 @@ func QuickStart(ctx context.Context, config Config) (Caller, error) {
 			return New(ctx, config)
 		}
 		if program := loadCached(config.CacheDir, config.Module); program != nil {
-			return newPool(program, config), nil
+			return poolOf(program, config), nil
 		}
 		if canCache(config.CacheDir, config.Module) {
 			return New(ctx, config)

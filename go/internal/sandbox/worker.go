@@ -46,7 +46,6 @@ func checkInterface(module wazero.CompiledModule) error {
 
 // worker serves one call at a time: load, run, renew.
 type worker struct {
-	program  *program
 	memory   memory
 	instance api.Module
 	realloc  api.Function
@@ -57,17 +56,17 @@ type worker struct {
 	request [2]uint64
 }
 
-func newWorker(program *program, memoryLimit int64) *worker {
-	return &worker{program: program, memory: memory{limit: int(memoryLimit)}}
+func newWorker(memoryLimit int64) *worker {
+	return &worker{memory: memory{limit: int(memoryLimit)}}
 }
 
-func (w *worker) instantiate(ctx context.Context) error {
+func (w *worker) instantiate(ctx context.Context, program *program) error {
 	// wazero panics if it is refused an instance's first pages.
-	if int64(w.program.compiled.ExportedMemories()[memoryExport].Min())*pageSize > int64(w.memory.limit) {
+	if int64(program.compiled.ExportedMemories()[memoryExport].Min())*pageSize > int64(w.memory.limit) {
 		return w.memoryError()
 	}
 	ctx = experimental.WithMemoryAllocator(ctx, &w.memory)
-	instance, err := w.program.runtime.InstantiateModule(ctx, w.program.compiled, unnamedInstance)
+	instance, err := program.runtime.InstantiateModule(ctx, program.compiled, unnamedInstance)
 	if err != nil {
 		return w.failure(ctx, err)
 	}
@@ -75,14 +74,14 @@ func (w *worker) instantiate(ctx context.Context) error {
 	return nil
 }
 
-// load copies a request into an unused instance.
-func (w *worker) load(ctx context.Context, request []byte) error {
+// load copies a request into an unused instance of the program. It makes one if the worker has none.
+func (w *worker) load(ctx context.Context, program *program, request []byte) error {
 	if len(request) > w.memory.limit {
 		return w.memoryError()
 	}
 	request = asString(request)
 	if w.instance == nil {
-		if err := w.instantiate(ctx); err != nil {
+		if err := w.instantiate(ctx, program); err != nil {
 			return err
 		}
 	}
@@ -90,9 +89,11 @@ func (w *worker) load(ctx context.Context, request []byte) error {
 	if err != nil {
 		return w.failure(ctx, err)
 	}
-	if !w.instance.Memory().Write(uint32(results[0]), request) {
+	place, inBounds := w.instance.Memory().Read(uint32(results[0]), uint32(len(request)))
+	if !inBounds {
 		return w.failure(ctx, errors.New("it allocated outside its memory"))
 	}
+	copyInPieces(place, request)
 	w.request = [2]uint64{results[0], uint64(len(request))}
 	return nil
 }
@@ -120,13 +121,13 @@ func (w *worker) run(ctx context.Context) ([]byte, error) {
 		return nil, w.failure(ctx, errors.New("its response is outside its memory"))
 	}
 	w.intact = true
-	return bytes.Clone(response), nil
+	return cloneInPieces(response), nil
 }
 
 // warmedImage is the memory of a new instance after its warm-up, or nil if that fails.
-func (w *worker) warmedImage() []byte {
+func (w *worker) warmedImage(program *program) []byte {
 	defer w.discard()
-	if w.instantiate(context.Background()) != nil {
+	if w.instantiate(context.Background(), program) != nil {
 		return nil
 	}
 	if _, err := w.instance.ExportedFunction(warmUpExport).Call(context.Background()); err != nil {
@@ -137,13 +138,13 @@ func (w *worker) warmedImage() []byte {
 
 // renew leaves nothing of the last call, and readies the next while no caller is waiting: every byte of memory becomes
 // that of image, or with no image that of a new instance.
-func (w *worker) renew(image []byte) {
+func (w *worker) renew(program *program, image []byte) {
 	w.memory.abandoned, w.memory.exhausted = nil, false
 	// An instance's memory cannot shrink.
 	if !w.intact || len(w.memory.buffer) > len(image) {
 		w.discard()
 		// If this fails, load tries again, and has a caller to tell.
-		if w.instantiate(context.Background()) != nil {
+		if w.instantiate(context.Background(), program) != nil {
 			return
 		}
 	}
@@ -158,8 +159,9 @@ func (w *worker) renew(image []byte) {
 func (w *worker) discard() {
 	if w.instance != nil {
 		_ = w.instance.Close(context.Background())
-		w.instance = nil
 	}
+	w.instance, w.realloc, w.call, w.intact = nil, nil, nil, false
+	w.memory.abandoned, w.memory.exhausted = nil, false
 	w.memory.Free()
 }
 

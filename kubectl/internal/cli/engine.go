@@ -25,7 +25,7 @@ func ask(ctx context.Context, r fairlead.Request) (*response, error) {
 }
 
 func newEngine(ctx context.Context, options ...fairlead.Option) (*fairlead.Engine, error) {
-	return fairlead.New(ctx, append(options, fairlead.WithCacheDir(cacheDir()),
+	return fairlead.New(ctx, append(options, fairlead.WithCacheDir(cacheDir()), fairlead.WithCompileFirst(),
 		fairlead.WithMaxInstances(1), fairlead.WithMemoryLimit(2<<30))...)
 }
 

@@ -73,7 +73,7 @@ type machine struct {
 func machines(count int) []machine {
 	all := make([]machine, count)
 	for i := range all {
-		all[i] = machine{Name: fmt.Sprint("worker-", i-servers+1), Role: "worker", Address: fmt.Sprintf("10.1.%d.%d", i/250, i%250+1)}
+		all[i] = machine{Name: fmt.Sprint("worker-", i-servers+1), Role: "worker", Address: fmt.Sprintf("10.%d.%d.%d", 1+i/250/256, i/250%256, i%250+1)}
 		if i < servers {
 			all[i].Name, all[i].Role, all[i].IsServer = fmt.Sprint("server-", i+1), "control-plane", true
 		}
