@@ -62,7 +62,8 @@ func run(ctx context.Context, s settings) error {
 }
 
 func newEngine(ctx context.Context, moduleFile string) (*fairlead.Engine, error) {
-	options := []fairlead.Option{fairlead.WithMaxInstances(engineInstances), fairlead.WithMemoryLimit(engineMemory)}
+	// Interpreting while it compiles would take more memory than the Deployment asks for.
+	options := []fairlead.Option{fairlead.WithCompileFirst(), fairlead.WithMaxInstances(engineInstances), fairlead.WithMemoryLimit(engineMemory)}
 	if moduleFile != "" {
 		module, err := os.ReadFile(moduleFile)
 		if err != nil {
