@@ -34,12 +34,13 @@ func Call(request []byte) ([]byte, error) {
 		file("haproxy-pod", "static-pod", workerNames, "/etc/kubernetes/manifests/haproxy.yaml", files.Pod),
 		file("kubeadm-config", "certificate-names", serverNames, "/etc/fairlead/kubeadm.yaml", kubeadm),
 	}
+	artifacts[0].When, artifacts[1].When, artifacts[2].When = "after-join", "after-join", "before-join"
 	endpoint := &fairlead.Endpoint{URL: fmt.Sprintf("https://%s:%d", v.Domain, v.Port), CertSANs: []string{v.Domain}}
 	return json.Marshal(fairlead.Response{
 		OK: true, Balancer: "haproxy", Revision: 2, Diagnostics: []fairlead.Diagnostic{}, Artifacts: artifacts, Endpoint: endpoint,
 		Plan: plan(v, endpoint.URL, files, artifacts, all), Runs: runs(v, workerNames),
 		Installed: installed(v, endpoint.URL, artifacts, all), Interruptions: []fairlead.Interruption{},
-		Ports: ports(v, serverNames, workerNames, all),
+		Ports: ports(v, serverNames, workerNames, all), Images: []string{v.Image},
 	})
 }
 

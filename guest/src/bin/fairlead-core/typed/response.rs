@@ -4,7 +4,8 @@ use fairlead::{RunKind, When};
 use serde::Serialize;
 
 use crate::bindings::exports::fairlead::plugin::typed::{
-    Artifact, Diagnostic, Endpoint, HostScript, Interruption, Location, Response, Run,
+    Artifact, Diagnostic, Duty, Endpoint, HostScript, Interruption, Location, ObjectField, ProviderBalancer, Response,
+    Run,
 };
 
 pub fn from(response: fairlead::Response) -> Response {
@@ -16,6 +17,14 @@ pub fn from(response: fairlead::Response) -> Response {
         hint: diagnostic.hint,
         path: diagnostic.path,
         host: diagnostic.host.map(|host| host.to_string()),
+        hosts: texts(&diagnostic.hosts),
+        object: diagnostic.object.map(|object| ObjectField {
+            api_version: object.api_version,
+            kind: object.kind,
+            namespace: object.namespace,
+            name: object.name,
+            path: object.path,
+        }),
         cluster: diagnostic.cluster,
         location: diagnostic.location.map(|at| Location {
             source: at.source,
@@ -30,6 +39,8 @@ pub fn from(response: fairlead::Response) -> Response {
         kind: artifact.kind.to_string(),
         purpose: artifact.purpose.to_string(),
         hosts: texts(&artifact.hosts),
+        when: artifact.when.to_string(),
+        early_hosts: texts(&artifact.early_hosts.unwrap_or_default()),
         path: artifact.path,
         mode: artifact.mode.map(|mode| mode.to_string()),
         secret: artifact.secret,
@@ -57,6 +68,12 @@ pub fn from(response: fairlead::Response) -> Response {
             address6: endpoint.address6.map(|address| address.to_string()),
             cert_sans: endpoint.cert_sans,
         }),
+        images: response.images.into_iter().flatten().collect(),
+        provider: response.provider.map(|it| ProviderBalancer {
+            id: it.id,
+            status: it.status,
+            drift: texts(&it.drift),
+        }),
         changed: response.changed,
         script: response.script,
         scripts: scripts.map(|script| HostScript { hosts: texts(&script.hosts), content: script.content }).collect(),
@@ -71,6 +88,16 @@ fn run(run: fairlead::Run) -> Run {
         When::Joined { joined_file } => ("joined", Some(joined_file)),
         When::Changed { .. } => ("changed", None),
     };
+    let duties = run.duties.into_iter().map(|duty| Duty {
+        step: duty.step,
+        task: duty.task.to_string(),
+        hosts: texts(&duty.hosts),
+        path: duty.path,
+        name: duty.name,
+        address: duty.address.map(|address| address.to_string()),
+        server: duty.server,
+        why: duty.why,
+    });
     let common = |kind: &str| Run {
         kind: kind.into(),
         hosts: texts(&run.hosts),
@@ -79,6 +106,7 @@ fn run(run: fairlead::Run) -> Run {
         joined_file,
         phase: None,
         arguments: Vec::new(),
+        duties: duties.collect(),
         step: None,
         target: None,
         task: None,
