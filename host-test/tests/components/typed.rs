@@ -44,9 +44,11 @@ fn every_part_of_a_request_arrives() -> Result<()> {
     let on_document = |more: Value| merged(&document, &more);
     let render = on_document(json!({"op": "render"}));
     let survey = on_document(json!({"op": "survey"}));
-    let file = |text: &str, more: Value| json!({"sources": [merged(&json!({"name": "a/b", "text": text}), &more)]});
+    let strict_policy = json!({"name": "a/strict", "text": "policy: {severity: {missing-domain: error}}"});
+    let file =
+        |text: &str, more: Value| json!({"sources": [strict_policy, merged(&json!({"name": "a/b", "text": text}), &more)]});
     let with_file = |text: &str| merged(&render, &file(text, json!({})));
-    let policy_file = format!("policy: {policy}\ncluster: {{name: other}}");
+    let lax_policy = "policy: {severity: {missing-domain: note}}";
 
     let mut instance = COMPONENTS.instantiate()?;
     let mut idle = Vec::new();
@@ -64,7 +66,7 @@ fn every_part_of_a_request_arrives() -> Result<()> {
         (&render, json!({"notAField": [1]})),
         (&with_file("# a"), file("# a", json!({"template": "haproxy.cfg"}))),
         (&with_file("Some notes."), file("Some notes.", json!({"fromFolder": true}))),
-        (&with_file(&policy_file), file(&policy_file, json!({"policy": true}))),
+        (&with_file(lax_policy), file(lax_policy, json!({"policy": true}))),
         (&on_document(json!({"op": "check", "policy": warning})), json!({"strict": true})),
         (&on_document(json!({"op": "check", "policy": policy, "format": "text"})), json!({"color": true})),
         (&on_document(json!({"op": "check"})), json!({"probeTargets": true})),
