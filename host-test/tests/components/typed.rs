@@ -44,9 +44,8 @@ fn every_part_of_a_request_arrives() -> Result<()> {
     let on_document = |more: Value| merged(&document, &more);
     let render = on_document(json!({"op": "render"}));
     let survey = on_document(json!({"op": "survey"}));
-    let strict_policy = json!({"name": "a/strict", "text": "policy: {severity: {missing-domain: error}}"});
-    let file =
-        |text: &str, more: Value| json!({"sources": [strict_policy, merged(&json!({"name": "a/b", "text": text}), &more)]});
+    let team_policy = json!({"name": "a/team", "text": "policy: {severity: {missing-domain: warning}}"});
+    let file = |text: &str, more: Value| json!({"sources": [team_policy, merged(&json!({"name": "a/b", "text": text}), &more)]});
     let with_file = |text: &str| merged(&render, &file(text, json!({})));
     let lax_policy = "policy: {severity: {missing-domain: note}}";
 
