@@ -40,6 +40,7 @@ macro_rules! balancers {
         /// The balancer's type, and that type's own fields.
         #[derive(Clone)]
         #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Balancer", tag = "type"))]
+        #[allow(clippy::large_enum_variant, reason = "a cluster has only one")]
         pub enum Settings {
             $(#[cfg_attr(test, schemars(rename = $word))] $variant($settings),)+
         }

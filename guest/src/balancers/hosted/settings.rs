@@ -143,8 +143,8 @@ impl Hosted {
 
     /// A server is one unless it has a plain address. The other hosts are what the servers are.
     pub fn is_bare_metal(&self, cluster: &Cluster, host: &Host) -> bool {
-        let by_default = || !cluster.has_plain_servers && !(host.is_control_plane() && host.is_plain());
-        host.names_bare_metal_host() || self.label_hosts.unwrap_or_else(by_default)
+        let is_plain = cluster.has_plain_servers || (host.is_control_plane() && host.is_plain());
+        host.names_bare_metal_host() || self.label_hosts.unwrap_or(!is_plain)
     }
 
     pub fn labels_host(&self, cluster: &Cluster, host: &Host) -> bool {

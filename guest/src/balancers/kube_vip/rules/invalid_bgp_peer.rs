@@ -58,11 +58,9 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         if !seen.insert(ip) {
             report("address", format!("the peer {ip} is listed twice"), "Remove one of them.");
         } else if let Some(host) = cluster.placement().find(|host| host.owns(ip)) {
-            report(
-                "address",
-                format!("the peer {ip} is {}, which would dial itself", host.name),
-                "List the routers. kube-vip never accepts a BGP session.",
-            );
+            let message = format!("the peer {ip} is {}, which would dial itself", host.name);
+            let hint = "List the routers. kube-vip never accepts a BGP session.";
+            findings.add(RULE.finding(path("address"), message, hint).host(host.name));
         } else if let Err(what) = usability(HostAddress { ip, prefix: None }) {
             report("address", format!("the peer {ip} is {what}"), "Give the router's address.");
         } else if ip.is_ipv6() && !settings.reads_ipv6_peers() {
