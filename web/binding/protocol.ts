@@ -17,4 +17,5 @@ export type {
   Step,
   Topology,
   TopologyHost,
+  TopologyListener,
 } from "./schema.js";

@@ -65,6 +65,7 @@ test("completes fields and values from the schema", async ({ preview, page }) =>
   };
   expect(await offered("cluster:\n  name: a\n  endpoint:\n    port: 1\n    |")).toEqual([
     "address",
+    "address6",
     "domain",
     "floating",
   ]);

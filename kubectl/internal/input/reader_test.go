@@ -50,7 +50,7 @@ func TestReader_Sources_encodings(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			encoded, _ := saved.NewEncoder().String(text)
 			sources, err := NewReader(strings.NewReader(encoded), io.Discard).Sources(Stdin)
-			want(t, sources, err, "[{<stdin> "+text+" false false}]")
+			want(t, sources, err, "[{<stdin> "+text+" false  false}]")
 		})
 	}
 }
@@ -58,7 +58,7 @@ func TestReader_Sources_encodings(t *testing.T) {
 func TestReader_Sources_latin1(t *testing.T) {
 	var warnings strings.Builder
 	sources, err := NewReader(strings.NewReader("a: 1\n# z\xfcrich"), &warnings).Sources(Stdin)
-	want(t, sources, err, "[{<stdin> a: 1\n# z\uFFFDrich false false}]")
+	want(t, sources, err, "[{<stdin> a: 1\n# z\uFFFDrich false  false}]")
 	if !strings.Contains(warnings.String(), "<stdin>:2 is not UTF-8") {
 		t.Errorf("the warning is %q", &warnings)
 	}
@@ -71,7 +71,7 @@ func TestReader_Sources_folder(t *testing.T) {
 		"inv/out/.fairlead-output": "{}", "inv/out/pod.yaml": "x", "extra.yaml": "e",
 	})
 	sources, err := NewReader(nil, io.Discard).Sources("inv/", "extra.yaml")
-	want(t, sources, err, "[{inv/group_vars/all.yml g true false} {inv/host_vars/a.yml a true false} {inv/hosts.ini h true false} {extra.yaml e false false}]")
+	want(t, sources, err, "[{inv/group_vars/all.yml g true  false} {inv/host_vars/a.yml a true  false} {inv/hosts.ini h true  false} {extra.yaml e false  false}]")
 }
 
 func TestReader_Sources_errors(t *testing.T) {
