@@ -9,9 +9,19 @@ use crate::findings::Findings;
 use crate::model::{Cluster, Host, names_of};
 use crate::plan::{Plan, Route};
 use crate::secrets::passwords;
-use crate::state::{Action, Artifact, Container, Fact, Phase, Purpose, Statement, Step, When, sha256};
+use crate::state::{Action, Artifact, Container, Fact, Installed, Phase, Purpose, Statement, Step, When, sha256};
 use crate::templates::Templates;
 use crate::values::HostSet;
+
+/// What a job comes to.
+pub struct Rendering {
+    pub artifacts: Vec<Artifact>,
+    /// The steps that start the balancer where there is none. They move no client and remove nothing.
+    pub steps: Vec<Step>,
+    /// What the cluster has afterwards.
+    pub installed: Installed,
+    pub images: BTreeSet<String>,
+}
 
 pub struct Job<'j> {
     pub cluster: &'j Cluster<'j>,

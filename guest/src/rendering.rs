@@ -1,25 +1,17 @@
 //! Renders a cluster that has passed the rules: its balancer, its certificates' names and its user data.
 
-use std::collections::BTreeSet;
+use std::mem::take;
 
 use crate::balancers::{self, certificates};
 use crate::findings::Findings;
 use crate::findings::input::invalid_template;
 use crate::job::Job;
+pub use crate::job::Rendering;
 use crate::model::{Cluster, names_of};
 use crate::plan::dials;
 use crate::rules::document::exposed_secret;
-use crate::state::{Artifact, Installed, Kind, Purpose, Step};
+use crate::state::{Artifact, Installed, Kind, Purpose};
 use crate::{cloud_init, observe};
-
-pub struct Rendering {
-    pub artifacts: Vec<Artifact>,
-    /// The steps that start the balancer where there is none. They move no client and remove nothing.
-    pub steps: Vec<Step>,
-    /// What the cluster has afterwards.
-    pub installed: Installed,
-    pub images: BTreeSet<String>,
-}
 
 pub fn render(cluster: &Cluster, findings: &mut Findings) -> Rendering {
     let (balancer, mut job) = (balancers::installer(cluster), Job::new(cluster, findings));
@@ -32,8 +24,6 @@ pub fn render(cluster: &Cluster, findings: &mut Findings) -> Rendering {
     job.artifacts.rotate_left(minor_artifacts);
     job.plan.put_checks_first();
 
-    cloud_init::install(&mut job);
-    exposed_secret::check(&job.artifacts, job.findings);
     dials::of_cluster(&mut job.installed, cluster, job.joining_address);
     // A template of the user's may add a port or change an election, which only its output shows.
     if cluster.document.templates.is_some() {
@@ -47,11 +37,15 @@ pub fn render(cluster: &Cluster, findings: &mut Findings) -> Rendering {
     }
     let files = job.artifacts.iter_mut().filter(|artifact| artifact.kind == Kind::File);
     files.for_each(|file| file.note_when(&job.plan.steps));
-    let installed = job.installed.finish();
+    let installed = take(&mut job.installed).finish();
     if cluster.document.templates.is_some() {
         require_stated(cluster, &installed, job.findings);
     }
-    Rendering { installed, artifacts: job.artifacts, steps: job.plan.steps, images: job.images }
+    let (artifacts, steps, images) = (take(&mut job.artifacts), take(&mut job.plan.steps), take(&mut job.images));
+    let mut rendering = Rendering { installed, artifacts, steps, images };
+    rendering.artifacts.extend(cloud_init::user_data(&mut job, &rendering));
+    exposed_secret::check(&rendering.artifacts, findings);
+    rendering
 }
 
 /// A template that replaces a whole file or block may know nothing of a field that the document uses.

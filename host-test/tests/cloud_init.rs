@@ -333,7 +333,20 @@ fn cloud_init_unpacks_a_compressed_script_into_the_plain_one() -> Result<()> {
         f = yaml.safe_load(open('user-data'))['write_files'][-1]; \
         sys.stdout.buffer.write(w.extract_contents(f['content'], w.canonicalize_extraction(f['encoding'])))";
     let (ok, script) = run(folder.path(), &["/usr/bin/python3", "-c", unpack])?;
-    assert!(ok && Some(&script) == plain.write_files.last().map(|file| &file.content), "{script}");
+    // Only the comments and the indentation are gone.
+    let code = |text: &str| -> Vec<String> {
+        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("# ")).map(Into::into).collect()
+    };
+    assert!(ok && code(&script) == code(&plain.write_files.last().context("no script")?.content), "{script}");
+    Ok(())
+}
+
+#[test]
+fn systemd_accepts_the_unit() -> Result<()> {
+    let root = UserData::of("example-cloud-init", "node-1")?.root()?;
+    let (ok, printed) =
+        run(root.path(), &["systemd-analyze", "verify", "etc/systemd/system/fairlead-first-boot.service"])?;
+    assert!(ok && !printed.contains("fairlead"), "{printed}");
     Ok(())
 }
 

@@ -29,9 +29,11 @@ dist/released/kubectl-fairlead:
 	git archive $(RELEASED) go kubectl | tar -x -C dist/released/source
 	go build -C dist/released/source/kubectl -o $(abspath $@) .
 
-test-vm: $(LAB_NEEDS) setup-vm
-	image=$$($(SUDO) tests/lab/vm/build-image $(FAIRLEAD_TOOLS)) && \
-		go test -C tests/lab -count 1 -tags vm -timeout 1h -v -exec "$(SUDO) env FAIRLEAD_VM_IMAGE=$$image" ./vm
+test-vm: $(LAB_NEEDS) setup-nodes setup-vm
+	root=$$($(SUDO) tests/lab/nodes/root/build $(FAIRLEAD_TOOLS)) && \
+		image=$$($(SUDO) tests/lab/vm/build-image $(FAIRLEAD_TOOLS) $$root) && \
+		go test -C tests/lab -count 1 -tags vm -timeout 1h -v -run '^Test$(SCENARIO)$$' \
+		-exec "$(SUDO) env FAIRLEAD_NODE_ROOT=$$root FAIRLEAD_VM_IMAGE=$$image" ./vm
 
 bench-nodes: SCENARIO = Figures.*
 bench-nodes: TAGS = nodes,bench

@@ -20,7 +20,7 @@ impl ProvedPlan {
 
     /// Leaves out only what these hosts would have skipped by themselves. A host that is reset must join again.
     fn pass_over_joined(&mut self, joined: HostSet) {
-        let resets = self.runs.iter().filter(|run| is_task(run, Task::Reset));
+        let resets = self.runs.iter().filter(|run| run.is_task(Task::Reset));
         let joined = resets.fold(joined, |rest, run| rest.without(&run.hosts));
         if joined.is_empty() {
             return;
@@ -40,17 +40,13 @@ impl ProvedPlan {
                     let steps = self.steps.iter().filter(|step| step.phase == phase && step.runs_on_hosts());
                     run.hosts.intersection(&HostSet::union_of(&steps.map(|it| it.hosts.clone()).collect::<Vec<_>>()))
                 }
-                _ if is_before_joining(&run.when) || is_task(run, Task::Boot) => run.hosts.without(&joined),
+                _ if is_before_joining(&run.when) || run.is_task(Task::Boot) => run.hosts.without(&joined),
                 _ => return true,
             };
             !run.hosts.is_empty()
         });
         let mut is_followed_by_join =
-            self.runs.iter().skip(1).map(|next| is_task(next, Task::Join)).collect::<Vec<_>>().into_iter();
-        self.runs.retain(|run| is_followed_by_join.next() == Some(true) || !is_task(run, Task::Invite));
+            self.runs.iter().skip(1).map(|next| next.is_task(Task::Join)).collect::<Vec<_>>().into_iter();
+        self.runs.retain(|run| is_followed_by_join.next() == Some(true) || !run.is_task(Task::Invite));
     }
-}
-
-fn is_task(run: &Run, wanted: Task) -> bool {
-    matches!(run.kind, RunKind::Manual { task, .. } if task == wanted)
 }

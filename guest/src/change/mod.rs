@@ -2,6 +2,7 @@
 
 mod caller;
 mod differences;
+mod first_boot;
 mod planner;
 mod proof;
 pub mod rules;
@@ -12,12 +13,13 @@ mod unified;
 mod versions;
 
 pub use differences::{changes, planned_changes, present_files, restarts};
+pub use first_boot::first_boot;
 pub use planner::Goal;
 pub use versions::{allow_own, allow_shown};
 
 use crate::findings::{Finding, Findings};
+use crate::job::Rendering;
 use crate::model::{Cluster, State, names_of};
-use crate::rendering::Rendering;
 use crate::response::Response;
 use crate::state::installed::{Client, Dial};
 use crate::state::{ApiServer, Fact, Installed, Interruption, Members, Run, Statement, Step};
@@ -113,8 +115,7 @@ impl<'g> Goal<'g> {
 /// Proves the plan of a first install once more, so that a benchmark can time the proof alone.
 pub fn prove_again(response: &Response) -> impl Fn() -> bool {
     let to = response.installed.as_ref().expect("a rendering that succeeded");
-    let cluster = Members { entrance: None, certificate_names: Vec::new(), ..to.cluster.clone() };
-    let from = Installed { unknown_hosts: cluster.hosts(), cluster, ..Installed::default() };
+    let from = start::bare(to);
     let (artifacts, steps, runs) = (&response.artifacts, &response.plan, response.runs.as_deref().unwrap_or_default());
     move || proof::prove(proof::Subject { from: &from, to, artifacts, steps, runs, is_teardown: false }).is_ok()
 }

@@ -34,8 +34,8 @@ fn more_workers_share_one_artifact_and_change_no_other_host() {
 #[test]
 fn only_user_data_with_a_password_is_secret() {
     let set = json!({"cluster.initHost": "cp-1", "cluster.cloudInit": {}, "cluster.balancer.bgp.peers[0].password": "sesame"});
-    let response = render(BGP, set);
-    for (host, has_password) in [("cp-1", true), ("cp-2", false)] {
+    let response = render(&format!("{BGP}  - {{name: worker-1, roles: [worker]}}\n"), set);
+    for (host, has_password) in [("cp-1", true), ("cp-2", true), ("worker-1", false)] {
         let artifact = of_host(&response, host);
         assert_eq!((artifact.secret, artifact.content.contains("sesame")), (has_password, has_password));
     }
@@ -52,6 +52,44 @@ fn each_platform_takes_exactly_its_limit() {
         let room = limit + 1 - of_host(&with_comment(1), "cp-1").content.len();
         assert_eq!(of_host(&with_comment(room), "cp-1").content.len(), limit);
         assert!(with_comment(room + 1).diagnostics.iter().any(|diagnostic| diagnostic.code == "user-data-too-large"));
+    }
+}
+
+#[test]
+fn every_balancer_fits_on_ec2_with_three_servers() {
+    let host = |(number, role)| {
+        let name = format!("ip-10-20-{number}-101.eu-central-1.compute.internal");
+        json!({"name": name, "roles": [role], "address": format!("10.20.{number}.101/16")})
+    };
+    let hosts: Json = (1..).zip(["control-plane", "control-plane", "control-plane", "worker"]).map(host).collect();
+    let bgp = json!({"peers": [{"address": "10.20.0.1", "as": 65001, "password": "open-sesame"}]});
+    let balancers = [
+        (json!({"type": "haproxy"}), 8443),
+        (json!({"type": "nginx"}), 8443),
+        (json!({"type": "kube-vip"}), 6443),
+        (json!({"type": "kube-vip", "mode": "bgp", "bgp": bgp}), 6443),
+        (json!({"type": "keepalived", "unicast": true, "metricsPort": 8405}), 8443),
+        (json!({"type": "external"}), 6443),
+    ];
+    for (distribution, (mut balancer, port)) in
+        ["kubeadm", "k3s", "rke2"].into_iter().flat_map(|it| balancers.clone().map(|balancer| (it, balancer)))
+    {
+        let is_local = matches!(balancer["type"].as_str(), Some("haproxy" | "nginx"));
+        let mut endpoint = json!({"domain": "api.production.example.org", "port": port});
+        if !is_local {
+            balancer["localProxy"] = (distribution == "kubeadm").into();
+            endpoint["address"] = "10.20.0.10".into();
+            endpoint["floating"] = (balancer["type"] != "external").into();
+        }
+        let cluster = json!({
+            "distribution": distribution, "kubernetesVersion": "v1.34.3", "initHost": hosts[0]["name"], "interface": "ens5",
+            "endpoint": endpoint, "balancer": balancer, "cloudInit": {"platform": "ec2", "sshAuthorizedKeys": [KEY]},
+        });
+        let response = render(&json!({"cluster": cluster, "hosts": hosts}).to_string(), json!({}));
+        assert!(response.ok, "{cluster}: {}", json!(response.diagnostics));
+        let largest = user_data(&response).map(|artifact| artifact.content.len()).max().unwrap();
+        println!("{largest} {distribution} {balancer}");
+        assert!(largest <= 16_384);
     }
 }
 

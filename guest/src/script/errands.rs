@@ -25,5 +25,6 @@ pub fn lease() -> String {
 }
 
 fn calling(function: &'static str, arguments: &str) -> String {
-    format!("#!/bin/sh\n{{\n{}\n{function} {arguments} </dev/null\n}}\n", runtime::definitions([function]))
+    let definitions = runtime::definitions([function], runtime::Machine::Any);
+    format!("#!/bin/sh\n{{\n{definitions}\n{function} {arguments} </dev/null\n}}\n")
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-const FILES: [&str; 24] = [
+const FILES: [&str; 25] = [
     include_str!("runtime/steps.sh"),
     include_str!("runtime/files.sh"),
     include_str!("runtime/undo.sh"),
@@ -26,11 +26,21 @@ const FILES: [&str; 24] = [
     include_str!("runtime/joining.sh"),
     include_str!("runtime/network_plugin.sh"),
     include_str!("runtime/duties.sh"),
+    include_str!("runtime/first_boot.sh"),
     include_str!("runtime/survey.sh"),
     include_str!("runtime/lease.sh"),
 ];
 
-static FUNCTIONS: LazyLock<Vec<Function>> = LazyLock::new(parse);
+static FUNCTIONS: LazyLock<Vec<Function>> = LazyLock::new(|| parse(&FILES, &[]));
+static OF_NEW_MACHINE: LazyLock<Vec<Function>> = LazyLock::new(|| parse(&[include_str!("new_machine.sh")], &FUNCTIONS));
+
+/// Where a script is to run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Machine {
+    Any,
+    /// One that has just been made from its user data.
+    New,
+}
 
 struct Function {
     name: &'static str,
@@ -41,29 +51,30 @@ struct Function {
 }
 
 /// The definitions of `roots` and of all that they reach, in the order of the files.
-pub fn definitions(roots: impl IntoIterator<Item = &'static str>) -> String {
+pub fn definitions(roots: impl IntoIterator<Item = &'static str>, machine: Machine) -> String {
+    let shorter = if machine == Machine::New { &OF_NEW_MACHINE[..] } else { &[] };
+    let functions = || FUNCTIONS.iter().map(|full| shorter.iter().find(|it| it.name == full.name).unwrap_or(full));
     let mut reached = BTreeSet::new();
     let mut queue: Vec<&str> = roots.into_iter().collect();
     while let Some(name) = queue.pop() {
         if reached.insert(name) {
-            queue
-                .extend(FUNCTIONS.iter().filter(|function| function.name == name).flat_map(|function| &function.calls));
+            queue.extend(functions().filter(|function| function.name == name).flat_map(|function| &function.calls));
         }
     }
-    FUNCTIONS.iter().filter(|function| reached.contains(function.name)).map(|function| &*function.text).collect()
+    functions().filter(|function| reached.contains(function.name)).map(|function| &*function.text).collect()
 }
 
 /// A definition runs from a line `name() {` to a line `}`. What stands between definitions is for readers and linters.
-fn parse() -> Vec<Function> {
+fn parse(files: &[&'static str], known: &[Function]) -> Vec<Function> {
     let mut functions = Vec::new();
-    let mut lines = FILES.iter().flat_map(|file| file.lines());
+    let mut lines = files.iter().flat_map(|file| file.lines());
     while let Some(line) = lines.next() {
         let Some(name) = line.strip_suffix("() {") else { continue };
         let body = lines.by_ref().take_while(|line| *line != "}").filter(|line| !is_remark(line));
         let text = [line].into_iter().chain(body).chain(["}"]).flat_map(|line| [line, "\n"]).collect();
         functions.push(Function { name, text, calls: BTreeSet::new() });
     }
-    let names: BTreeSet<&str> = functions.iter().map(|function| function.name).collect();
+    let names: BTreeSet<&str> = functions.iter().chain(known).map(|function| function.name).collect();
     for function in &mut functions {
         let words = function.text.split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c));
         function.calls = words.filter_map(|word| names.get(word).copied()).collect();
@@ -81,7 +92,7 @@ mod tests {
 
     #[test]
     fn a_function_brings_what_it_calls_and_nothing_else() {
-        let text = definitions(["make_dir"]);
+        let text = definitions(["make_dir"], Machine::Any);
         for name in ["make_dir", "set_mode", "change", "say"] {
             assert!(text.contains(&format!("{name}() {{\n")), "{name} is missing");
         }
@@ -92,6 +103,7 @@ mod tests {
     fn no_name_is_defined_twice() {
         let names: BTreeSet<_> = FUNCTIONS.iter().map(|function| function.name).collect();
         assert_eq!(names.len(), FUNCTIONS.len());
+        assert!(OF_NEW_MACHINE.iter().all(|shorter| names.contains(shorter.name)));
     }
 
     #[test]

@@ -125,6 +125,10 @@ pub struct Interruption {
 const UNLESS_HOLDING: &str = "--unless-holding=";
 
 impl Run {
+    pub fn is_task(&self, wanted: Task) -> bool {
+        matches!(self.kind, RunKind::Manual { task, .. } if task == wanted)
+    }
+
     pub fn new(kind: RunKind, hosts: HostSet) -> Self {
         Self { kind, hosts, max_parallel: None, when: When::Always, duties: Vec::new() }
     }

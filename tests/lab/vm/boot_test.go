@@ -4,7 +4,6 @@ package vm
 
 import (
 	"net/netip"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -15,15 +14,7 @@ import (
 )
 
 // Both of the machine's networks are inside the emulator, and lead nowhere.
-const boot = `cd /tmp
-printf 'instance-id: lab\nlocal-hostname: worker-1\n' >meta-data
-printf 'version: 2\nethernets: {eth0: {dhcp4: true}}\n' >network-config
-genisoimage -quiet -volid cidata -joliet -rock -output seed user-data meta-data network-config
-qemu-img create -q -f qcow2 -F raw -b "$0/disk" disk 10G
-exec qemu-system-x86_64 -accel tcg -cpu max -m 1024 -nodefaults -display none -serial file:console \
-	-kernel "$0/kernel" -initrd "$0/initrd" -append 'root=/dev/vda1 console=ttyS0 net.ifnames=0 ds=nocloud' \
-	-drive file=disk,if=virtio -drive file=seed,if=virtio,format=raw,readonly=on -device virtio-rng-pci \
-	-netdev user,id=a,restrict=on,net=192.0.2.0/24,hostfwd=tcp:127.0.0.1:2222-:22 -device virtio-net-pci,netdev=a \
+const closedNetworks = `-netdev user,id=a,restrict=on,net=192.0.2.0/24,hostfwd=tcp:127.0.0.1:2222-:22 -device virtio-net-pci,netdev=a
 	-netdev user,id=b,restrict=on,net=198.51.100.0/24 -device virtio-net-pci,netdev=b`
 
 // What the user data must bring about: a command, and what it prints.
@@ -35,6 +26,7 @@ var wanted = [][2]string{
 	{"stat -c %u:%g /mnt/disks/node-local-storage", "65534:65534"},
 	{"ip -br address show to 198.51.100.0/24 | cut -d ' ' -f 1", "eth1"},
 	{"ip -br address show to 203.0.113.80 | cut -d ' ' -f 1", "lo"},
+	{"systemctl is-active fairlead-first-boot", "active"},
 	{"getent hosts api.lab.example | cut -d ' ' -f 1", "192.0.2.11"},
 }
 
@@ -44,19 +36,12 @@ type machine struct {
 }
 
 func TestUserData(t *testing.T) {
-	image := os.Getenv("FAIRLEAD_VM_IMAGE")
-	if image == "" {
-		t.Fatal("FAIRLEAD_VM_IMAGE is not set; run this with `make test-vm`")
-	}
 	host := network.New(t).AddHost("hypervisor", netip.MustParsePrefix("192.0.2.1/24"))
 	host.MustRun("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "lab", "-f", "/tmp/key")
 	key := strings.TrimSpace(host.MustRun("cat", "/tmp/key.pub"))
 	artifacts := plugin.Ask(t, "render", "testdata/cluster.yaml", "--set=cluster.cloudInit.sshAuthorizedKeys=["+key+"]").Artifacts
 	isWorkers := func(a plugin.Artifact) bool { return a.Kind == "cloud-init" && slices.Contains(a.Hosts, "worker-1") }
-	host.WriteFile("/tmp/user-data", artifacts[slices.IndexFunc(artifacts, isWorkers)].Content, 0o600)
-	if _, err := host.Start("sh", "-ec", boot, image); err != nil {
-		t.Fatal(err)
-	}
+	start(t, host, "worker-1", artifacts[slices.IndexFunc(artifacts, isWorkers)].Content, "{dhcp4: true}", closedNetworks)
 
 	m := machine{t, host}
 	first := m.waitForBoot("")

@@ -10,7 +10,8 @@ fn manual(task: Task, hosts: HostSet, command: Option<String>, why: impl Into<St
 }
 
 pub fn boot(hosts: HostSet) -> Option<Run> {
-    let why = "Create each machine that does not exist yet, with its user data.";
+    let why = "Create each machine that does not exist yet, with its user data. Such a machine runs its own steps of a first \
+        install, before and after it joins. Once you run a script on it, it leaves all the rest to you.";
     (!hosts.is_empty()).then(|| manual(Task::Boot, hosts, None, why))
 }
 

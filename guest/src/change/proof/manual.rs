@@ -72,7 +72,7 @@ impl<'p> Proof<'p> {
     }
 
     /// A server that joins gets the names that the cluster's own settings have.
-    fn enter(&mut self, at: usize, url: Option<Url<'p>>) {
+    pub(super) fn enter(&mut self, at: usize, url: Option<Url<'p>>) {
         let (server, is_kubeadm) = (self.facts.samples[at].new_server, self.facts.subject.to.cluster.is_kubeadm());
         let mut names_files =
             self.facts.samples[at].new.files.iter().filter(|file| file.purpose == Purpose::CertificateNames);

@@ -1,6 +1,7 @@
 //! Proves that a plan keeps the API up. It plays the runs on a model of the cluster, and shares only the types with the
 //! planner. docs/changes.md says what is proved, what is assumed, and what is left out.
 
+mod any_order;
 mod effects;
 mod end;
 mod guards;
@@ -14,6 +15,7 @@ mod world;
 use crate::state::installed::Client;
 use crate::state::{Action, Artifact, Condition, Installed, Interruption, Run, RunKind, Step, Task};
 use crate::values::HostSet;
+pub use any_order::prove_any_order;
 use moment::Duties;
 use world::{Facts, Machine, Shared};
 
@@ -65,11 +67,9 @@ struct Proof<'p> {
 
 /// Gives the gaps that no plan could avoid.
 pub fn prove(subject: Subject) -> Result<Vec<Interruption>, Fault> {
-    let is_task =
-        |wanted| subject.runs.iter().any(|run| matches!(run.kind, RunKind::Manual { task, .. } if task == wanted));
     let (facts, mut interruptions) = (Facts::new(subject), Vec::new());
     // The input of a new cluster goes on naming its first host when the cluster runs.
-    if is_task(Task::Init) {
+    if subject.runs.iter().any(|run| run.is_task(Task::Init)) {
         interruptions = Proof::new(facts.clone(), true).play()?;
     }
     let mut later = Proof::new(facts, false).play()?;

@@ -15,22 +15,22 @@ const HANDOVER: &str = "If the host holds the VIP, another takes it over, which 
 const ONLY_SERVER: &str = "The only API server restarts, to read its certificate's names.";
 
 /// The states that one host goes through.
-struct Timeline<'w> {
+pub(super) struct Timeline<'w> {
     at: usize,
     /// The first is the start and the last is the end. Those that a rollback leads to are among them.
-    machines: Vec<Machine<'w>>,
-    shared: Vec<Shared<'w>>,
-    events: Vec<Event<'w>>,
+    pub machines: Vec<Machine<'w>>,
+    pub shared: Vec<Shared<'w>>,
+    pub events: Vec<Event<'w>>,
 }
 
 /// A step that is carried out, with the indexes of the states before and after it.
-struct Event<'w> {
-    step: &'w Step,
-    before: usize,
-    after: usize,
+pub(super) struct Event<'w> {
+    pub step: &'w Step,
+    pub before: usize,
+    pub after: usize,
     reach: Reach,
     /// Whether the step fails here, and its files are put back.
-    is_rollback: bool,
+    pub is_rollback: bool,
 }
 
 #[derive(Default)]
@@ -78,7 +78,7 @@ impl<'p> Proof<'p> {
         (0..self.machines.len()).filter(may_hold).collect()
     }
 
-    fn timeline(&self, at: usize, phase: Phase) -> Timeline<'p> {
+    pub(super) fn timeline(&self, at: usize, phase: Phase) -> Timeline<'p> {
         let (facts, sample) = (&self.facts, &self.facts.samples[at]);
         let steps = sample
             .steps

@@ -199,7 +199,7 @@ impl<'m> Machine<'m> {
         let has_names_file =
             sample.new.files.iter().any(|file| file.purpose == Purpose::CertificateNames && old.files.contains(file));
         // The installer that starts a cluster is given the names.
-        let was_given_names = runs.iter().any(|run| matches!(run.kind, RunKind::Manual { task: Task::Init, .. }));
+        let was_given_names = runs.iter().any(|run| run.is_task(Task::Init));
         Self {
             is_joined,
             server,

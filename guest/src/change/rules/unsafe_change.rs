@@ -58,6 +58,21 @@ pub fn of_refusal(refusal: &Refusal) -> Finding {
 }
 
 pub fn of_fault(fault: &Fault, from: &Installed, to: &Installed) -> Finding {
+    RULE.finding(
+        "cluster",
+        format!("no plan was found that keeps it true {}", broken(fault)),
+        smaller_changes(from, to),
+    )
+    .hosts(fault.hosts.iter())
+}
+
+pub fn of_first_boot(fault: &Fault) -> Finding {
+    let message = format!("with machines that boot in any order, it does not stay true {}", broken(fault));
+    let hint = "Leave `cloudInit` out, and set the hosts up with `apply`, which takes them in order.";
+    RULE.finding("cluster.cloudInit", message, hint).hosts(fault.hosts.iter())
+}
+
+fn broken(fault: &Fault) -> String {
     let invariant = match fault.invariant {
         Invariant::Reach => REACH,
         Invariant::OneHolder => "the VIP has exactly one holder",
@@ -65,12 +80,7 @@ pub fn of_fault(fault: &Fault, from: &Installed, to: &Installed) -> Finding {
         Invariant::End => "the end is what a fresh install gives",
     };
     let when = if fault.step.is_empty() { "at the end".into() } else { format!("at `{}`", fault.step) };
-    RULE.finding(
-        "cluster",
-        format!("no plan was found that keeps it true that {invariant}: {when}, {}", fault.what),
-        smaller_changes(from, to),
-    )
-    .hosts(fault.hosts.iter())
+    format!("that {invariant}: {when}, {}", fault.what)
 }
 
 fn smaller_changes(from: &Installed, to: &Installed) -> String {

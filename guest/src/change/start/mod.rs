@@ -40,6 +40,12 @@ pub fn unknown(cluster: &Cluster, to: &Installed) -> Installed {
     installed.finish()
 }
 
+/// Machines that have nothing of a balancer's, and may have yet to join.
+pub fn bare(to: &Installed) -> Installed {
+    let cluster = Members { entrance: None, certificate_names: Vec::new(), ..to.cluster.clone() };
+    Installed { unknown_hosts: cluster.hosts(), cluster, ..Installed::default() }
+}
+
 /// Before a removal: all that the balancer may have put anywhere.
 pub fn footprint(cluster: &Cluster, hosts: &HostSet) -> Installed {
     let mut installed = left_on(cluster, hosts);

@@ -1,3 +1,4 @@
+mod first_boot;
 mod hosts;
 mod mutations;
 mod pairs;

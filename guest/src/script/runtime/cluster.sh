@@ -37,14 +37,23 @@ set_kube_proxy_server() {
 	new=$(printf '%s\n' "$old" | swap_yaml_server '^ *"kubeconfig(\.conf)?":' "$2")
 	case $new in *"$2"*) ;; *) fail "the kube-proxy ConfigMap names no server" ;; esac
 	[ "$new" != "$old" ] || [ -n "$pending" ] || return 0
-	# kubeadm gives kube-proxy the variables that it was itself run with.
-	kube -n kube-system get daemonset kube-proxy \
-		-o 'jsonpath={range .spec.template.spec.containers[*].env[*]}{.name}={.value}{"\n"}{end}' | require_direct kube-proxy "$2"
+	require_direct_pods "$2"
+	# User data waits here for every node, and again for those that have joined just in time to read the old server.
+	$gate
 	change "point kube-proxy at $2 and roll its pods" || return 0
 	printf '%s\n' "$new" | kube replace -f - >/dev/null
+	$gate
 	kube -n kube-system rollout restart daemonset kube-proxy >/dev/null
 	kube -n kube-system rollout status daemonset kube-proxy >/dev/null ||
 		fail "kube-proxy has not finished rolling; look at its pods, then run this again"
+	# With these labels, old user data on a new machine could move kube-proxy back.
+	kube label nodes -l fairlead.dev/first-boot fairlead.dev/first-boot- >/dev/null
+}
+
+# kubeadm gives kube-proxy the variables that it was itself run with.
+require_direct_pods() {
+	kube -n kube-system get daemonset kube-proxy \
+		-o 'jsonpath={range .spec.template.spec.containers[*].env[*]}{.name}={.value}{"\n"}{end}' | require_direct kube-proxy "$1"
 }
 
 # delete_objects KUBECONFIG [NAMESPACE KIND/NAME]...

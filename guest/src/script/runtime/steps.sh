@@ -33,7 +33,7 @@ main() {
 	# A dropped SSH connection must not part a change from its verification.
 	trap '' HUP PIPE
 	joined_file=$1 id='' phase='' check='' skip='' due='' status=0 recover=: restoring=''
-	vip='' guards_only='' taken='' own='' claimed='' refused=''
+	vip='' guards_only='' taken='' own='' claimed='' refused='' gate=''
 	shift
 	for word; do
 		case $word:$phase in
@@ -47,11 +47,10 @@ main() {
 		esac
 	done
 	find_root
-	if [ -n "$vip" ] && [ -z "$root" ]; then
-		held=$(ip -o address show to "$vip") || fail "cannot tell whether this host holds $vip"
-		[ -z "$held" ] || { say "this host holds $vip, so it goes last" && exit 0; }
-	fi
+	pass_if_holding
 	[ -n "$check" ] || lock
+	# Whoever runs a script now knows better than the user data did, and that must not go on later.
+	[ -n "$check${progress-}" ] || rm -rf "$state/first-boot"
 	if [ -z "$phase" ]; then
 		phase=prepare
 		if [ "$joined_file" = both ] && have phase_prepare; then phase_prepare; fi
@@ -64,6 +63,12 @@ main() {
 	if have "phase_$phase"; then "phase_$phase"; fi
 	[ "$status" = 1 ] || say "$phase is complete"
 	exit "$status"
+}
+
+pass_if_holding() {
+	[ -n "$vip" ] && [ -z "$root" ] || return 0
+	held=$(ip -o address show to "$vip") || fail "cannot tell whether this host holds $vip"
+	[ -z "$held" ] || { say "this host holds $vip, so it goes last" && exit 0; }
 }
 
 # Sets $root, which is empty on the real machine, and $state.

@@ -11,29 +11,29 @@ survey() {
 	# A script whose connection dropped may still be at work.
 	if [ -d "$state" ] && have flock; then exec 9<"$state" && flock -s 9; fi
 
-	show /etc/hosts cat
-	show "$1" without_credentials
-	show "$2" without_credentials
-	show "$3/kube-apiserver.yaml" :
+	show_file /etc/hosts cat
+	show_file "$1" without_credentials
+	show_file "$2" without_credentials
+	show_file "$3/kube-apiserver.yaml" :
 	show_pods "$3"
 	show_balancers
-	if exists "$4" && have openssl; then openssl x509 -in "$file" -noout -ext subjectAltName | report certificate; fi
+	if exists "$4" && have openssl; then openssl x509 -in "$file" -noout -ext subjectAltName | send_fact certificate; fi
 	if [ -z "$root" ]; then
-		show_stopped | report stopped
+		show_stopped | send_fact stopped
 		[ ! -e "$2" ] || show_cluster "$2"
 	fi
 	shift 4
 	[ $# = 0 ] || show_agent "$@"
-	[ ! -d "$state/pending" ] || find "$state/pending" -type f | report pending
-	report end </dev/null
+	[ ! -d "$state/pending" ] || find "$state/pending" -type f | send_fact pending
+	send_fact end </dev/null
 }
 
-report() {
+send_fact() {
 	printf 'fairlead %s %s\n' "$(printf %s "$1" | base64 | tr -d '\n')" "$(base64 | tr -d '\n')"
 }
 
-# show PATH [FILTER...]: with no filter, the whole file, unless it is too large for a config or holds a key.
-show() {
+# show_file PATH [FILTER...]: with no filter, the whole file, unless it is too large for a config or holds a key.
+show_file() {
 	exists "$1" && [ -f "$file" ] && ! is_among "$1" "$shown" || return 0
 	path=$1 shown="$shown $1"
 	shift
@@ -41,11 +41,11 @@ show() {
 		[ "$(wc -c <"$file")" -lt 1000000 ] && ! grep -qE 'PRIVATE KEY|client-key' "$file" || return 0
 		set -- cat
 	fi
-	"$@" <"$file" | report "$path"
+	"$@" <"$file" | send_fact "$path"
 }
 
 show_each() {
-	for match; do show "${match#"$root"}"; done
+	for match; do show_file "${match#"$root"}"; done
 }
 
 without_credentials() {
@@ -68,7 +68,7 @@ show_balancers() {
 	show_each "$root"/etc/haproxy/*.cfg "$root"/etc/kubekey/haproxy/* "$root"/etc/nginx/nginx.conf "$root"/etc/nginx/*/*.conf \
 		"$root"/etc/keepalived/* "$root"/etc/keepalived/*/* "$root"/usr/libexec/keepalived/* \
 		"$root"/etc/fairlead/* "$root"/etc/fairlead/*/* "$state/owned" "$state/names" "$state/given-back"
-	[ ! -e "$state/owned" ] || cut -c 67- "$state/owned" | sort -u | while read -r owned; do show "$owned"; done
+	[ ! -e "$state/owned" ] || cut -c 67- "$state/owned" | sort -u | while read -r owned; do show_file "$owned"; done
 }
 
 show_stopped() {
@@ -82,22 +82,22 @@ show_stopped() {
 show_cluster() {
 	kubeconfig=$1
 	find_kubectl && text=$(kube get nodes -o name 2>/dev/null) || return 0
-	printf '%s\n' "$text" | report nodes
-	kube -n kube-system get configmap kube-proxy -o 'jsonpath={.data.kubeconfig\.conf}' 2>/dev/null | report kube-proxy
-	kube -n kube-public get configmap cluster-info -o 'jsonpath={.data.kubeconfig}' 2>/dev/null | report cluster-info
+	printf '%s\n' "$text" | send_fact nodes
+	kube -n kube-system get configmap kube-proxy -o 'jsonpath={.data.kubeconfig\.conf}' 2>/dev/null | send_fact kube-proxy
+	kube -n kube-public get configmap cluster-info -o 'jsonpath={.data.kubeconfig}' 2>/dev/null | send_fact cluster-info
 }
 
 # show_agent AGENT_CONFIG APPLIED_FOLDER SERVICE...: these files hold the cluster's token, so only their URLs are shown.
 show_agent() {
 	show_each "$root$1.d"/*-fairlead.yaml
-	for match in "$root$1" "$root$1.d"/*; do show "${match#"$root"}" grep https://; done
+	for match in "$root$1" "$root$1.d"/*; do show_file "${match#"$root"}" grep https://; done
 	grep -rlsE 'kube-vip|fairlead' "$root$2" | while read -r match; do show_each "$match"; done
 	shift 2
 	for service; do
 		for match in "$root/etc/systemd/system/$service.service"* "$root/etc/systemd/system/$service.service.d"/* \
 			"$root/usr/local/lib/systemd/system/$service."* "$root/usr/lib/systemd/system/$service."* \
 			"$root/etc/default/$service" "$root/etc/sysconfig/$service"; do
-			show "${match#"$root"}" grep https://
+			show_file "${match#"$root"}" grep https://
 		done
 	done
 }

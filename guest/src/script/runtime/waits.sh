@@ -41,18 +41,23 @@ wait_for_cluster() {
 
 # wait_api KUBECONFIG URL NAME ADDRESS:PORT PATH: the certificate must be valid for NAME, which is the URL's host.
 wait_api() {
+	if use_curl "$1"; then
+		wait_until "$2 at $4" answers_200 -K "$secrets/options" --connect-to "::$4" "$2"
+	else
+		wait_until "$2 at $4" kube --server "https://$4" --tls-server-name "$3" get --raw "$5"
+	fi
+}
+
+# use_curl KUBECONFIG: leaves curl's options for it in $secrets/options. If it fails, `kube` is the way to the API.
+use_curl() {
 	kubeconfig=$1 secrets=$state/credentials
 	[ -f "$kubeconfig" ] || fail "$kubeconfig is missing; has this host joined the cluster?"
 	trap 'rm -rf "$secrets"' EXIT
-	rm -rf "$secrets"
-	mkdir "$secrets"
-	if have curl && unpack_credentials; then
-		# The empty --capath keeps the system's own authorities out.
-		wait_until "$2 at $4" answers_200 -K "$secrets/options" --capath "$secrets" --connect-to "::$4" "$2"
-	else
-		find_kubectl || fail "install curl, or kubectl if $kubeconfig holds neither a certificate nor a token"
-		wait_until "$2 at $4" kube --server "https://$4" --tls-server-name "$3" get --raw "$5"
-	fi
+	# A capath with no authority in it keeps the system's own out.
+	{ rm -rf "$secrets" && mkdir "$secrets" && printf 'capath = "%s"\n' "$secrets" >"$secrets/options"; } || exit 2
+	if have curl && unpack_credentials; then return; fi
+	find_kubectl || fail "install curl, or kubectl if $kubeconfig holds neither a certificate nor a token"
+	return 1
 }
 
 kubeconfig_value() {

@@ -68,6 +68,14 @@ func (s *Site) Outside() *network.Host { return s.outside }
 
 // BringUp makes a new cluster from fairlead's input: files and flags. Its first server is cp-1.
 func (s *Site) BringUp(input ...string) {
+	s.t.Helper()
+	s.Stock(input...)
+	s.check(s.apply(s.file, s.endpoint))
+	s.StartClients()
+}
+
+// Stock makes the machines of an input, with its images and nothing else of fairlead's.
+func (s *Site) Stock(input ...string) {
 	t := s.t
 	t.Helper()
 	settings := filepath.Join(t.TempDir(), "kubeadm.yaml")
@@ -78,7 +86,11 @@ func (s *Site) BringUp(input ...string) {
 	s.document, s.file = plugin.Import(t, input...)
 	s.boot(s.document.Hosts)
 	s.endpoint = s.stockFor(s.file)
-	s.check(s.apply(s.file, s.endpoint))
+}
+
+// StartClients is for when every host has joined.
+func (s *Site) StartClients() {
+	s.t.Helper()
 	s.clients = startClients(s)
 	s.WaitUntilReady()
 }

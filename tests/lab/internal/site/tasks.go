@@ -13,11 +13,13 @@ import (
 var assignment = regexp.MustCompile(`(?m)^[A-Z_]+=.*\n`)
 
 // A container may have no kernel config for kubeadm to verify, and the lab's pause image has a tag of its own.
+const ignoredChecks = "--ignore-preflight-errors=SystemVerification,ImagePull"
+
 const prelude = `set -e
 kubeadm() {
 	case "$1 $2" in
 	'init phase') ;;
-	init* | join*) set -- "$@" --ignore-preflight-errors=SystemVerification,ImagePull ;;
+	init* | join*) set -- "$@" ` + ignoredChecks + ` ;;
 	esac
 	command kubeadm "$@"
 }
