@@ -210,9 +210,13 @@ struct Disk {
 impl Disk {
     /// The image has a root partition and an EFI partition with the number 2.
     fn new(host: &str, kernel_name: &str, node_prefix: &str, gib: u64) -> Result<Self> {
+        Self::booting(UserData::of(DISKS, host)?, kernel_name, node_prefix, gib)
+    }
+
+    fn booting(mut user_data: UserData, kernel_name: &str, node_prefix: &str, gib: u64) -> Result<Self> {
         let folder = tempdir()?;
         let image = folder.path().join(kernel_name);
-        let mut bootcmd = UserData::of(DISKS, host)?.bootcmd.pop().context("no bootcmd")?;
+        let mut bootcmd = user_data.bootcmd.pop().context("no bootcmd")?;
         if let Some(device) = bootcmd.iter_mut().find(|word| word.starts_with("/dev/")) {
             let stated = folder.path().join(Path::new(device).file_name().context("no name")?);
             if stated != image {
@@ -347,6 +351,20 @@ fn systemd_accepts_the_unit() -> Result<()> {
     let (ok, printed) =
         run(root.path(), &["systemd-analyze", "verify", "etc/systemd/system/fairlead-first-boot.service"])?;
     assert!(ok && !printed.contains("fairlead"), "{printed}");
+    Ok(())
+}
+
+#[test]
+fn a_compressed_partition_script_does_the_same_and_fails_without_gzip() -> Result<()> {
+    let user_data = || UserData::of("cloud-init-ec2-disk", "node-3");
+    let (packed, plain) = (Disk::booting(user_data()?, "vda", "vda", 6)?, Disk::new("both", "vda", "vda", 6)?);
+    assert!(packed.bootcmd[2].contains("gzip -d") && packed.boot()?.0 && plain.boot()?.0);
+    assert_eq!(
+        (packed.added_partitions()?, packed.file_systems()?),
+        (plain.added_partitions()?, plain.file_systems()?)
+    );
+    stand_in(packed.folder.path(), "gzip", "exit 127")?;
+    assert!(!packed.boot()?.0);
     Ok(())
 }
 

@@ -8,39 +8,46 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use crate::script::Script;
-
-/// cloud-init's name for the compressed forms.
-pub const ENCODING: &str = "gz+b64";
+/// From the longest to the shortest.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Plain,
+    /// gzip, in base64.
+    Packed,
+    /// The same, about 4% shorter and many times slower to make.
+    Tightest,
+}
 
 pub struct Forms {
-    pub plain: String,
+    plain: String,
+    /// What is compressed.
     terse: String,
     packed: OnceCell<String>,
     tightest: OnceCell<String>,
 }
 
 impl Forms {
-    pub fn of(script: Script) -> Self {
-        Self { plain: script.text(), terse: script.terse(), packed: OnceCell::new(), tightest: OnceCell::new() }
+    pub fn new(plain: String, terse: String) -> Self {
+        Self { plain, terse, packed: OnceCell::new(), tightest: OnceCell::new() }
     }
 
-    pub fn packed(&self) -> &str {
-        self.packed.get_or_init(|| {
-            let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
-            let packed = gzip.write_all(self.terse.as_bytes()).and_then(|()| gzip.finish());
-            BASE64_STANDARD.encode(packed.expect("a vector takes any bytes"))
-        })
-    }
-
-    /// About 4% shorter, and many times slower to make.
-    pub fn tightest(&self) -> &str {
-        self.tightest.get_or_init(|| {
-            let options = zopfli::Options { iteration_count: NonZero::<u64>::MIN, ..zopfli::Options::default() };
-            let mut packed = Vec::new();
-            zopfli::compress(options, zopfli::Format::Gzip, self.terse.as_bytes(), &mut packed)
-                .expect("a vector takes any bytes");
-            BASE64_STANDARD.encode(packed)
-        })
+    pub fn get(&self, form: Form) -> &str {
+        let encode =
+            |packed: std::io::Result<Vec<u8>>| BASE64_STANDARD.encode(packed.expect("a vector takes any bytes"));
+        match form {
+            Form::Plain => &self.plain,
+            Form::Packed => self.packed.get_or_init(|| {
+                let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
+                encode(gzip.write_all(self.terse.as_bytes()).and_then(|()| gzip.finish()))
+            }),
+            Form::Tightest => self.tightest.get_or_init(|| {
+                let options = zopfli::Options { iteration_count: NonZero::<u64>::MIN, ..zopfli::Options::default() };
+                let mut packed = Vec::new();
+                encode(
+                    zopfli::compress(options, zopfli::Format::Gzip, self.terse.as_bytes(), &mut packed)
+                        .map(|()| packed),
+                )
+            }),
+        }
     }
 }

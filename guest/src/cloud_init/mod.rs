@@ -22,13 +22,14 @@ use crate::secrets::passwords;
 use crate::state::{Artifact, Purpose};
 use crate::values::Mode;
 use disk::{Layout, MOUNT_POINT};
-use forms::{ENCODING, Forms};
+use forms::{Form, Forms};
 use rules::user_data_too_large;
 
 const NETPLAN_FILE: &str = "/etc/netplan/60-fairlead.yaml";
 /// By number, since the group is `nogroup` on Debian and `nobody` on RHEL.
 const NOBODY: &str = "65534:65534";
 const SCRIPT: &str = "/etc/fairlead/prepare.sh";
+const ENCODING: &str = "gz+b64";
 const UNIT: &str = "fairlead-first-boot.service";
 /// Hosts that all differ could otherwise multiply a long input past the engine's memory.
 const MOST_BYTES_IN_ALL: usize = 32 << 20;
@@ -39,6 +40,13 @@ struct Variant<'a> {
     part: Part,
     has_elastic_ip: bool,
     layout: Option<Layout<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Scripts<'s> {
+    /// None for a host that has no steps.
+    steps: Option<&'s Forms>,
+    partition: &'s Forms,
 }
 
 pub fn user_data(job: &mut Job, rendering: &Rendering) -> Vec<Artifact> {
@@ -52,13 +60,14 @@ pub fn user_data(job: &mut Job, rendering: &Rendering) -> Vec<Artifact> {
     });
 
     let has_secret_key = settings.ssh_authorized_keys.iter().flatten().any(|key| passwords::any_in(key));
+    let partition = Forms::new(disk::script(), disk::script());
     let (mut scripts, mut user_data, mut bytes) = (BTreeMap::new(), Vec::new(), 0);
     for (suffix, hosts, variant) in &groups {
         let part = &variant.part;
-        let script = scripts
-            .entry(part)
-            .or_insert_with(|| part.script(&boot, &rendering.installed, &rendering.artifacts).map(Forms::of));
-        let content = user_data_of(job, settings, variant, script.as_ref());
+        let script = scripts.entry(part).or_insert_with(|| {
+            part.script(&boot, &rendering.installed, &rendering.artifacts).map(|it| Forms::new(it.text(), it.terse()))
+        });
+        let content = user_data_of(job, settings, variant, Scripts { steps: script.as_ref(), partition: &partition });
         bytes += content.len();
         if bytes > MOST_BYTES_IN_ALL {
             let message = format!("the hosts' different user data comes to more than {} MiB", MOST_BYTES_IN_ALL >> 20);
@@ -76,19 +85,20 @@ pub fn user_data(job: &mut Job, rendering: &Rendering) -> Vec<Artifact> {
     user_data
 }
 
-/// Plain text can be reviewed, so the script is compressed only where the platform has no room for it.
-fn user_data_of(job: &mut Job, settings: &CloudInit, variant: &Variant, script: Option<&Forms>) -> String {
-    let fits = |text: &str| user_data_too_large::room(settings).is_none_or(|room| text.len() <= room);
-    let plain = job.text("user-data.yaml", context(settings, variant, script.map(|script| (&*script.plain, None))));
-    let Some(script) = script.filter(|_| !fits(&plain)) else { return plain };
-    let mut with = |packed| job.text("user-data.yaml", context(settings, variant, Some((packed, Some(ENCODING)))));
-    let compressed = Some(with(script.packed())).filter(|text| fits(text)).unwrap_or_else(|| with(script.tightest()));
+/// Plain text can be reviewed, so the scripts are compressed only where the platform has no room for them.
+fn user_data_of(job: &mut Job, settings: &CloudInit, variant: &Variant, scripts: Scripts) -> String {
+    let fits = |text: &String| user_data_too_large::room(settings).is_none_or(|room| text.len() <= room);
+    let mut with = |form| job.text("user-data.yaml", context(settings, variant, scripts, form));
+    let plain = with(Form::Plain);
+    if fits(&plain) {
+        return plain;
+    }
+    let compressed = Some(with(Form::Packed)).filter(fits).unwrap_or_else(|| with(Form::Tightest));
     // A template of the user's may not pass the encoding on.
-    if compressed.contains(ENCODING) { compressed } else { plain }
+    if scripts.steps.is_none() || compressed.contains(ENCODING) { compressed } else { plain }
 }
 
-/// `script` comes with its encoding.
-fn context(settings: &CloudInit, variant: &Variant, script: Option<(&str, Option<&str>)>) -> Json {
+fn context(settings: &CloudInit, variant: &Variant, scripts: Scripts, form: Form) -> Json {
     let (mut files, mut commands) = (Vec::new(), Vec::new());
     let mut add_file = |path: &str, mode, content: &str, encoding: Option<&str>| {
         files.push(json!({"path": path, "permissions": mode, "content": content, "encoding": encoding}));
@@ -104,9 +114,9 @@ fn context(settings: &CloudInit, variant: &Variant, script: Option<(&str, Option
         // Without its mount, the folder stays root's, so that pods cannot fill the root partition through it.
         commands.push(format!("mountpoint {MOUNT_POINT} && chown {NOBODY} {MOUNT_POINT}"));
     }
-    if let Some((script, encoding)) = script {
+    if let Some(script) = scripts.steps {
         add_file(&format!("/etc/systemd/system/{UNIT}"), Mode::READABLE, include_str!("first-boot.service"), None);
-        add_file(SCRIPT, Mode::PRIVATE, script, encoding);
+        add_file(SCRIPT, Mode::PRIVATE, script.get(form), (form != Form::Plain).then_some(ENCODING));
         // The user's own commands follow, and need `prepare` done. If that fails or is cut short, the unit takes it up.
         commands.extend([
             format!("sh {SCRIPT} --begin && systemctl enable {UNIT}"),
@@ -114,8 +124,14 @@ fn context(settings: &CloudInit, variant: &Variant, script: Option<(&str, Option
             format!("systemctl start --no-block {UNIT}"),
         ]);
     }
-    let partition =
-        variant.layout.as_ref().map(|layout| json!({"script": disk::script(), "arguments": layout.arguments()}));
+    let partition = variant.layout.as_ref().map(|layout| {
+        // cloud-init unpacks only files, and writes those after it has grown the root.
+        let script = match (form, scripts.partition.get(form)) {
+            (Form::Plain, plain) => plain.into(),
+            (_, packed) => format!("script=$(echo {packed} | base64 -d | gzip -d) && eval \"$script\"\n"),
+        };
+        json!({"script": script, "arguments": layout.arguments()})
+    });
     let keys = settings.ssh_authorized_keys.as_deref().unwrap_or_default();
     json!({"sshAuthorizedKeys": keys, "partition": partition, "mounts": mounts, "files": files, "commands": commands})
 }

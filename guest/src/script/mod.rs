@@ -9,7 +9,6 @@ mod writer;
 
 use crate::state::{Artifact, Step};
 use runtime::Machine;
-pub use writer::Script;
 use writer::{Frame, Writer};
 
 /// What a script runs when it is given no phase.

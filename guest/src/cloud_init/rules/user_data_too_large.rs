@@ -37,7 +37,7 @@ pub fn check(settings: &CloudInit, user_data: &[Artifact], findings: &mut Findin
             names(hosts.iter()),
             content.len()
         );
-        let hint = "Shorten the keys or your templates. Or set `platform: generic`, and compress the user data with gzip if the platform takes that.";
+        let hint = "Shorten the keys or your templates. Or set `platform: generic`, and compress the whole user data with gzip, as Terraform's `base64gzip` does.";
         findings.add(RULE.finding("cluster.cloudInit", message, hint).hosts(hosts.iter()));
     }
 }

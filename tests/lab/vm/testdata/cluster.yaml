@@ -2,6 +2,7 @@ cluster:
   endpoint: {domain: api.lab.example}
   balancer: {type: haproxy}
   cloudInit:
+    platform: ec2
     dhcpInterfaces: [eth1]
     elasticIP: 203.0.113.80
 hosts:
