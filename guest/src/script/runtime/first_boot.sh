@@ -35,14 +35,18 @@ see_through() {
 	[ -n "$root" ] || systemctl disable fairlead-first-boot
 }
 
-# Ends with a failure, after which systemd waits twice as long as the last time. It can do that itself only from 254.
+# Leaves the unit failed, with a timer that starts it again. While systemd's own restart is due, `systemctl status` would
+# show no log, and only from 254 can that back off. It is left for any other exit status.
 back_off() {
-	file=$root/run/systemd/system/fairlead-first-boot.service.d/delay.conf
-	delay=$(sed -n 's/^RestartSec=//p' "$file" 2>/dev/null)
-	delay=$((${delay:-5} * 2))
+	file=$root/run/fairlead-delay
+	delay=$(($(cat "$file" 2>/dev/null || echo 5) * 2))
 	[ "$delay" -le 600 ] || delay=600
-	make_parents "$file" && printf '[Service]\nRestartSec=%s\n' "$delay" >"$file"
-	[ -n "$root" ] || systemctl daemon-reload
+	make_parents "$file" && echo "$delay" >"$file"
+	if [ -z "$root" ]; then
+		systemctl stop fairlead-retry.timer 2>/dev/null
+		systemd-run -q --unit=fairlead-retry --on-active="$delay" --timer-property=AccuracySec=1 \
+			systemctl start fairlead-first-boot || exit 1
+	fi
 	fail "$stage failed; trying again in $delay s"
 }
 
