@@ -1,7 +1,7 @@
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::ops::Deref;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -18,13 +18,38 @@ pub struct HostSet(Rc<Shared>);
 struct Shared {
     names: Vec<HostName>,
     json: OnceCell<Box<RawValue>>,
+    /// A set that is known to have all of these names.
+    within: RefCell<Weak<Shared>>,
+}
+
+/// A plan comes to "all workers" in many ways. A set of at least this size is one of the latest, if it equals one.
+const WORTH_SHARING: usize = 16;
+const LATEST_KEPT: usize = 16;
+
+thread_local! {
+    static LATEST: RefCell<Vec<Weak<Shared>>> = const { RefCell::new(Vec::new()) };
 }
 
 impl HostSet {
     /// From names that are in order, with none repeated.
     fn from_sorted(names: Vec<HostName>) -> Self {
         debug_assert!(names.is_sorted_by(|left, right| left < right));
-        Self(Rc::new(Shared { names, json: OnceCell::new() }))
+        let new = |names| Rc::new(Shared { names, ..Shared::default() });
+        if names.len() < WORTH_SHARING {
+            return Self(new(names));
+        }
+        LATEST.with_borrow_mut(|latest| {
+            let is_same = |known: &Rc<Shared>| {
+                known.names.len() == names.len() && known.names.iter().zip(&names).all(|(known, name)| known.is(name))
+            };
+            Self(latest.iter().filter_map(Weak::upgrade).find(is_same).unwrap_or_else(|| {
+                let set = new(names);
+                latest.retain(|known| known.strong_count() > 0);
+                latest.truncate(LATEST_KEPT);
+                latest.insert(0, Rc::downgrade(&set));
+                set
+            }))
+        })
     }
 
     pub fn one(name: &HostName) -> Self {
@@ -36,7 +61,9 @@ impl HostSet {
     }
 
     pub fn filter(&self, mut keep: impl FnMut(&HostName) -> bool) -> Self {
-        let kept: Vec<_> = self.iter().filter(|name| keep(name)).cloned().collect();
+        let mut kept = Vec::with_capacity(self.len());
+        kept.extend(self.iter().filter(|name| keep(name)).cloned());
+        kept.shrink_to_fit();
         if kept.len() == self.len() { self.clone() } else { Self::from_sorted(kept) }
     }
 
@@ -47,7 +74,7 @@ impl HostSet {
     }
 
     pub fn without(&self, other: &Self) -> Self {
-        if Rc::ptr_eq(&self.0, &other.0) {
+        if other.is_known_to_cover(self) {
             return Self::default();
         }
         let mut others = Walk(other);
@@ -55,7 +82,7 @@ impl HostSet {
     }
 
     pub fn intersection(&self, other: &Self) -> Self {
-        if Rc::ptr_eq(&self.0, &other.0) {
+        if other.is_known_to_cover(self) {
             return self.clone();
         }
         let mut others = Walk(other);
@@ -86,14 +113,19 @@ impl HostSet {
         // Each list splits the parts that it touches. A part is known by the last list that did, and its parent.
         let (mut part_of, mut origins) = (vec![0; all.len()], vec![(0, 0)]);
         for (at, (set, _)) in lists.iter().enumerate() {
-            let (mut rest, mut children) = (Walk(&all), BTreeMap::new());
+            let (mut rest, mut children, mut last) = (Walk(&all), BTreeMap::new(), None);
             for name in set.iter() {
                 rest.reaches(name);
                 let part = &mut part_of[all.len() - rest.0.len() - 1];
-                *part = *children.entry(*part).or_insert_with(|| {
-                    origins.push((at, *part));
-                    origins.len() - 1
+                // Neighbours are mostly in one part.
+                let (parent, child) = last.filter(|(parent, _)| parent == part).unwrap_or_else(|| {
+                    let child = children.entry(*part).or_insert_with(|| {
+                        origins.push((at, *part));
+                        origins.len() - 1
+                    });
+                    (*part, *child)
                 });
+                (*part, last) = (child, Some((parent, child)));
             }
         }
         let mut members = vec![Vec::new(); origins.len()];
@@ -122,8 +154,19 @@ impl HostSet {
     }
 
     pub fn covers(&self, other: &Self) -> bool {
+        if self.is_known_to_cover(other) {
+            return true;
+        }
         let mut own = Walk(self);
-        Rc::ptr_eq(&self.0, &other.0) || (self.len() >= other.len() && other.iter().all(|name| own.reaches(name)))
+        let covers = self.len() >= other.len() && other.iter().all(|name| own.reaches(name));
+        if covers {
+            other.0.within.replace(Rc::downgrade(&self.0));
+        }
+        covers
+    }
+
+    fn is_known_to_cover(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0) || other.0.within.borrow().as_ptr() == Rc::as_ptr(&self.0)
     }
 }
 
@@ -131,13 +174,21 @@ impl HostSet {
 struct Walk<'s>(&'s [HostName]);
 
 impl Walk<'_> {
+    #[inline(always)]
     fn reaches(&mut self, name: &HostName) -> bool {
         // Most sets have most of their names in common, so the next one is the likeliest.
-        let found = if self.0.first().is_some_and(|next| next.is(name) || next == name) {
-            Ok(0)
-        } else {
-            self.0.binary_search(name)
-        };
+        match self.0 {
+            [] => false,
+            [next, rest @ ..] if next.is(name) => {
+                self.0 = rest;
+                true
+            }
+            _ => self.searches(name),
+        }
+    }
+
+    fn searches(&mut self, name: &HostName) -> bool {
+        let found = if self.0[0] == *name { Ok(0) } else { self.0.binary_search(name) };
         self.0 = &self.0[found.map_or_else(|after| after, |at| at + 1)..];
         found.is_ok()
     }

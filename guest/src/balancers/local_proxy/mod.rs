@@ -40,7 +40,7 @@ impl<T: LocalProxy> Balancer for T {
     }
 
     fn listeners(&self) -> &[Listener] {
-        self.settings().tuning.listeners
+        LocalProxy::listeners(self)
     }
 
     fn tuning(&self, _: &Cluster) -> Option<Tuning<'_>> {

@@ -67,12 +67,21 @@ pub trait LocalProxy: 'static {
     fn settings(&self) -> Local<'_>;
 
     fn dial(&self) -> Dial;
+
+    /// Rules ask for these for each host.
+    fn listeners(&self) -> &[Listener] {
+        &[]
+    }
 }
 
 impl LocalProxy for Haproxy {
     fn settings(&self) -> Local<'_> {
-        let (local, listeners) = (self.shared_settings(), self.listeners.as_deref().unwrap_or_default());
+        let (local, listeners) = (self.shared_settings(), self.listeners());
         Local { tuning: Tuning { metrics_port: self.metrics_port, listeners, ..local.tuning }, ..local }
+    }
+
+    fn listeners(&self) -> &[Listener] {
+        self.listeners.as_deref().unwrap_or_default()
     }
 
     fn dial(&self) -> Dial {
