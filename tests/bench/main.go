@@ -35,7 +35,7 @@ func main() {
 	for _, table := range []struct {
 		name  string
 		print func(*fairlead.Engine)
-	}{{"peers", printPeers}, {"plugin", printPlugin}, {"start", printStart}, {"stalls", printStalls}, {"scaling", printScaling}, {"changes", printChanges}, {"apply", printApply}, {"fleet", printFleet}, {"hosts", printHosts}} {
+	}{{"peers", printPeers}, {"audit", printAudit}, {"plugin", printPlugin}, {"start", printStart}, {"stalls", printStalls}, {"scaling", printScaling}, {"changes", printChanges}, {"apply", printApply}, {"fleet", printFleet}, {"hosts", printHosts}} {
 		if *only == "" || strings.Contains(*only, table.name) {
 			fmt.Println()
 			table.print(engine)

@@ -4,7 +4,7 @@ BENCH = go run -C tests/bench $(GO_FLAGS) .
 
 bench: bench-speed bench-hosts
 bench-speed: test-bench dist/kubectl-fairlead setup-kubernetes setup-bench
-	$(BENCH) -only peers,plugin,start,stalls,scaling,changes,apply,fleet
+	$(BENCH) -only peers,audit,plugin,start,stalls,scaling,changes,apply,fleet
 	cargo bench --locked -q -p fairlead --bench proof
 
 bench-hosts: $(GO_ENGINE)
@@ -13,7 +13,7 @@ bench-hosts: $(GO_ENGINE)
 	cargo bench --locked -q -p fairlead --bench calls -- $(CURDIR)/dist/bench/*.json
 
 # A peer that no longer gives fairlead's output would make the figures meaningless, so `bench-speed` runs this first.
-test-bench: $(GO_ENGINE)
+test-bench: $(GO_ENGINE) setup-servers
 	go test -C tests/bench $(GO_FLAGS) -count 1 .
 
 lint: lint-bench

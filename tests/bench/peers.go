@@ -28,9 +28,9 @@ func printPeers(engine *fairlead.Engine) {
 		targets      map[int]float64
 	}{
 		{"`Render`", "Go templates for each worker", againstTemplates, map[int]float64{100: 4, 5_000: 15}},
-		{"`Call`", "Go, JSON to JSON", againstJSON, map[int]float64{6: 1.0 / 3, 5_000: 1}},
-		{"`Call`", "Helm", againstHelm, map[int]float64{100: 3}},
-		{"`check`", "OPA", againstOPA, map[int]float64{100: 5, 5_000: 5}},
+		{"`Call`", "Go, JSON to JSON", againstJSON, map[int]float64{6: 1.0 / 3, 5_000: 1.5}},
+		{"`Call`", "Helm", againstHelm, map[int]float64{100: 2}},
+		{"`check`", "OPA", againstOPA, map[int]float64{100: 5, 5_000: 8}},
 	} {
 		for _, hosts := range sizes {
 			ours, theirs := race(row.contest(engine, hosts))

@@ -13,4 +13,5 @@ func TestPeersGiveTheSameOutput(t *testing.T) {
 		setUp(engine, 6)
 		setUp(engine, 100)
 	}
+	againstHAProxy(engine, t.TempDir())
 }

@@ -9,14 +9,16 @@ import (
 	fairlead "github.com/fairlead-lb/fairlead/go"
 )
 
+func runPlugin(cacheDir string, args ...string) {
+	command := exec.Command(filepath.Join(*dist, "kubectl-fairlead"), args...)
+	command.Env = append(os.Environ(), "FAIRLEAD_CACHE_DIR="+cacheDir)
+	must(command.Output())
+}
+
 func printPlugin(*fairlead.Engine) {
 	scratch := must(os.MkdirTemp("", "fairlead-bench"))
 	defer os.RemoveAll(scratch)
-	render := func(cacheDir string) {
-		command := exec.Command(filepath.Join(*dist, "kubectl-fairlead"), "render", "../../examples/haproxy.yaml")
-		command.Env = append(os.Environ(), "FAIRLEAD_CACHE_DIR="+cacheDir)
-		must(command.Output())
-	}
+	render := func(cacheDir string) { runPlugin(cacheDir, "render", "../../examples/haproxy.yaml") }
 	kubectl := func() { must(exec.Command("kubectl", "version", "--client").Output()) }
 	// The first run makes the cache's folder, and the second fills it.
 	warm := filepath.Join(scratch, "warm")
