@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"bytes"
 	"sync/atomic"
 	"time"
 
@@ -66,15 +65,5 @@ func (m *memory) Free() {
 		m.spare.Store(&buffer)
 		time.AfterFunc(spareTime, func() { m.spare.CompareAndSwap(&buffer, nil) })
 		m.buffer = nil
-	}
-}
-
-// restore makes the memory equal to an image of its size. Most of it is as it was, and reading is cheaper than writing.
-func (m *memory) restore(image []byte) {
-	const chunk = 8 << 10
-	for at := 0; at < len(image); at += chunk {
-		if now, wanted := m.buffer[at:at+chunk], image[at:at+chunk]; !bytes.Equal(now, wanted) {
-			copy(now, wanted)
-		}
 	}
 }

@@ -47,7 +47,7 @@ type Pool struct {
 	closeOnce sync.Once
 	calls     atomic.Uint64
 	// image is the memory that calls start from, once there have been enough of them.
-	image func() []byte
+	image func() image
 }
 
 // New compiles the module.
@@ -69,7 +69,7 @@ func poolOf(program *program, config Config) *Pool {
 func newPool(config Config) (*Pool, func(*program, error)) {
 	compiled, setCompiled := context.WithCancel(context.Background())
 	pool := &Pool{compiled: compiled, stopCompiling: func() {}, idle: make(chan *worker, config.MaxInstances), closed: make(chan struct{})}
-	pool.image = sync.OnceValue(func() []byte { return newWorker(config.MemoryLimit).warmedImage(pool.program) })
+	pool.image = sync.OnceValue(func() image { return newWorker(config.MemoryLimit).warmedImage(pool.program) })
 	for range config.MaxInstances {
 		pool.idle <- newWorker(config.MemoryLimit)
 	}
@@ -152,7 +152,7 @@ func (p *Pool) acquire(ctx context.Context) (*worker, error) {
 
 func (p *Pool) release(worker *worker) {
 	if p.compiled.Err() != nil && p.failure == nil {
-		var image []byte
+		var image image
 		if p.calls.Add(1) > coldCalls {
 			image = p.image()
 		}

@@ -125,7 +125,7 @@ func (w *worker) run(ctx context.Context) ([]byte, error) {
 }
 
 // warmedImage is the memory of a new instance after its warm-up, or nil if that fails.
-func (w *worker) warmedImage(program *program) []byte {
+func (w *worker) warmedImage(program *program) image {
 	defer w.discard()
 	if w.instantiate(context.Background(), program) != nil {
 		return nil
@@ -133,15 +133,15 @@ func (w *worker) warmedImage(program *program) []byte {
 	if _, err := w.instance.ExportedFunction(warmUpExport).Call(context.Background()); err != nil {
 		return nil
 	}
-	return bytes.Clone(w.memory.buffer)
+	return imageOf(w.memory.buffer)
 }
 
 // renew leaves nothing of the last call, and readies the next while no caller is waiting: every byte of memory becomes
 // that of image, or with no image that of a new instance.
-func (w *worker) renew(program *program, image []byte) {
+func (w *worker) renew(program *program, image image) {
 	w.memory.abandoned, w.memory.exhausted = nil, false
 	// An instance's memory cannot shrink.
-	if !w.intact || len(w.memory.buffer) > len(image) {
+	if !w.intact || len(w.memory.buffer) > image.size() {
 		w.discard()
 		// If this fails, load tries again, and has a caller to tell.
 		if w.instantiate(context.Background(), program) != nil {
@@ -151,8 +151,8 @@ func (w *worker) renew(program *program, image []byte) {
 	w.intact = false
 	if image != nil {
 		// This cannot be refused: the image was made under the same limit.
-		w.instance.Memory().Grow(uint32((len(image) - len(w.memory.buffer)) / pageSize))
-		w.memory.restore(image)
+		w.instance.Memory().Grow(uint32((image.size() - len(w.memory.buffer)) / pageSize))
+		image.restore(w.memory.buffer)
 	}
 }
 
