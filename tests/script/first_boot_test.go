@@ -19,6 +19,20 @@ import (
 
 const progress = "/var/lib/fairlead/first-boot"
 
+type writtenFile struct{ Encoding, Content string }
+
+// lastFile returns the last that a host's user data writes.
+func (c cluster) lastFile(t *testing.T, host string) writtenFile {
+	t.Helper()
+	artifacts := c.call(t, "render", nil).Artifacts
+	isIts := func(a artifact) bool { return strings.HasPrefix(a.ID, "user-data") && slices.Contains(a.Hosts, host) }
+	var data struct {
+		Files []writtenFile `json:"write_files"`
+	}
+	check(yaml.Unmarshal([]byte(artifacts[slices.IndexFunc(artifacts, isIts)].Content), &data))
+	return data.Files[len(data.Files)-1]
+}
+
 // bootScript returns the script in a host's user data, with shorter pauses.
 func (c cluster) bootScript(t *testing.T, host, platform string) string {
 	t.Helper()
@@ -29,13 +43,7 @@ func (c cluster) bootScript(t *testing.T, host, platform string) string {
 	if c["cluster.balancer.type"] == "keepalived" {
 		c = c.with("cluster.balancer.unicast", true)
 	}
-	artifacts := c.call(t, "render", nil).Artifacts
-	isIts := func(a artifact) bool { return strings.HasPrefix(a.ID, "user-data") && slices.Contains(a.Hosts, host) }
-	var data struct {
-		Files []struct{ Encoding, Content string } `json:"write_files"`
-	}
-	check(yaml.Unmarshal([]byte(artifacts[slices.IndexFunc(artifacts, isIts)].Content), &data))
-	file := data.Files[len(data.Files)-1]
+	file := c.lastFile(t, host)
 	equal(t, "it is compressed", file.Encoding != "", platform == "ec2")
 	if file.Encoding != "" {
 		packed := must(base64.StdEncoding.DecodeString(strings.TrimSpace(file.Content)))
@@ -224,6 +232,18 @@ func checkHTTPProxyOfNewServer(t *testing.T, sh *shell) {
 		write(filepath.Join(sh.bin, "systemctl"), fmt.Sprintf("#!/bin/sh\necho %d\n", kubelet.Process.Pid), 0o755)
 		sh.exits(status, script)
 	}
+}
+
+func TestFirstBoot_fitsWithATemplateThatKnowsNoEncoding(t *testing.T) {
+	onShell(t, "dash", func(t *testing.T, sh *shell) {
+		const template = "#cloud-config\nwrite_files:\n{% for file in files %}\n- {path: {{ file.path }}, content: {{ file.content }}}\n{% endfor %}\n"
+		own := haproxy.with("templates", object{"user-data.yaml": template}).with("cluster.cloudInit.platform", "ec2")
+		root, sh := sh.scratchRoot()
+		sh.install("gzip")
+		write(root+kubeletConf, "server: https://old\n", 0o600)
+		sh.converges(own.lastFile(t, "worker-1").Content, "joined")
+		equal(t, "it has written its proxy's config", exists(root+proxyConfig), true)
+	})
 }
 
 func TestFirstBoot_shellcheck(t *testing.T) {

@@ -131,10 +131,10 @@ fn restart(step: &Step, before: &Old, artifacts: &[Artifact]) -> Option<Restart>
                 before.installed.hosts.iter().filter(runs_it).map(|group| group.hosts.clone()).collect();
             on(format!("{} (a reload)", container.name), reloaded.intersection(&HostSet::union_of(&running)))
         }
-        Action::StopService { service } => on(format!("{service} (stopped for good)"), running()),
+        Action::StopService { service } => on(format!("{service} (stopped)"), running()),
         // A spare pod is stopped only where the same plan has started it.
         Action::Wait(Condition::ContainerStopped { container }) if step.when == When::Always => {
-            on(format!("the {container} pod (stopped for good)"), running())
+            on(format!("the {container} pod (stopped)"), running())
         }
         Action::SetKubeProxyServer { .. } => in_cluster("the kube-proxy DaemonSet".into()),
         // Such a step only looks for a plugin that an earlier plan has left on its detour.

@@ -31,6 +31,14 @@ impl Forms {
         Self { plain, terse, packed: OnceCell::new(), tightest: OnceCell::new() }
     }
 
+    /// A form as a script, which unpacks itself if it must.
+    pub fn runnable(&self, form: Form) -> String {
+        match (form, self.get(form)) {
+            (Form::Plain, plain) => plain.into(),
+            (_, packed) => format!("script=$(echo {packed} | base64 -d | gzip -d) && eval \"$script\"\n"),
+        }
+    }
+
     pub fn get(&self, form: Form) -> &str {
         let encode =
             |packed: std::io::Result<Vec<u8>>| BASE64_STANDARD.encode(packed.expect("a vector takes any bytes"));

@@ -88,17 +88,18 @@ pub fn user_data(job: &mut Job, rendering: &Rendering) -> Vec<Artifact> {
 /// Plain text can be reviewed, so the scripts are compressed only where the platform has no room for them.
 fn user_data_of(job: &mut Job, settings: &CloudInit, variant: &Variant, scripts: Scripts) -> String {
     let fits = |text: &String| user_data_too_large::room(settings).is_none_or(|room| text.len() <= room);
-    let mut with = |form| job.text("user-data.yaml", context(settings, variant, scripts, form));
-    let plain = with(Form::Plain);
+    let mut with = |form, is_encoded| job.text("user-data.yaml", context(settings, variant, scripts, form, is_encoded));
+    let plain = with(Form::Plain, false);
     if fits(&plain) {
         return plain;
     }
-    let compressed = Some(with(Form::Packed)).filter(fits).unwrap_or_else(|| with(Form::Tightest));
     // A template of the user's may not pass the encoding on.
-    if scripts.steps.is_none() || compressed.contains(ENCODING) { compressed } else { plain }
+    let is_encoded = with(Form::Packed, true).contains(ENCODING);
+    Some(with(Form::Packed, is_encoded)).filter(fits).unwrap_or_else(|| with(Form::Tightest, is_encoded))
 }
 
-fn context(settings: &CloudInit, variant: &Variant, scripts: Scripts, form: Form) -> Json {
+/// With `is_encoded`, cloud-init unpacks the script of the steps.
+fn context(settings: &CloudInit, variant: &Variant, scripts: Scripts, form: Form, is_encoded: bool) -> Json {
     let (mut files, mut commands) = (Vec::new(), Vec::new());
     let mut add_file = |path: &str, mode, content: &str, encoding: Option<&str>| {
         files.push(json!({"path": path, "permissions": mode, "content": content, "encoding": encoding}));
@@ -116,7 +117,8 @@ fn context(settings: &CloudInit, variant: &Variant, scripts: Scripts, form: Form
     }
     if let Some(script) = scripts.steps {
         add_file(&format!("/etc/systemd/system/{UNIT}"), Mode::READABLE, include_str!("first-boot.service"), None);
-        add_file(SCRIPT, Mode::PRIVATE, script.get(form), (form != Form::Plain).then_some(ENCODING));
+        let content = if is_encoded { script.get(form).into() } else { script.runnable(form) };
+        add_file(SCRIPT, Mode::PRIVATE, &content, is_encoded.then_some(ENCODING));
         // The user's own commands follow, and need `prepare` done. If that fails or is cut short, the unit takes it up.
         commands.extend([
             format!("sh {SCRIPT} --begin && systemctl enable {UNIT}"),
@@ -124,14 +126,11 @@ fn context(settings: &CloudInit, variant: &Variant, scripts: Scripts, form: Form
             format!("systemctl start --no-block {UNIT}"),
         ]);
     }
-    let partition = variant.layout.as_ref().map(|layout| {
-        // cloud-init unpacks only files, and writes those after it has grown the root.
-        let script = match (form, scripts.partition.get(form)) {
-            (Form::Plain, plain) => plain.into(),
-            (_, packed) => format!("script=$(echo {packed} | base64 -d | gzip -d) && eval \"$script\"\n"),
-        };
-        json!({"script": script, "arguments": layout.arguments()})
-    });
+    // cloud-init unpacks only files, and writes those after it has grown the root.
+    let partition = variant
+        .layout
+        .as_ref()
+        .map(|it| json!({"script": scripts.partition.runnable(form), "arguments": it.arguments()}));
     let keys = settings.ssh_authorized_keys.as_deref().unwrap_or_default();
     json!({"sshAuthorizedKeys": keys, "partition": partition, "mounts": mounts, "files": files, "commands": commands})
 }

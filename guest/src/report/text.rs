@@ -82,11 +82,11 @@ fn runs(response: &Response) -> String {
             RunKind::Script { phase, .. } => {
                 let pace = match (run.hosts.len(), run.max_parallel) {
                     (1, _) => "",
-                    _ if run.passes_over_holder() => ", one at a time, but not on the VIP's holder",
+                    _ if run.passes_over_holder() => ", one at a time, leaving the VIP's holder for the next line",
                     (_, Some(_)) => ", one at a time",
                     (_, None) => ", in batches",
                 };
-                format!("{}{hosts}{pace}", phase.name())
+                format!("phase {}{hosts}{pace}", phase.name())
             }
             RunKind::Step { step: id, .. } => {
                 let step = response.plan.iter().find(|step| step.id == *id);

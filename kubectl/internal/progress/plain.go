@@ -79,7 +79,7 @@ func (p *plain) Tasks(tasks []fairlead.Run) {
 
 func (p *plain) End(result *runner.Result, isDryRun bool, err error) {
 	for _, advice := range p.advice {
-		p.say("\nYours, if it is not done yet: %s", advice)
+		p.say("\nLeft to you, if it is not done yet: %s", advice)
 	}
 	paused, invalid := new(runner.Paused), new(runner.Invalid)
 	switch {

@@ -30,8 +30,10 @@ pub fn idle_timeout(subject: &Subject, found: &mut Vec<Finding>) {
     };
     for (_, route) in subject.routes() {
         let Some((idle, line)) = route.idle() else { continue };
-        let hint =
-            format!("Write `timeout tunnel 4h` in {}. It replaces the other two for the API alone.", title(route.back));
+        let hint = format!(
+            "Write `timeout tunnel 4h` in {}. For the API, it overrides `timeout client` and `timeout server`.",
+            title(route.back)
+        );
         report(idle, if line.word(1) == Some("tunnel") { "Write `timeout tunnel 4h`.".into() } else { hint }, line);
     }
     for (_, stream) in subject.streams() {

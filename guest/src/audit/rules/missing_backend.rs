@@ -42,13 +42,13 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
             Detail::Own => continue,
         };
         let source = if subject.cluster.is_some() { "the control plane has" } else { "another proxy has" };
+        let with_address = |(name, address): &(String, String)| {
+            if name == address { quoted(name) } else { format!("{} at {}", quoted(name), quoted(address)) }
+        };
         let message =
-            format!("{source} {}, which this one does not list", names(missing.iter().map(|(name, _)| quoted(name))));
-        found.push(
-            RULE.finding("", message, format!("Add a line for each, like the others: {}.", quoted(&line)))
-                .span(span)
-                .named(missing.iter().map(|(name, _)| &**name)),
-        );
+            format!("{source} {}, to which this proxy sends nothing", names(missing.iter().map(with_address)));
+        let hint = format!("Add a line for each like the others, or correct the one that it has: {}.", quoted(&line));
+        found.push(RULE.finding("", message, hint).span(span).named(missing.iter().map(|(name, _)| &**name)));
     }
 }
 

@@ -22,8 +22,10 @@ pub fn check(subject: &Subject, found: &mut Vec<Finding>) {
         let trackers = instance.health_trackers();
         let peers: Vec<_> = subject.instances.iter().filter(|other| other.is_peer_of(instance)).collect();
         if trackers.is_empty() && !instance.config.is_incomplete() {
-            let message =
-                format!("{} tracks nothing, so the VIP stays on a host whose proxy has died", quoted(instance.name()));
+            let message = format!(
+                "the instance {} has no health check, so the VIP stays on a host whose proxy has died",
+                quoted(instance.name())
+            );
             // Not pidof: on Debian that is a link, and it fails when keepalived runs it.
             let hint = format!(
                 "Above the instance, add `vrrp_script proxy_runs {{ script \"/usr/bin/pgrep -x {}\" }}`. \

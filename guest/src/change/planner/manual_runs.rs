@@ -52,7 +52,7 @@ pub fn change_dns(entrance: &Entrance) -> Option<Run> {
 pub fn update_clients(entrance: &Entrance) -> Option<Run> {
     let why = match entrance.url.as_ref()? {
         _ if entrance.kind == Entry::LocalProxy => {
-            "Only the nodes have the balancer now. Put an API server's own address into the kubeconfigs of people and programs.".into()
+            "The new balancer serves only the nodes. Point the kubeconfigs of people and programs at an API server's own address.".into()
         }
         url => format!("Put {url} into the kubeconfigs of people and programs."),
     };
@@ -87,8 +87,9 @@ pub fn init(cluster: &Members, host: &HostName) -> Option<Run> {
     let distribution = cluster.distribution;
     let (command, mut why) = if cluster.is_kubeadm() {
         let why = format!(
-            "Start the cluster. Give kubeadm your own settings in the `extra` block of the template `kubeadm.yaml`, \
-             among them `localAPIEndpoint`, unless the default route's address and port 6443 are right. This job needs port {}.",
+            "Start the cluster. Its API server must listen on this host's address and port {}. kubeadm takes the default \
+             route's address and port 6443; if that is wrong, set `localAPIEndpoint`. Put that, and any other setting of \
+             kubeadm's, in the `extra` block of the template `kubeadm.yaml`.",
             cluster.server(host)?.port
         );
         (format!("kubeadm init --config {} --upload-certs", distribution.certificate_names_file()), why)
@@ -126,7 +127,8 @@ pub fn join(cluster: &Members, hosts: &HostSet, inviters: HostSet, url: Option<S
         if servers().next().is_some() {
             command += "\necho \"CERTIFICATE_KEY=$(kubeadm init phase upload-certs --upload-certs | tail -n 1)\"";
         }
-        let why = "Set the variables that this prints in the shell of each join below. Skip it if all have joined.";
+        let why = "This prints shell variables. Paste them into the shell of each host below, before its join command. \
+            Skip this if all hosts have joined.";
         runs.push(match inviters.len() {
             1 => manual(Task::Invite, inviters, Some(command), why),
             _ => {

@@ -260,7 +260,7 @@ impl<'p> Proof<'p> {
                 }
                 None if client == Client::Outside => {
                     format!(
-                        "{url} must stop before the new balancer can start, and no script reaches them. It lasts until that balancer answers."
+                        "They lose the API at {url} from when the old balancer stops until the new one answers. No script can redirect them."
                     )
                 }
                 Some(sample) if sample.is_leaving && is_pod => {

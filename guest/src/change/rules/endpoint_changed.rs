@@ -13,7 +13,8 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn compare(old_url: Option<&str>, old_names: &[String], new: &Cluster, findings: &mut Findings) {
-    const UPDATE: &str = "update DNS and the kubeconfigs of people and programs, where `runs` says so";
+    const UPDATE: &str =
+        "update DNS and the kubeconfigs of people and programs, at the point where the plan asks for it";
     let added = names(new.required_cert_names().into_iter().filter(|name| !old_names.contains(name)));
     if !added.is_empty() {
         let hint = format!(

@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 pub fn finding(cluster: &Cluster) -> Option<Finding> {
     let pinned = cluster.stated.revision.filter(|pinned| pinned.0 != LATEST_REVISION)?;
     let message = format!("the document pins revision {pinned}, and this release renders only {LATEST_REVISION}");
-    let hint = "Run `kubectl fairlead import OLD > NEW`, which keeps the document's meaning. To review what changes, \
-        `diff` a response that the old release saved with `render -o json` against NEW.";
+    let hint = "Do not just change the number: convert it with `kubectl fairlead import OLD > NEW`, which keeps the old \
+        defaults. CHANGELOG.md has the steps of an upgrade.";
     Some(RULE.finding("cluster.revision", message, hint))
 }

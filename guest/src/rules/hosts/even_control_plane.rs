@@ -21,7 +21,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let (members, role) = if etcd_hosts.is_empty() { (servers(), "control-plane") } else { (etcd_hosts, "etcd") };
     let number = members.len();
     if number > 0 && number.is_multiple_of(2) && cluster.stated.external_etcd != Some(true) {
-        let message = format!("{number} {role} hosts survive no more failures than {}", number - 1);
+        let message = format!("etcd needs a majority, so {number} {role} hosts are no safer than {}", number - 1);
         findings.add(
             RULE.finding(
                 "hosts",

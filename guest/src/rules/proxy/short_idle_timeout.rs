@@ -6,7 +6,8 @@ use crate::values::Duration;
 pub static RULE: Rule = Rule {
     code: "short-idle-timeout",
     severity: RuleSeverity::Warning,
-    finds: "An idle timeout of less than an hour.",
+    finds: "An idle timeout of less than an hour. In an haproxy.cfg, that is `timeout tunnel`, or else the shorter of \
+        `timeout client` and `timeout server`.",
     breaks: "Quiet `kubectl exec`, `logs -f` and port-forward sessions are cut, and so are watches.",
     example: Example::both(
         HAPROXY,

@@ -29,7 +29,8 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         _ => None,
     };
     if let Some(cloud) = cloud.filter(|_| !cluster.endpoint.is_floating) {
-        let message = format!("the network of {cloud} does not follow {vip} from host to host");
+        let message =
+            format!("on {cloud}, traffic for {vip} does not reach a host just because that host claims the address");
         let hint = "Use the cloud's own balancer, or `haproxy`. If you have made the address follow its holder, set \
             `cluster.endpoint.floating: true`.";
         let severity = if is_unicast == Some(true) { Severity::Warning } else { Severity::Error };

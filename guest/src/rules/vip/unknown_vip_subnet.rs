@@ -17,8 +17,12 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
             names_of(cluster.placement().filter(|host| host.address.is_some() && super::subnets(host, vip).is_none()));
         if !unknown.is_empty() {
             let message = format!("the VIP {vip} was not checked against the subnet of {}", names(unknown.iter()));
-            let example = if vip.is_ipv4() { "`address: 192.0.2.11/24`" } else { "`address6: 2001:db8::11/64`" };
-            let hint = format!("Give each a prefix length, as in {example}, or its `networkData`.");
+            let example = if vip.is_ipv4() { "address=192.0.2.11/24" } else { "address6=2001:db8::11/64" };
+            let hint = format!(
+                "Give each of these hosts its address with a prefix length, or its `networkData`. To try that, add \
+                `--set 'hosts[{}].{example}'`.",
+                unknown[0]
+            );
             findings.add(RULE.finding(path, message, hint).hosts(unknown.iter()));
         }
     }

@@ -38,7 +38,7 @@ func runs(v variables, workers []string) []fairlead.Run {
 		script("prepare", servers, 0), script("prepare", workers, 0),
 		{
 			Kind: "manual", Task: "invite", Command: inviteCommand, Hosts: servers, MaxParallel: 1, When: "joined", JoinedFile: kubeconfig,
-			Why: "One of them is enough. Set the variables that this prints in the shell of each join below. Skip it if all have joined.",
+			Why: "One of them is enough. This prints shell variables. Paste them into the shell of each host below, before its join command. Skip this if all hosts have joined.",
 		},
 	}
 	for _, server := range v.Servers {

@@ -29,8 +29,10 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         let is_for_api = forward.entry_port == cluster.endpoint.port && !forward.is_udp();
         let is_raw = forward.entry_protocol == Protocol::Tcp && forward.target_protocol == Protocol::Tcp;
         if is_for_api && !forward.passes_tls && !is_raw {
-            let message =
-                format!("on the API's port {}, the balancer itself would read the connection", forward.entry_port);
+            let message = format!(
+                "the balancer would end the API's TLS on port {}, so no client certificate would reach an API server",
+                forward.entry_port
+            );
             let hint =
                 "In `forwardingRules`, use `https` with `tlsPassthrough: true` and no `certificateId`, or `tcp`.";
             findings.add(RULE.finding(field(format_args!("forwardingRules[{index}]")), message, hint));

@@ -27,7 +27,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
             _ => continue,
         };
         findings.add(
-            RULE.finding(host.path("bgpRouterId"), message, "Give it a `bgpRouterId` of its own.")
+            RULE.finding(host.path("bgpRouterId"), message, format!("Give {} a `bgpRouterId` of its own.", host.name))
                 .host(host.name)
                 .hosts(other.map(|other| other.name)),
         );

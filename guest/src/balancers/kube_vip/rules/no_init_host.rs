@@ -16,11 +16,12 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     // A survey tells whether the cluster runs.
     let is_unclear = cluster.stated.init_host.is_none() && !cluster.document.is_surveyed();
     if cluster.settings::<KubeVip>().is_some() && cluster.is_kubeadm() && is_unclear {
-        let message = "with no `initHost`, the cluster is taken to exist, and no host gets kube-vip's bootstrap form";
+        let message = "there is no `initHost`, so no host gets the kube-vip pod that `kubeadm init` needs";
         findings.add(RULE.finding(
             "cluster.initHost",
             message,
-            "For a new cluster, set `cluster.initHost` to the host that will run `kubeadm init`.",
+            "For a new cluster, set `cluster.initHost` to the host that will run `kubeadm init`. For one that exists, \
+            there is nothing to do.",
         ));
     }
 }

@@ -22,7 +22,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     if settings.enables("svc_enable") == Some(true) && settings.enables("lb_class_only") != Some(true) {
         findings.add(RULE.finding(
             "cluster.balancer.env.svc_enable",
-            "kube-vip announces the addresses of Services, and so does the balancer that has the pools",
+            "both kube-vip and the balancer behind `servicePools`, such as MetalLB, would announce the addresses of Services",
             "Set `svc_enable: false`, or `lb_class_only: true` so that it takes only the Services that name its class.",
         ));
     }

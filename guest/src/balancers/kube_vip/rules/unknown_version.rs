@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let Some(settings) = cluster.settings::<KubeVip>() else { return };
     if cluster.is_kubeadm() && cluster.stated.init_host.is_some() && cluster.version().is_none() {
-        let message = "with no Kubernetes version, kube-vip's bootstrap form is the one for 1.29 and later";
+        let message = "no Kubernetes version is given, so kube-vip's first pod is made for 1.29 or later";
         findings.add(RULE.finding("cluster.kubernetesVersion", message, "Set `cluster.kubernetesVersion`."));
     }
     if settings.image.is_some() && settings.image_version().is_none() {

@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
 
 pub fn check(machines: &[&Machine], findings: &mut Findings) {
     if let Some(first) = machines.first() {
-        let message = format!("passed over for want of a static address: {}", listed(machines));
+        let message = format!("these hosts were not chosen, because they have no static address: {}", listed(machines));
         let hint = "Give each a network-data Secret with a static address on `nodeInterfaceId`.";
         findings.add(RULE.finding("hosts", message, hint).span(first.span()).named(machines.iter().map(|it| it.name)));
     }
