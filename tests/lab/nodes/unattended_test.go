@@ -52,11 +52,9 @@ func TestUnattended(t *testing.T) {
 	s.must(s.Drift())
 
 	t.Log("the unit stays out of the way of a change, even if cloud-init starts anew with the old user data")
-	old := worker.MustRun("cat", "/etc/fairlead/prepare.sh")
 	s.change("--set=cluster.balancer.healthPort=8082", noFailure)
-	worker.WriteFile("/etc/fairlead/prepare.sh", old, 0o600)
-	worker.MustRun("sh", "-ec", "sh /etc/fairlead/prepare.sh --begin; systemctl enable --now "+firstBootUnit)
-	s.wantFirstBootOver("worker-1")
+	second.MustRun("sh", "-ec", "sh /etc/fairlead/prepare.sh --begin; systemctl enable --now "+firstBootUnit)
+	s.wantFirstBootOver("cp-2")
 	s.must(s.Drift())
 }
 
