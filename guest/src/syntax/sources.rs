@@ -66,6 +66,10 @@ impl<'a> Sources<'a> {
         self.0.first()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Source<'a>> {
+        self.0.iter()
+    }
+
     /// The file that holds a span, and the span's offsets in its text.
     pub fn find(&self, span: Span) -> Option<(&Source<'a>, usize, usize)> {
         let source = self.0[..self.0.partition_point(|source| source.span.start <= span.start)].last()?;
@@ -96,6 +100,17 @@ impl<'a> Sources<'a> {
             Some(source.span.slice(at, at))
         };
         precise().unwrap_or(span)
+    }
+
+    /// Locates the first lines of spans that are in any order.
+    pub fn locate_each(&self, spans: impl Iterator<Item = Span>) -> Vec<Option<Location>> {
+        let mut sorted: Vec<_> = spans.map(|span| self.first_line(span)).zip(0..).collect();
+        sorted.sort();
+        let mut locations = vec![None; sorted.len()];
+        for ((_, at), location) in sorted.iter().zip(self.locate_all(sorted.iter().map(|(span, _)| *span))) {
+            locations[*at] = location;
+        }
+        locations
     }
 
     /// Locates spans that are sorted and lie on one line each, in one pass over the text.

@@ -20,6 +20,14 @@ impl Secret {
         format!("{}{name}>", Self::PLACEHOLDER_START)
     }
 
+    /// The text with `word` in the place of each placeholder.
+    pub fn fill_placeholders(text: &str, word: &str) -> String {
+        let mut parts = text.split(Self::PLACEHOLDER_START);
+        let first = parts.next().unwrap_or_default();
+        let rest = parts.flat_map(|part| [word, part.split_once('>').map_or(part, |(_, after)| after)]);
+        [first].into_iter().chain(rest).collect()
+    }
+
     pub fn has_placeholder(text: &str) -> bool {
         text.contains(Self::PLACEHOLDER_START)
     }
