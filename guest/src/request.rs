@@ -13,6 +13,8 @@ choice! {
         Render = "render",
         Check = "check",
         Import = "import",
+        Share = "share",
+        Select = "select",
         Remove = "remove",
         Diff = "diff",
         Survey = "survey",
@@ -65,6 +67,14 @@ record! {
         "color" color: bool,
         /// Asks for `files`.
         "bundle" bundle: bool,
+        /// Adds to `files` the record that `--out` keeps, so that a later `--out` may replace them.
+        "archive" archive: bool,
+        /// For `diff`: asks for `stages`.
+        "stages" stages: bool,
+        /// For a preview: a placeholder for a secret is only a warning, and a made-up word takes its place.
+        "standIns" stand_ins: bool,
+        /// For `select`: the paths in a folder, each after the folder's own name. A subfolder's ends with a slash.
+        "entries" entries: Vec<String>,
         /// Asks for `topology`.
         "topology" topology: bool,
         /// Asks for `probeTargets`.

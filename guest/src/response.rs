@@ -9,6 +9,7 @@ use serde_json::Value as Json;
 use crate::document::{LATEST_REVISION, Role, State};
 use crate::findings::Severity;
 use crate::model::Entry;
+use crate::state::installed::Client;
 use crate::state::{Artifact, Installed, Interruption, Run, Step};
 use crate::syntax::{Location, Span};
 use crate::values::{HostName, HostSet, Mode, Port, choice};
@@ -47,6 +48,8 @@ response_part! {
         runs: Vec<Run>,
         /// The times without the API that the plan cannot avoid, wherever there is a plan.
         interruptions: Vec<Interruption>,
+        /// From `diff`, if they were asked for: the cluster before the first of `runs`, and after each.
+        stages: Vec<Stage>,
         /// What the cluster has once the plan is done. Absent for `remove`.
         installed: Installed,
         /// What that needs of the hosts' ports and of firewalls. Absent too if the request names a host.
@@ -62,8 +65,12 @@ response_part! {
         audited: Vec<Audited>,
         /// From `check` with `fleet`: each cluster that was found.
         fleet: Vec<FleetCluster>,
-        /// From `import`.
+        /// From `import` and `share`.
         document: Json,
+        /// From `share`: what the input has and the document lacks.
+        withheld: Vec<Withheld>,
+        /// From `select`.
+        selection: Selection,
         /// From `script`.
         script: String,
         survey: Survey,
@@ -236,9 +243,123 @@ response_part! {
         backends: Vec<String>,
         /// The ports that it serves for something else.
         other_ports: Vec<Port>,
+        /// More about each of `backends`, in their order.
+        servers: Vec<AuditedServer>,
         [optional]
         /// The API's port.
         port: Port,
+    }
+}
+
+response_part! {
+    /// An API server, as a proxy's config has it.
+    pub struct AuditedServer {
+        /// Whether it gets no new connections.
+        draining: bool,
+        [optional]
+        /// nginx's have none.
+        name: String,
+        location: Location,
+    }
+}
+
+response_part! {
+    /// A part of the input that is not in the shared document.
+    pub struct Withheld {
+        why: Withholding,
+        [optional]
+        /// The field. Absent for a secret that no field would hold, such as an installer's login.
+        path: String,
+        location: Location,
+    }
+}
+
+choice! {
+    /// Why something is withheld.
+    pub enum Withholding {
+        /// It is a secret, or has one in it.
+        Secret = "secret",
+        /// It is in no field that is known, so nothing tells whether it is a secret.
+        Unknown = "unknown",
+        /// A document does without it.
+        Unneeded = "unneeded",
+    }
+}
+
+response_part! {
+    /// Which of a folder's files count.
+    pub struct Selection {
+        /// The indexes of the `entries` to read, in the order in which to give them. A subfolder among them is to be listed.
+        read: Vec<u32>,
+        /// Of `entries` and of `sources`. A subfolder stands for all that is in it.
+        left_out: Vec<LeftOut>,
+    }
+}
+
+response_part! {
+    /// A file or a subfolder that does not count.
+    pub struct LeftOut {
+        name: String,
+        /// For people.
+        why: &'static str,
+    }
+}
+
+response_part! {
+    /// Who dials what, between two runs.
+    pub struct Stage {
+        routes: Vec<Route>,
+        /// The hosts on which an API server runs.
+        servers: HostSet,
+        /// Those that start in the run before it.
+        interruptions: Vec<Interruption>,
+        /// Whether the run before it passed over the VIP's holder. No plan knows which host that is, so `routes` are those
+        /// after the next run, in which it has its turn.
+        is_ahead: bool,
+    }
+}
+
+response_part! {
+    /// One way to the API, and the clients that take it.
+    pub struct Route {
+        /// As `host:port`.
+        dials: String,
+        through: Way,
+        /// The hosts that may answer there: a VIP's holders, or the one API server.
+        hosts: HostSet,
+        clients: Vec<RouteClient>,
+        [optional]
+        /// Where a name leads, unless that is each client's own host.
+        address: IpAddr,
+        /// Why the clients do not reach the API.
+        fault: String,
+    }
+}
+
+response_part! {
+    /// Clients of one kind.
+    pub struct RouteClient {
+        client: Client,
+        /// Where they run. None for the ones outside the cluster.
+        hosts: HostSet,
+    }
+}
+
+choice! {
+    /// What answers at the address that a client dials.
+    pub enum Way {
+        /// A proxy on the client's own host.
+        LocalProxy = "local-proxy",
+        /// The API server on the client's own host.
+        OwnServer = "own-server",
+        /// One API server.
+        Server = "server",
+        /// Whichever host holds a virtual address.
+        Vip = "vip",
+        /// A balancer that is off the hosts.
+        OffHosts = "off-hosts",
+        /// A name that the plan does not map to any address.
+        Unmapped = "unmapped",
     }
 }
 
@@ -357,6 +478,8 @@ response_part! {
         metrics_port: Port,
         /// The balancer's type.
         balancer: &'static str,
+        /// If it needs a VIP and has none: an address to try it with. The input names it nowhere, but it may be in use.
+        spare_address: IpAddr,
     }
 }
 

@@ -8,7 +8,7 @@ use super::running::{Config, Program};
 use super::subject::Subject;
 use crate::model::API_PORT;
 use crate::observe::kube_vip::metrics_listener;
-use crate::response::Audited;
+use crate::response::{Audited, AuditedServer};
 use crate::secrets::scrub;
 use crate::syntax::{Sources, Span};
 use crate::values::{Port, Scalar, socket};
@@ -20,6 +20,7 @@ pub fn summary(subject: &Subject, sources: &Sources) -> Vec<Audited> {
         addresses: Vec::new(),
         backends: Vec::new(),
         other_ports: Vec::new(),
+        servers: Vec::new(),
         port: None,
     };
     let of_config = |config: &Config| {
@@ -38,6 +39,7 @@ pub fn summary(subject: &Subject, sources: &Sources) -> Vec<Audited> {
         Audited {
             addresses: vips.chain(sockets.map(|socket| scrub(&socket.address).into_owned())).collect(),
             backends: api.iter().flat_map(|api| &api.backends).map(backend).collect(),
+            servers: api.map(|api| servers(&api.backends, sources)).unwrap_or_default(),
             other_ports: others.into_iter().collect(),
             port,
             ..blank(config.program, config.span)
@@ -54,4 +56,13 @@ pub fn summary(subject: &Subject, sources: &Sources) -> Vec<Audited> {
         }
     };
     subject.running.configs.iter().map(of_config).chain(subject.running.kube_vips.iter().map(of_pod)).collect()
+}
+
+fn servers(backends: &[Backend], sources: &Sources) -> Vec<AuditedServer> {
+    let server = |(backend, location): (&Backend, _)| AuditedServer {
+        name: backend.name.map(|name| scrub(name).into_owned()),
+        draining: backend.is_draining,
+        location,
+    };
+    backends.iter().zip(sources.locate_each(backends.iter().map(|backend| backend.span))).map(server).collect()
 }

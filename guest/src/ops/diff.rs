@@ -1,18 +1,21 @@
 //! `diff`: what changes between two inputs, and the plan that gets there.
 
+use serde_json::json;
+
 use super::render::{about_cluster, plan};
 use super::sides::{Sides, with_sides};
-use crate::change;
 use crate::change::rules::endpoint_changed;
 use crate::change::start::{self, Old};
+use crate::change::{self, Goal};
 use crate::findings::Findings;
 use crate::findings::input::missing_field;
 use crate::model::Cluster;
 use crate::rendering::Rendering;
 use crate::report::{Outcome, Work};
 use crate::request::{Input, Options, Side};
-use crate::response::Response;
+use crate::response::{Response, Stage};
 use crate::rules::hosts::undefined_host;
+use crate::state::{Installed, Run};
 use crate::syntax::Sources;
 
 pub fn run<'a, 'r>(
@@ -54,7 +57,12 @@ fn compare(
     findings: &mut Findings,
 ) -> Option<(Response, Work)> {
     endpoint_changed::compare(old.installed.cluster.url(), &old.cert_names, cluster, findings);
-    let mut plan = plan(start::completed(&old, cluster, &wanted.installed), cluster, &wanted, findings)?;
+    let from = || start::completed(&old, cluster, &wanted.installed);
+    let mut plan = plan(from(), cluster, &wanted, findings)?;
+    let played = (options.stages == Some(true) && options.host.is_none()).then(|| {
+        let from = as_observed(from(), cluster, &wanted.installed);
+        (plan.runs.clone(), change::stages(&from, &Goal::of(cluster, &wanted), &plan))
+    });
     change::allow_own(&mut plan.steps, &old.artifacts);
     let mut changes = change::changes(&old.artifacts, &wanted.artifacts);
     let mut restarts = change::restarts(&plan.steps, &old, &wanted.artifacts);
@@ -75,7 +83,7 @@ fn compare(
         restarts.retain_mut(|restart| restart.hosts.narrow_to(host));
     }
     let has_steps = plan.steps.iter().any(|step| host.is_none_or(|host| step.hosts.iter().any(|name| &**name == host)));
-    let response = Response {
+    let mut response = Response {
         changed: Some(has_steps || !changes.is_empty()),
         changes: Some(changes),
         restarts: Some(restarts),
@@ -83,5 +91,26 @@ fn compare(
     };
     let mut work = Work::new(cluster, plan, artifacts, Some(installed));
     work.images = Some(images);
+    response.stages =
+        played.filter(|_| !findings.has_errors()).and_then(|(runs, stages)| after(&work.runs, &runs, stages?));
     Some((response, work))
+}
+
+fn as_observed(from: Installed, cluster: &Cluster, to: &Installed) -> Installed {
+    match start::observe(cluster, &from, to, &mut Findings::default()) {
+        Some(observation) => observation.over(from, to),
+        None => from,
+    }
+}
+
+/// The first stage, and those after the runs that the caller is given: the ones that its hosts would skip are gone.
+fn after(given: &[Run], planned: &[Run], stages: Vec<Stage>) -> Option<Vec<Stage>> {
+    let mut stages = stages.into_iter();
+    let first = stages.next();
+    let mut played = planned.iter().zip(stages);
+    let stage_of = |run: &Run| {
+        let is_it = |(own, _): &(&Run, _)| json!(own.kind) == json!(run.kind) && own.hosts.covers(&run.hosts);
+        played.find(is_it).map(|(_, stage)| stage)
+    };
+    [first].into_iter().chain(given.iter().map(stage_of)).collect()
 }

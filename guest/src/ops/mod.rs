@@ -2,6 +2,7 @@
 
 mod about;
 mod admit;
+mod archive;
 mod cluster;
 mod diff;
 mod fleet;
@@ -10,7 +11,10 @@ mod import;
 mod plan;
 mod remove;
 mod render;
+mod select;
+mod share;
 mod sides;
+mod spare_address;
 mod survey;
 mod topology;
 
@@ -70,6 +74,8 @@ fn run(mut request: Request) -> Response {
         Op::Check if options.fleet == Some(true) => fleet::run(request.main.input(None), options, &mut sources),
         Op::Render | Op::Script | Op::Check => render::run(request.main.input(None), options, &mut sources),
         Op::Import => import::run(request.main.input(None), options, &mut sources),
+        Op::Share => share::run(request.main.input(None), options, &mut sources),
+        Op::Select => select::run(request.main.input(None), options, &mut sources),
         Op::Remove => remove::run(request.main.input(None), options, &mut sources),
         Op::Diff => diff::run(&request.main, &mut request.old, &mut request.new, options, &mut sources),
         op @ (Op::Survey | Op::Plan) => {
@@ -83,7 +89,11 @@ fn run(mut request: Request) -> Response {
         Op::Schema => about::schema(),
         Op::Version => about::version(),
     };
-    report::respond(outcome, &sources, options)
+    let mut response = report::respond(outcome, &sources, options);
+    if let Some(files) = response.files.as_mut().filter(|_| options.archive == Some(true)) {
+        files.push(archive::record(files));
+    }
+    response
 }
 
 /// Says where in its text a fault is, since JSON that is not a file gets no location.

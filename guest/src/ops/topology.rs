@@ -1,5 +1,6 @@
 //! Who connects to what, for hosts that draw it or probe it.
 
+use super::spare_address::spare_address;
 use crate::document::Listener;
 use crate::model::{Cluster, Entry, Host, State};
 use crate::response::{ProbeTarget, Topology, TopologyEntry, TopologyHost, TopologyListener};
@@ -38,6 +39,7 @@ pub fn topology(cluster: &Cluster) -> Topology {
         listeners: cluster.balancer.listeners().iter().filter_map(listener).collect(),
         local_proxy_port: cluster.has_proxy_beside.then(|| cluster.local_port()),
         metrics_port: cluster.balancer.metrics_port(cluster),
+        spare_address: spare_address(cluster),
     }
 }
 

@@ -1,8 +1,10 @@
 //! A request's files, once each has its place in the input.
 
-use super::repeats;
+use super::inputs::{Inputs, is_named_as_data};
+use super::{formats, repeats, running};
+use crate::findings::Findings;
 use crate::request::File;
-use crate::syntax::{Source, Sources, Span};
+use crate::syntax::{self, Budget, Source, Sources, Span};
 
 #[derive(Clone, Default)]
 pub struct Files<'a> {
@@ -38,6 +40,19 @@ impl<'a> Files<'a> {
         files.descriptions.extend(descriptions);
         files.descriptions.sort_by_key(|source| source.span);
         files
+    }
+
+    /// The files of folders that no format takes. One that is named as YAML or JSON and does not parse is a fault instead.
+    pub fn unread(&self) -> Vec<Source<'a>> {
+        let mut inputs = Inputs::new(self.descriptions.iter().copied(), false);
+        let (layers, _) = formats::read_all(&mut inputs, &mut Findings::default());
+        running::take(&mut inputs, layers.iter().any(|layer| running::describes_cluster(&layer.tree)));
+        let taken: Vec<_> = inputs.taken().collect();
+        let is_faulty = |source: &Source| {
+            is_named_as_data(source) && syntax::parse(source.text, source.span, &mut Budget::default()).is_err()
+        };
+        let rest = self.descriptions.iter().filter(|source| taken.binary_search(&source.span).is_err());
+        rest.filter(|source| source.from_folder && !is_faulty(source)).copied().collect()
     }
 
     pub fn bytes(&self) -> u64 {

@@ -86,6 +86,7 @@ fn from_a_file_with_a_slip_near_one() {
         let around = text[at.saturating_sub(25)..text.len().min(at + 25)].to_owned();
         let requests = [
             with(&sample.input(), json!({"op": "import", "format": "text"})),
+            with(&sample.input(), json!({"op": "share", "format": "text"})),
             json!({"op": "diff", "format": "text", "old": original.input(), "new": sample.input()}),
         ];
         found.extend(requests.iter().find_map(leaks).map(|leak| format!("{around:?} shows {leak:?}")));

@@ -8,7 +8,8 @@ use crate::mutation::damaged;
 use crate::samples::{self, Sample};
 use crate::{call, config, with};
 
-const OPS: &[&str] = &["render", "render", "render", "check", "import", "remove", "script", "diff", "diff", "fn"];
+const OPS: &[&str] =
+    &["render", "render", "render", "check", "import", "share", "select", "remove", "script", "diff", "diff", "fn"];
 const FORMATS: &[&str] = &["text", "text", "text", "json", "yaml", "sarif", "github", "script", "manifests", "capi"];
 
 const OWN_TEXTS: &str = r#"policy:
@@ -57,7 +58,7 @@ proptest! {
             ("diff", true) => json!({"old": sample.input(), "new": original.input()}),
             _ => sample.input(),
         };
-        let options = json!({"op": op, "format": format, "host": host, "bundle": extras, "topology": extras, "probeTargets": extras});
+        let options = json!({"op": op, "format": format, "host": host, "bundle": extras, "topology": extras, "probeTargets": extras, "stages": extras, "standIns": extras, "archive": extras});
         assert_sound(&with(&input, options));
     }
 }

@@ -16,6 +16,7 @@ mod passwords;
 mod policies;
 mod ports;
 mod preconditions;
+mod preview;
 mod provider;
 mod rancher;
 mod released;

@@ -9,7 +9,10 @@ mod moment;
 mod objects;
 mod reach;
 mod scripts;
+mod stages;
 mod world;
+
+pub use stages::stages;
 
 use crate::state::installed::Client;
 use crate::state::{Action, Artifact, Condition, Installed, Interruption, Run, RunKind, Step, Task};
@@ -70,9 +73,9 @@ pub fn prove(subject: Subject) -> Result<Vec<Interruption>, Fault> {
     let (facts, mut interruptions) = (Facts::new(subject), Vec::new());
     // The input of a new cluster goes on naming its first host when the cluster runs.
     if is_task(Task::Init) {
-        interruptions = Proof::new(facts.clone(), true).play()?;
+        interruptions = Proof::new(facts.clone(), true).play(|_, _| ())?;
     }
-    let mut later = Proof::new(facts, false).play()?;
+    let mut later = Proof::new(facts, false).play(|_, _| ())?;
     later.retain(|gap| {
         interruptions.iter().all(|known: &Interruption| (&known.step, &known.why) != (&gap.step, &gap.why))
     });
@@ -90,7 +93,8 @@ impl<'p> Proof<'p> {
         proof
     }
 
-    fn play(mut self) -> Result<Vec<Interruption>, Fault> {
+    /// Calls `played` after each run, or pair of runs, with the number of those that are left.
+    fn play(mut self, mut played: impl FnMut(&mut Self, usize)) -> Result<Vec<Interruption>, Fault> {
         let Subject { steps, mut runs, .. } = self.facts.subject;
         while let [run, rest @ ..] = runs {
             runs = rest;
@@ -117,6 +121,7 @@ impl<'p> Proof<'p> {
                 }
                 RunKind::Manual { task, server, .. } => self.play_manual(*task, run, server.as_deref())?,
             }
+            played(&mut self, runs.len());
         }
         self.check_end()?;
         Ok(self.interruptions)

@@ -91,7 +91,10 @@ impl Playbook {
         self.add_variable_files(&mut files, variable_files, &sources, &first_found, findings)?;
 
         // A file of variables that was given without its folder holds for all hosts.
-        for (_, variables) in inputs.take_documents(|source, node| !source.from_folder && self.holds_variables(node)) {
+        for (source, variables) in
+            inputs.take_documents(|source, node| !source.from_folder && self.holds_variables(node))
+        {
+            refuse_if_one_hosts(&source, &files.inventory)?;
             files.inventory.add_group_variables(ALL, variables, Origin::OwnFile);
             files.has_variable_files = true;
         }
@@ -204,6 +207,21 @@ impl Playbook {
         let message = format!("{} holds {}'s variables, but {why}", quoted(source.name), self.name);
         findings.add(ignored_setting::RULE.finding("", message, hint).span(source.span));
     }
+}
+
+/// A file that was picked out of `host_vars/` would give one host's address or interface to all.
+fn refuse_if_one_hosts(source: &Source, inventory: &Inventory) -> Result<(), Refusal> {
+    let path = format!("host_vars/{}", layout::parts(source.name).pop().unwrap_or_default());
+    let Some(file) = VariableFile::of(&path).filter(|file| inventory.find_host(file.owner).is_some()) else {
+        return Ok(());
+    };
+    let message = format!(
+        "{} is named after the host {}, but outside `host_vars/` its variables would hold for all hosts",
+        quoted(source.name),
+        quoted(file.owner)
+    );
+    let hint = "Give the inventory's whole folder. If they are meant for all hosts, rename the file.";
+    Err(invalid_value::RULE.finding("", message, hint).span(source.span).into())
 }
 
 /// The groups of all the inventories among the inputs that no format has taken.
