@@ -18,7 +18,7 @@ pub use versions::{allow_own, allow_shown};
 use crate::findings::{Finding, Findings};
 use crate::model::{Cluster, State, names_of};
 use crate::rendering::Rendering;
-use crate::response::Response;
+use crate::response::{Response, Stage};
 use crate::state::installed::{Client, Dial};
 use crate::state::{ApiServer, Fact, Installed, Interruption, Members, Run, Statement, Step};
 use crate::values::HostSet;
@@ -34,9 +34,7 @@ pub struct ProvedPlan {
 
 /// The one way to a plan. Nothing, and a finding, if there is no safe one.
 pub fn plan(from: &Installed, goal: &Goal, findings: &mut Findings) -> Option<ProvedPlan> {
-    // The input of a provider's balancer need name no host, and that takes none out of the cluster.
-    let names_nobody = goal.installed.cluster.is_off_hosts() && goal.installed.cluster.hosts().is_empty();
-    if names_nobody && goal.absent.is_empty() && !from.cluster.hosts().is_empty() {
+    if keeps_members(from, goal) {
         let installed = with_members_of(from, goal.installed);
         return plan(from, &Goal { installed: &installed, absent: HostSet::default(), ..*goal }, findings);
     }
@@ -51,6 +49,20 @@ pub fn plan(from: &Installed, goal: &Goal, findings: &mut Findings) -> Option<Pr
     };
     let batched = goal.is_for_runner.then(|| attempt(true).ok()).flatten();
     batched.map_or_else(|| attempt(false), Ok).map_err(|finding| findings.add(*finding)).ok()
+}
+
+/// Who dials what before a plan's first run, and after each.
+pub fn stages(from: &Installed, goal: &Goal, plan: &ProvedPlan) -> Option<Vec<Stage>> {
+    let with_members = keeps_members(from, goal).then(|| with_members_of(from, goal.installed));
+    let (to, artifacts, is_teardown) =
+        (with_members.as_ref().unwrap_or(goal.installed), goal.artifacts, goal.is_teardown);
+    proof::stages(proof::Subject { from, to, artifacts, steps: &plan.steps, runs: &plan.runs, is_teardown }).ok()
+}
+
+/// The input of a provider's balancer need name no host, and that takes none out of the cluster.
+fn keeps_members(from: &Installed, goal: &Goal) -> bool {
+    let names_nobody = goal.installed.cluster.is_off_hosts() && goal.installed.cluster.hosts().is_empty();
+    names_nobody && goal.absent.is_empty() && !from.cluster.hosts().is_empty()
 }
 
 fn with_members_of(from: &Installed, to: &Installed) -> Installed {

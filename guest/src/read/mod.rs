@@ -20,6 +20,7 @@ mod repeats;
 mod rules;
 mod running;
 mod set;
+mod stand_ins;
 mod upgrade;
 
 pub use advice::Reading;
@@ -101,6 +102,9 @@ pub fn read_files<'a>(
     others.push((Authority::Document, tree.take("policy")));
     tree.fill("policy", policies::join(others, findings));
     deferred.report(&mut tree, findings);
+    if options.stand_ins == Some(true) {
+        stand_ins::fill(&mut tree, findings);
+    }
     if upgrade::is_revision_1(&tree) {
         upgrade::from_revision_1(&mut tree);
     } else {
