@@ -31,6 +31,14 @@ type Request struct {
 	Bundle       bool `json:"bundle,omitempty"`
 	Topology     bool `json:"topology,omitempty"`
 	ProbeTargets bool `json:"probeTargets,omitempty"`
+	// Archive adds to Files the record by which the plugin's --out knows them as its own.
+	Archive bool `json:"archive,omitempty"`
+	// Stages asks a diff for the response's Stages.
+	Stages bool `json:"stages,omitempty"`
+	// StandIns renders a made-up word for each placeholder of a secret. It is for previews.
+	StandIns bool `json:"standIns,omitempty"`
+	// Entries are the paths in a folder, for a select.
+	Entries []string `json:"entries,omitempty"`
 }
 
 // Input describes one cluster. Sources are merged in order, the Document goes over them, and Set over that.
