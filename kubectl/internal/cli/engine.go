@@ -29,12 +29,21 @@ func newEngine(ctx context.Context, options ...fairlead.Option) (*fairlead.Engin
 		fairlead.WithMaxInstances(1), fairlead.WithMemoryLimit(2<<30))...)
 }
 
+var started *fairlead.Engine
+
+// quickEngine starts one engine for all the calls of a command: a second would take the first for an earlier run, and compile.
+func quickEngine(ctx context.Context) (engine *fairlead.Engine, err error) {
+	if started == nil {
+		started, err = newEngine(ctx, fairlead.WithQuickStart())
+	}
+	return started, err
+}
+
 func call(ctx context.Context, encoded []byte) (*response, error) {
-	engine, err := newEngine(ctx, fairlead.WithQuickStart())
+	engine, err := quickEngine(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer engine.Close()
 	answer := &response{}
 	if answer.raw, err = engine.Call(ctx, encoded); err != nil {
 		return nil, err
