@@ -748,6 +748,8 @@ type Response struct {
 	Runs []Run `json:"runs,omitzero"`
 	// The times without the API that the plan cannot avoid, wherever there is a plan.
 	Interruptions []Interruption `json:"interruptions,omitzero"`
+	// From `diff`, if they were asked for: the cluster before the first of `runs`, and after each.
+	Stages []Stage `json:"stages,omitzero"`
 	// What the cluster has once the plan is done. Absent for `remove`.
 	Installed *Installed `json:"installed,omitzero"`
 	// What that needs of the hosts' ports and of firewalls. Absent too if the request names a host.
@@ -763,8 +765,12 @@ type Response struct {
 	Audited []Audited `json:"audited,omitzero"`
 	// From `check` with `fleet`: each cluster that was found.
 	Fleet []FleetCluster `json:"fleet,omitzero"`
-	// From `import`.
+	// From `import` and `share`.
 	Document any `json:"document,omitzero"`
+	// From `share`: what the input has and the document lacks.
+	Withheld []Withheld `json:"withheld,omitzero"`
+	// From `select`.
+	Selection *Selection `json:"selection,omitzero"`
 	// From `script`.
 	Script string  `json:"script,omitzero"`
 	Survey *Survey `json:"survey,omitzero"`
@@ -1386,6 +1392,58 @@ const (
 	ClientOutside Client = "outside"
 )
 
+// Stage: Who dials what, between two runs.
+type Stage struct {
+	Routes []Route `json:"routes"`
+	// The hosts on which an API server runs.
+	Servers []string `json:"servers"`
+	// Those that start in the run before it.
+	Interruptions []Interruption `json:"interruptions"`
+	// Whether the run before it passed over the VIP's holder. No plan knows which host that is, so `routes` are those
+	// after the next run, in which it has its turn.
+	IsAhead bool `json:"isAhead"`
+}
+
+// Route: One way to the API, and the clients that take it.
+type Route struct {
+	// As `host:port`.
+	Dials   string `json:"dials"`
+	Through Way    `json:"through"`
+	// The hosts that may answer there: a VIP's holders, or the one API server.
+	Hosts   []string      `json:"hosts"`
+	Clients []RouteClient `json:"clients"`
+	// Where a name leads, unless that is each client's own host.
+	Address string `json:"address,omitzero"`
+	// Why the clients do not reach the API.
+	Fault string `json:"fault,omitzero"`
+}
+
+// Way: What answers at the address that a client dials.
+type Way string
+
+// The values of [Way].
+const (
+	// A proxy on the client's own host.
+	WayLocalProxy Way = "local-proxy"
+	// The API server on the client's own host.
+	WayOwnServer Way = "own-server"
+	// One API server.
+	WayServer Way = "server"
+	// Whichever host holds a virtual address.
+	WayVIP Way = "vip"
+	// A balancer that is off the hosts.
+	WayOffHosts Way = "off-hosts"
+	// A name that the plan does not map to any address.
+	WayUnmapped Way = "unmapped"
+)
+
+// RouteClient: Clients of one kind.
+type RouteClient struct {
+	Client Client `json:"client"`
+	// Where they run. None for the ones outside the cluster.
+	Hosts []string `json:"hosts"`
+}
+
 // Installed: A balancer as it is installed: what it owns, what listens where, who may hold its address, and what
 // clients dial.
 type Installed struct {
@@ -1696,8 +1754,19 @@ type Audited struct {
 	Backends []string `json:"backends"`
 	// The ports that it serves for something else.
 	OtherPorts []int `json:"otherPorts"`
+	// More about each of `backends`, in their order.
+	Servers []AuditedServer `json:"servers"`
 	// The API's port.
 	Port int `json:"port,omitzero"`
+}
+
+// AuditedServer: An API server, as a proxy's config has it.
+type AuditedServer struct {
+	// Whether it gets no new connections.
+	Draining bool `json:"draining"`
+	// nginx's have none.
+	Name     string    `json:"name,omitzero"`
+	Location *Location `json:"location,omitzero"`
 }
 
 // FleetCluster: One cluster of a fleet, and how it fared alone and among the others.
@@ -1710,6 +1779,43 @@ type FleetCluster struct {
 	// The balancer's type.
 	Balancer string `json:"balancer,omitzero"`
 	URL      string `json:"url,omitzero"`
+}
+
+// Withheld: A part of the input that is not in the shared document.
+type Withheld struct {
+	Why Withholding `json:"why"`
+	// The field. Absent for a secret that no field would hold, such as an installer's login.
+	Path     string    `json:"path,omitzero"`
+	Location *Location `json:"location,omitzero"`
+}
+
+// Withholding: Why something is withheld.
+type Withholding string
+
+// The values of [Withholding].
+const (
+	// It is a secret, or has one in it.
+	WithholdingSecret Withholding = "secret"
+	// It is in no field that is known, so nothing tells whether it is a secret.
+	WithholdingUnknown Withholding = "unknown"
+	// A document does without it.
+	WithholdingUnneeded Withholding = "unneeded"
+)
+
+// Selection: Which of a folder's files count.
+type Selection struct {
+	// The indexes of the `entries` to read, in the order in which to give them. A subfolder among them is to be
+	// listed.
+	Read []int `json:"read"`
+	// Of `entries` and of `sources`. A subfolder stands for all that is in it.
+	LeftOut []LeftOut `json:"leftOut"`
+}
+
+// LeftOut: A file or a subfolder that does not count.
+type LeftOut struct {
+	Name string `json:"name"`
+	// For people.
+	Why string `json:"why"`
 }
 
 // Survey: What a runner must find out before it asks for a `plan`.
@@ -1797,6 +1903,8 @@ type Topology struct {
 	MetricsPort    int `json:"metricsPort,omitzero"`
 	// The balancer's type.
 	Balancer string `json:"balancer,omitzero"`
+	// If it needs a VIP and has none: an address to try it with. The input names it nowhere, but it may be in use.
+	SpareAddress string `json:"spareAddress,omitzero"`
 }
 
 // TopologyEntry: What clients connect to.

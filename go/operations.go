@@ -76,6 +76,19 @@ func (e *Engine) Import(ctx context.Context, input Input, options ...CallOption)
 	return nil, response, nil
 }
 
+// Select tells which of a folder's entries count, as their indexes in the order in which to read them. Each entry is a
+// path with slashes that starts with the folder's own name, and a subfolder's ends with a slash.
+func (e *Engine) Select(ctx context.Context, entries []string) (*Selection, error) {
+	response, err := e.Do(ctx, Request{Op: "select", Entries: entries})
+	if err != nil {
+		return nil, err
+	}
+	if !response.OK {
+		return nil, fmt.Errorf("fairlead: choosing among a folder's files: %v", response.Diagnostics)
+	}
+	return response.Selection, nil
+}
+
 // Admit answers an AdmissionReview, given as JSON. The response's Review is the answer, and is nil if the bytes are no
 // review. Site is the administrator's part of the input, such as a policy. The package admission serves this over HTTP.
 func (e *Engine) Admit(ctx context.Context, review []byte, site Input, options ...CallOption) (*Response, error) {

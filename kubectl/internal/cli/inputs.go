@@ -37,7 +37,13 @@ func (in *inputs) addHostFlag(cmd *cobra.Command, usage string) {
 }
 
 func newReader(cmd *cobra.Command) *input.Reader {
-	return input.NewReader(cmd.InOrStdin(), cmd.ErrOrStderr())
+	return input.NewReader(cmd.InOrStdin(), cmd.ErrOrStderr(), func(entries []string) (*fairlead.Selection, error) {
+		engine, err := quickEngine(cmd.Context())
+		if err != nil {
+			return nil, err
+		}
+		return engine.Select(cmd.Context(), entries)
+	})
 }
 
 // request reads paths, and whatever the flags name, into a request for the operation that cmd is named after.

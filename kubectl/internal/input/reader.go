@@ -32,13 +32,14 @@ type Reader struct {
 
 	stdin    io.Reader
 	warnings io.Writer
+	choose   Chooser
 	// left is how many more bytes may be read.
 	left int64
 }
 
 // NewReader makes a Reader that tells warnings of text that it had to alter.
-func NewReader(stdin io.Reader, warnings io.Writer) *Reader {
-	return &Reader{stdin: stdin, warnings: warnings, left: readLimit}
+func NewReader(stdin io.Reader, warnings io.Writer, choose Chooser) *Reader {
+	return &Reader{stdin: stdin, warnings: warnings, choose: choose, left: readLimit}
 }
 
 // Sources reads each path: a file, a folder or [Stdin].
