@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 )
 
 // recordName is the file in which a folder remembers what was written to it.
@@ -16,12 +15,6 @@ const recordName = ".fairlead-output"
 
 // record maps each written path to the digests that it may have.
 type record map[string][]string
-
-// IsOutput reports whether [Write] has written to dir.
-func IsOutput(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, recordName))
-	return err == nil
-}
 
 func readRecord(root *os.Root) (record, error) {
 	var written record
