@@ -28,7 +28,7 @@ dist/fairlead-npm.tgz: $(ENGINE) $(WEB_MODULES) $(WEB_BINDING) LICENSE
 		mv "$$(npm pack --silent)" ../fairlead-npm.tgz
 
 test: test-web
-test-web: dist/web/index.html npm-package setup-browser
+test-web: dist/web/index.html dist/kubectl-fairlead npm-package setup-browser
 	cd web && npm exec -- playwright test --project tests
 
 lint: lint-web

@@ -1,12 +1,13 @@
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { Header } from "./header/Header";
+import { Arrival } from "./input/Arrival";
 import { DropZone } from "./input/DropZone";
 import { InputPane } from "./input/InputPane";
 import { RulePage } from "./input/RulePage";
+import { SettingDialog } from "./input/SettingDialog";
 import { OutputPane } from "./output/OutputPane";
-import { BalancerSwitch } from "./picture/BalancerSwitch";
-import { Picture } from "./picture/Picture";
+import { Overview } from "./picture/Overview";
 import { busy } from "./state/rendering";
 import { openRule } from "./state/view";
 import { Splitter } from "./ui/Splitter";
@@ -22,14 +23,13 @@ export function App(): VNode {
         <InputPane />
         <Splitter share={inputShare} />
         <div class="result">
-          <section class="overview" aria-label="Who connects to what">
-            <BalancerSwitch />
-            <Picture />
-          </section>
+          <Overview />
           <OutputPane />
         </div>
       </main>
       {openRule.value !== undefined && <RulePage code={openRule.value} />}
+      <SettingDialog />
+      <Arrival />
       <DropZone />
       <Toast />
     </>

@@ -4,36 +4,45 @@ import { App } from "./App";
 import { connectEditor } from "./editor/editor";
 import { loadSchema } from "./engine/schema";
 import { firstExample } from "./files/examples";
-import { linkedDocument } from "./files/link";
+import { forgetLink, linked } from "./files/link";
 import { restoreTheme } from "./header/theme";
+import { askBeforeLeaving } from "./state/closed";
 import { compareAsYouType } from "./state/comparison";
 import { attempt } from "./state/notice";
-import { latest, renderAsYouType } from "./state/rendering";
-import { replaceFiles } from "./state/workspace";
+import { openExample, openLink } from "./state/opening";
+import { hasLoaded, renderAsYouType } from "./state/rendering";
+import { findUnreadAsYouType } from "./state/unread";
+import { origin } from "./state/workspace";
 import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/editor.css";
 import "./styles/picture.css";
 import "./styles/output.css";
+import "./styles/touch.css";
 
-async function openLink(): Promise<void> {
-  const text = await linkedDocument();
-  if (text !== undefined) replaceFiles([{ name: "shared.yaml", text }]);
+async function followLink(): Promise<void> {
+  const carried = await linked();
+  if (carried) openLink(carried);
 }
 
 restoreTheme();
-replaceFiles(firstExample?.sources ?? [], firstExample);
-addEventListener("hashchange", () => attempt(openLink()));
-// A link is opened before the first rendering, so that the example's output is never taken for the link's.
+askBeforeLeaving();
+// A link that is damaged shows nothing, so that an example is never taken for the sender's cluster.
+if (firstExample && !/^#(doc|faults)=/.test(location.hash)) openExample(firstExample);
+addEventListener("hashchange", () => attempt(followLink()));
 attempt(
-  openLink().finally(() => {
+  followLink().finally(() => {
     render(<App />, document.body);
     connectEditor();
     renderAsYouType();
+    findUnreadAsYouType();
     compareAsYouType();
-    // After the first rendering, which it would delay, and which shows that the engine has loaded.
     effect(() => {
-      if (latest.value) attempt(loadSchema());
+      if (origin.value !== "link") forgetLink();
+    });
+    // After the first rendering, which it would delay.
+    effect(() => {
+      if (hasLoaded.value) attempt(loadSchema());
     });
   }),
 );

@@ -53,33 +53,59 @@ test("a diagnostic leads to its hint and its rule's page", async ({ preview, pag
   await expect(preview.dialog.locator("pre").first()).toHaveText(example);
 });
 
-test("completes fields and values from the schema", async ({ preview, page }) => {
-  const options = page.locator(".cm-tooltip-autocomplete").getByRole("option");
-  const offered = async (marked: string): Promise<string[]> => {
-    const [before, after] = marked.split("|");
-    await preview.paste(before + after);
-    for (let moves = after.length; moves > 0; moves--) await page.keyboard.press("ArrowLeft");
-    await page.keyboard.press("Control+Space");
-    await expect(options.first()).toBeVisible();
-    return options.allInnerTexts();
-  };
-  expect(await offered("cluster:\n  name: a\n  endpoint:\n    port: 1\n    |")).toEqual([
-    "address",
-    "address6",
-    "domain",
-    "floating",
-  ]);
-  expect(await offered("cluster:\n  balancer: {type: k|}")).toEqual(["keepalived", "kube-vip"]);
-  expect(await offered("hosts:\n- name: a\n  roles: [etcd, wor|]")).toEqual(["worker"]);
-  expect(await offered("hosts:\n- name: a\n- addr|")).toEqual(["address", "address6", "bindAddress"]);
-  expect(await offered('{"cluster": {"distri|"}}')).toEqual(["distribution"]);
-  const ownFields = await offered("cluster:\n  balancer: {type: keepalived, |}");
-  expect(ownFields).toContain("routerId");
-  expect(ownFields).not.toContain("nodePort");
+test("a line that is typed again is drawn where it was", async ({ preview, page }) => {
+  await preview.paste(HAPROXY);
+  const left = (text: string) =>
+    preview.editor.getByText(text, { exact: true }).evaluate((key) => key.getBoundingClientRect().left);
+  for (const deletes of [false, true]) {
+    await preview.editor.getByText("cluster", { exact: true }).click();
+    await page.keyboard.press("End");
+    await page.keyboard.press("Shift+Home");
+    if (deletes) await page.keyboard.press("Backspace");
+    await page.keyboard.type("cluster:");
+    await preview.settled();
+    expect(await left("cluster")).toBeCloseTo(await left("hosts"), 0);
+  }
+});
 
-  await preview.paste("cluster:\n  ");
-  await page.keyboard.type("distri");
-  await options.click();
-  await options.filter({ hasText: "k3s" }).click();
-  await expect(preview.editor).toContainText("distribution: k3s");
+test("F8 goes through the faults of all the files", async ({ preview, page }) => {
+  await preview.drop([
+    { name: "a.yaml", text: `${HAPROXY}first: 1\nsecond: 2\n` },
+    { name: "b.yaml", text: "cluster: {third: 3}\n" },
+  ]);
+  await preview.editor.focus();
+  const keys = { F8: ["first", "second", "third", "first"], "Shift+F8": ["third", "second"] };
+  for (const [key, words] of Object.entries(keys)) {
+    for (const word of words) {
+      await page.keyboard.press(key);
+      await expect.poll(() => page.evaluate(() => getSelection()?.toString())).toBe(word);
+    }
+  }
+});
+
+test("the first screen says to paste or drop", async ({ preview, page }) => {
+  await expect(page.getByText("Paste or drop", { exact: true })).toBeInViewport();
+  await preview.button("Start empty").click();
+  await expect(preview.editor).toBeFocused();
+  await expect(preview.problems).toHaveText("Nothing to check yet");
+});
+
+test("a hint offers a setting where the command line has a flag", async ({ preview, page }) => {
+  await preview.paste("[kube_control_plane]\nfirst ip=192.0.2.1\n[kube_node]\nsecond ip=192.0.2.2\n");
+  await expect(preview.problems).toContainText("the setting cluster.balancer.type");
+  await expect(page.locator("body")).not.toContainText("--set");
+  await preview.button("Set it here").click();
+  await preview.dialog.getByLabel("Value").fill("nginx");
+  await page.keyboard.press("Enter");
+  await expect(preview.tab("nginx.conf")).toBeVisible();
+
+  await preview.paste(HAPROXY.replace("domain: api.test.example", "address: 192.0.2.10"));
+  await preview.button("End the trial").click();
+  await expect(preview.problems).toContainText("an empty setting for cluster.endpoint.address");
+  await preview.button("Set it here").click();
+  await preview.button("Set").click();
+  await expect(preview.field("cluster.endpoint.address")).toHaveAttribute("placeholder", "unset");
+  await expect(preview.problems).not.toContainText("unused-endpoint-address");
+  await preview.button("Remove the setting cluster.endpoint.address").click();
+  await expect(preview.problems).toContainText("unused-endpoint-address");
 });

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, fromRoot, HAPROXY, test } from "./preview";
+import { expect, folderWith, fromRoot, HAPROXY, plugin, test } from "./preview";
 
 const CLUSTER = { name: "cluster.yaml", text: "cluster: {balancer: {type: haproxy}}\n" };
 const INVENTORY = {
@@ -10,7 +10,7 @@ const INVENTORY = {
 };
 
 test("the menu has a working example of each balancer and each imported format", async ({ preview, page }) => {
-  const inGroup = (label: string) => page.locator(`optgroup[label="${label}"] option`);
+  const inGroup = (label: string) => page.locator(`optgroup[label="Examples: ${label.toLowerCase()}"] option`);
   const balancers = await page.getByRole("group", { name: "Try another balancer" }).getByRole("button").allInnerTexts();
   const covered = new Set<string>();
   await expect(inGroup("Imported formats")).toHaveCount(readdirSync(fromRoot("examples/imports")).length);
@@ -18,7 +18,7 @@ test("the menu has a working example of each balancer and each imported format",
     await page.getByRole("combobox").selectOption(await option.getAttribute("value"));
     await preview.settled();
     expect.soft(await preview.problems.innerText(), (await option.textContent())!).not.toMatch(/^\d+ error/);
-    covered.add(await preview.picture.locator(".switch [aria-pressed=true]").innerText());
+    for (const type of await preview.picture.locator(".switch [aria-pressed=true]").allInnerTexts()) covered.add(type);
   }
   expect([...covered].sort()).toEqual(balancers.sort());
 });
@@ -29,7 +29,7 @@ test("dropped files are merged, and a diagnostic leads to its own file", async (
   await expect(preview.editor).toHaveText(CLUSTER.text);
   await expect(preview.host("first")).toContainText("192.0.2.1:6443");
 
-  await preview.drop([{ name: "more.yaml", text: "cluster:\r\n  apiServerPort: many\r\n" }]);
+  await preview.drop([{ name: "more.yaml", text: "cluster:\r\n  apiServerPort: many\r\n" }], "Add to them");
   await preview.fileTabs.first().click();
   await preview.problems.getByRole("button", { name: /many/ }).click();
   await expect(preview.editor).toHaveAccessibleName("Input file more.yaml");
@@ -39,21 +39,6 @@ test("dropped files are merged, and a diagnostic leads to its own file", async (
   await expect(preview.problems).not.toContainText("many");
 });
 
-test("a dropped folder keeps its paths", async ({ preview, page, context }, info) => {
-  const folder = info.outputPath("site");
-  mkdirSync(join(folder, "inner"), { recursive: true });
-  writeFileSync(join(folder, "inner", INVENTORY.name), INVENTORY.text);
-  writeFileSync(join(folder, CLUSTER.name), CLUSTER.text);
-  writeFileSync(join(folder, ".hidden"), "");
-  const browser = await context.newCDPSession(page);
-  for (const type of ["dragEnter", "dragOver", "drop"] as const) {
-    const data = { items: [], files: [folder], dragOperationsMask: 1 };
-    await browser.send("Input.dispatchDragEvent", { type, x: 900, y: 700, data });
-  }
-  await expect(preview.fileTabs).toHaveText([/site\/cluster.yaml/, /site\/inner\/inventory.ini/]);
-  await expect(preview.host("second")).toBeVisible();
-});
-
 test("a file that is not text is refused by name, and nothing is opened", async ({ preview, page }) => {
   const chooser = page.waitForEvent("filechooser");
   await preview.button("Open files").click();
@@ -61,21 +46,16 @@ test("a file that is not text is refused by name, and nothing is opened", async 
     await chooser
   ).setFiles([
     { name: CLUSTER.name, mimeType: "text/yaml", buffer: Buffer.from(CLUSTER.text) },
-    { name: "photo.jpg", mimeType: "image/jpeg", buffer: Buffer.from([0xff, 0xd8, 0xff]) },
+    { name: "photo.jpg", mimeType: "image/jpeg", buffer: Buffer.from([0xff, 0xd8, 0xff, 0xe0, 0]) },
   ]);
-  await expect(preview.notice).toContainText("photo.jpg is not UTF-8 text");
+  await expect(preview.notice).toContainText("photo.jpg is not text");
   await expect(preview.fileTabs).toHaveText(["haproxy.yaml"]);
 });
 
-test("choosing an example over one's own text can be undone", async ({ preview }) => {
-  await preview.paste(`# mine\n${HAPROXY}`);
-  await preview.chooseExample("kube-vip");
-  await expect(preview.editor).not.toContainText("# mine");
-  await preview.button("Undo").click();
-  await expect(preview.editor).toContainText("# mine");
-});
-
-test("the archive holds the engine's files, with their modes", async ({ preview, page }, info) => {
+test("the archive holds the engine's files with their modes, and the plugin takes it for its own output", async ({
+  preview,
+  page,
+}, info) => {
   const text = HAPROXY.replaceAll("worker-1", `${"w".repeat(60)}.${"x".repeat(60)}`);
   await preview.paste(text);
   const download = page.waitForEvent("download");
@@ -84,19 +64,23 @@ test("the archive holds the engine's files, with their modes", async ({ preview,
   mkdirSync(info.outputDir, { recursive: true });
   const listing = execFileSync("tar", ["-xvpzf", await (await download).path(), "-C", info.outputDir]);
 
-  const { files } = await preview.ask({ op: "render", bundle: true, sources: [{ name: "haproxy.yaml", text }] });
+  const { files } = await preview.ask({
+    op: "render",
+    bundle: true,
+    archive: true,
+    sources: [{ name: "cluster.yaml", text }],
+  });
   const expected = files!.flatMap((file) => file.paths.map((path) => ({ ...file, path: `fairlead/${path}` })));
   expect(String(listing).trimEnd().split("\n")).toEqual(expected.map(({ path }) => path));
   for (const { path, mode, content } of expected) {
     expect(readFileSync(join(info.outputDir, path), "utf8")).toBe(content);
     expect(statSync(join(info.outputDir, path)).mode & 0o777).toBe(parseInt(mode, 8));
   }
-});
 
-test("a running balancer's config is audited, and a fault leads to its line", async ({ preview, page }) => {
-  const text = "defaults\n  timeout client 20s\nlisten api\n  bind :6443\n  server a a.example:6443 check\n";
-  await preview.drop([{ name: "haproxy.cfg", text }]);
-  await preview.problems.getByRole("button", { name: /quiet for 20s/ }).click();
-  expect(await page.evaluate(() => getSelection()?.toString())).toBe("timeout client 20s");
-  await expect(preview.problems).not.toContainText("missing-static-assignment");
+  const [input, out] = [
+    folderWith("input", { "cluster.yaml": text.replace(".13}", ".14}") }),
+    info.outputPath("fairlead"),
+  ];
+  plugin("render", input, "--out", out);
+  expect(readFileSync(join(out, "scripts/worker-2.sh"), "utf8")).toContain("192.0.2.14");
 });

@@ -1,4 +1,7 @@
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { preview as serve } from "vite";
 import type { Request, Response, Source } from "../binding/protocol";
@@ -6,6 +9,25 @@ import type { Request, Response, Source } from "../binding/protocol";
 export function fromRoot(path: string): string {
   return fileURLToPath(new URL(`../../${path}`, import.meta.url));
 }
+
+/** Runs the kubectl plugin, and gives what it prints. */
+export function plugin(...args: string[]): string {
+  const env = { ...process.env, FAIRLEAD_CACHE_DIR: "" };
+  return execFileSync(fromRoot("dist/kubectl-fairlead"), args, { encoding: "utf8", env, stdio: "pipe" });
+}
+
+/** Writes files, by their paths, into a folder of the running test's. */
+export function folderWith(name: string, files: Record<string, string | Buffer>): string {
+  const folder = base.info().outputPath(name);
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
+  return folder;
+}
+
+/** What to answer when the page asks whether new files join the open ones. */
+type Choice = "Add to them" | "Replace my files";
 
 export const HAPROXY = `cluster:
   kubernetesVersion: v1.34.1
@@ -107,19 +129,62 @@ export class Preview {
     await this.settled();
   }
 
-  async drop(sources: Source[]): Promise<void> {
+  async drop(sources: Source[], choice?: Choice): Promise<void> {
     const dataTransfer = await this.page.evaluateHandle((files) => {
       const transfer = new DataTransfer();
       for (const { name, text } of files) transfer.items.add(new File([text], name));
       return transfer;
     }, sources);
     await this.editor.dispatchEvent("drop", { dataTransfer });
-    await expect(this.fileTabs.filter({ hasText: sources[0].name })).toBeVisible();
+    await this.opened(sources[0].name, choice);
+  }
+
+  async dropFolder(folder: string, choice?: Choice): Promise<void> {
+    const browser = await this.page.context().newCDPSession(this.page);
+    for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+      const data = { items: [], files: [folder], dragOperationsMask: 1 };
+      await browser.send("Input.dispatchDragEvent", { type, x: 200, y: 300, data });
+    }
+    await this.opened(`${basename(folder)}/`, choice);
+  }
+
+  async pick(button: "Open files" | "Open folder", paths: string | string[]): Promise<void> {
+    const chooser = this.page.waitForEvent("filechooser");
+    await this.button(button).click();
+    await (await chooser).setFiles(paths);
+    await this.opened(basename([paths].flat()[0]));
+  }
+
+  private async opened(name: string, choice?: Choice): Promise<void> {
+    if (choice) await this.button(choice).click();
+    await expect(this.fileTabs.filter({ hasText: name }).first()).toBeAttached();
     await this.settled();
   }
 
+  /** The whole text of an artifact, of which the viewer holds only what is in view. */
+  async copy(name: string): Promise<string> {
+    await this.tab(name).first().click();
+    await this.button(`Copy ${name}`).click();
+    return this.clipboard();
+  }
+
+  /** The same for the editor. It leaves all selected. */
+  async text(): Promise<string> {
+    await this.editor.press("ControlOrMeta+a");
+    await this.editor.press("ControlOrMeta+c");
+    return this.clipboard();
+  }
+
+  box(name: string | RegExp): Locator {
+    return this.picture.getByRole("group", { name, exact: true });
+  }
+
+  field(path: string): Locator {
+    return this.picture.getByRole("textbox", { name: path });
+  }
+
   async chooseExample(label: string): Promise<void> {
-    await this.page.getByRole("combobox", { name: "Example" }).selectOption({ label });
+    await this.page.getByRole("combobox", { name: "Your files, or an example" }).selectOption({ label });
     await this.settled();
   }
 

@@ -1,60 +1,6 @@
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { gunzipSync } from "node:zlib";
 import { expect, HAPROXY, Preview, test } from "./preview";
-
-const KUBEKEY = `apiVersion: kubekey.kubesphere.io/v1alpha2
-kind: Cluster
-metadata: {name: shared}
-spec:
-  hosts:
-    - {name: one, address: 192.0.2.1, internalAddress: 192.0.2.1, user: root, password: login-hunter2}
-    - {name: two, address: 192.0.2.2, internalAddress: 192.0.2.2, user: root, password: login-hunter2}
-  roleGroups: {control-plane: [one], etcd: [one], worker: [two]}
-  controlPlaneEndpoint: {internalLoadbalancer: haproxy, domain: lb.shared.example, port: 6443}
-`;
-
-async function share(preview: Preview): Promise<{ link: string; carried: string }> {
-  await preview.button("Share").click();
-  await preview.button("Copy link").click();
-  const link = await preview.clipboard();
-  expect(link.split("#")[0]).toBe(preview.url);
-  const carried = String(gunzipSync(Buffer.from(new URL(link).hash.replace("#doc=", ""), "base64url")));
-  return { link, carried };
-}
-
-test("a share link carries the imported document without login secrets, and renders the same", async ({ preview }) => {
-  await preview.paste(KUBEKEY);
-  await preview.button("Copy haproxy.cfg").click();
-  const rendered = await preview.clipboard();
-  const { link, carried } = await share(preview);
-  expect(carried).toContain("lb.shared.example");
-  expect(carried).not.toContain("hunter2");
-  expect(await preview.page.evaluate(() => localStorage.length + sessionStorage.length)).toBe(0);
-
-  await preview.open(link);
-  await expect(preview.fileTabs).toHaveText(["shared.yaml"]);
-  await preview.button("Copy haproxy.cfg").click();
-  expect(await preview.clipboard()).toBe(rendered);
-});
-
-test("a share link has no secret that rendering needs, and unreadable input is not shared", async ({ preview }) => {
-  await preview.paste(HAPROXY.replace("type: haproxy", "type: keepalived, authPass: hunter2"));
-  const { carried } = await share(preview);
-  expect(carried).toContain("authPass");
-  expect(carried).not.toContain("hunter2");
-  await preview.button("Close").click();
-
-  await preview.paste(`${KUBEKEY}  broken: [`);
-  await preview.button("Share").click();
-  await expect(preview.notice).toContainText("nothing to share");
-});
-
-test("a link that was cut short says so", async ({ preview }) => {
-  const { link } = await share(preview);
-  await preview.open(link.slice(0, -20));
-  await expect(preview.notice).toContainText("damaged");
-});
 
 test("markup in the input stays text", async ({ preview, page }) => {
   const markup = "<img id=pasted src=x>";

@@ -1,4 +1,4 @@
-import { expect, HAPROXY, largeCluster, type Preview } from "./preview";
+import { expect, fromRoot, HAPROXY, largeCluster, type Preview } from "./preview";
 
 const [WIDE, NARROW] = [
   { width: 1440, height: 900 },
@@ -27,6 +27,11 @@ export async function tour(preview: Preview, stop: (view: string) => Promise<unk
   await preview.paste(HAPROXY.replace("192.0.2.13", "192.0.2.14"));
   await expect(preview.output.getByRole("article").first()).toBeVisible();
   await stop("diff");
+  await preview.tryBalancer("keepalived");
+  await preview.field("cluster.endpoint.port").fill("8443");
+  await preview.field("cluster.interface").fill("eth0");
+  await preview.button("Show the picture after run 3").click();
+  await stop("runs");
   await preview.button("Unpin").click();
 
   await preview.tryBalancer("kube-vip");
@@ -40,12 +45,20 @@ export async function tour(preview: Preview, stop: (view: string) => Promise<unk
   await preview.tab("Files").click();
   await preview.chooseExample("missing-static-assignment");
   await stop("broken");
-  await preview.button("Dismiss").click();
   await preview.button("missing-static-assignment").click();
   await inDialog("rule");
 
-  await preview.drop([{ name: "large.json", text: JSON.stringify(largeCluster(5000), null, 2) }]);
+  await preview.chooseExample("haproxy-keepalived");
+  await stop("audit");
+
+  await preview.dropFolder(fromRoot("examples/imports/kubespray-folder"));
+  await stop("folder");
+  await preview.button("1 closed").click();
+  await inDialog("closed");
+
+  await preview.drop([{ name: "large.json", text: JSON.stringify(largeCluster(5000), null, 2) }], "Replace my files");
+  await preview.button("Dismiss").click();
   await stop("large");
-  await preview.button(/more$/).click();
+  await preview.box("Clients").getByRole("button", { name: /more$/ }).click();
   await inDialog("hosts");
 }

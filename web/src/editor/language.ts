@@ -2,6 +2,7 @@ import { yaml } from "@codemirror/lang-yaml";
 import { StreamLanguage } from "@codemirror/language";
 import { shell } from "@codemirror/legacy-modes/mode/shell";
 import type { Extension } from "@codemirror/state";
+import { indentAfterKey } from "./outline";
 
 /** One grammar for files of a directive on each line: haproxy, nginx, keepalived, INI, systemd units and tfvars. */
 const directives = StreamLanguage.define({
@@ -24,7 +25,7 @@ const directives = StreamLanguage.define({
 
 const shellLanguage = StreamLanguage.define(shell);
 // JSON is YAML too.
-const yamlLanguage = yaml();
+const yamlLanguage = [yaml(), indentAfterKey];
 
 /** Goes by the content, as the engine does, since text of any format may be pasted under any name. */
 export function languageOf(text: string): Extension {

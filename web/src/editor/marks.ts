@@ -31,6 +31,6 @@ export function markOf(doc: Text, diagnostic: Diagnostic, location: Location): M
       render(h(Finding, { diagnostic }), element);
       return element;
     },
-    actions: [{ name: diagnostic.code, apply: () => (openRule.value = diagnostic.code) }],
+    actions: diagnostic.code ? [{ name: diagnostic.code, apply: () => (openRule.value = diagnostic.code) }] : [],
   };
 }

@@ -1,6 +1,4 @@
 import { effect } from "@preact/signals";
-import type { Request, Response } from "../../binding/protocol";
-import { call } from "./client";
 
 const TYPING_PAUSE_MS = 120;
 
@@ -8,11 +6,11 @@ const TYPING_PAUSE_MS = 120;
  * Calls the engine whenever the signals that `request` reads change. Changes that come in a burst, or while the engine
  * is busy, make one call, and an answer that has been overtaken is dropped.
  */
-export function follow<R extends Request>(
-  request: () => R | undefined,
-  onResponse: (response: Response, request: R) => void,
+export function follow<Question, Answer>(
+  request: () => Question | undefined,
+  ask: (request: Question) => Promise<Answer>,
+  onResponse: (response: Answer) => void,
   onFailure: (error: unknown) => void,
-  ask: (request: R) => Promise<Response> = call,
 ): void {
   let inFlight: Promise<void> | undefined;
   effect(() => {
@@ -23,7 +21,7 @@ export function follow<R extends Request>(
       if (overtaken) return;
       await ask(wanted).then(
         (response) => {
-          if (!overtaken) onResponse(response, wanted);
+          if (!overtaken) onResponse(response);
         },
         (error: unknown) => {
           if (!overtaken) onFailure(error);

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { readDrop } from "../files/read";
 import { attempt } from "../state/notice";
-import { openFiles } from "../state/workspace";
+import { open } from "../state/opening";
 import { Icon } from "../ui/Icon";
 
 /** Takes files dropped anywhere on the page. */
@@ -24,7 +24,7 @@ export function DropZone(): VNode | null {
     on("dragover");
     on("drop", (drop) => {
       setDepth(0);
-      attempt(readDrop(drop).then(openFiles));
+      attempt(readDrop(drop).then(open));
     });
     return () => listening.abort();
   }, []);

@@ -2,9 +2,11 @@ import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
 import type { Diagnostic, Severity } from "../../binding/protocol";
 import { jumpTo } from "../editor/editor";
-import { diagnostics, failure, latest } from "../state/rendering";
-import { openRule } from "../state/view";
+import { diagnostics, failure, hasLoaded, latest } from "../state/rendering";
+import { newSetting, openRule } from "../state/view";
+import { sources } from "../state/workspace";
 import { Finding } from "../ui/Finding";
+import { settingIn } from "../ui/hints";
 import { Icon } from "../ui/Icon";
 import { count } from "../ui/words";
 
@@ -12,7 +14,8 @@ const PAGE = 100;
 
 function Summary(): VNode {
   if (failure.value) return <span>The engine failed</span>;
-  if (!latest.value) return <span>Loading the engine…</span>;
+  if (!latest.value) return <span>{hasLoaded.value ? "Checking…" : "Loading the engine…"}</span>;
+  if (sources.value.length === 0) return <span>Nothing to check yet</span>;
   const tally = (severity: Severity): VNode | false => {
     const number = diagnostics.value.filter((diagnostic) => diagnostic.severity === severity).length;
     return (
@@ -33,8 +36,9 @@ function Summary(): VNode {
   );
 }
 
-function Problem({ diagnostic }: { diagnostic: Diagnostic }): VNode {
+export function Problem({ diagnostic }: { diagnostic: Diagnostic }): VNode {
   const { code, severity, location, path } = diagnostic;
+  const setting = settingIn(diagnostic);
   return (
     <li class="problem">
       <span role="img" aria-label={severity}>
@@ -50,9 +54,16 @@ function Problem({ diagnostic }: { diagnostic: Diagnostic }): VNode {
         </div>
       )}
       <div class="problem-place">
-        <button class="link" title="Read about this rule" onClick={() => (openRule.value = code)}>
-          {code}
-        </button>
+        {code && (
+          <button class="link" title="Read about this rule" onClick={() => (openRule.value = code)}>
+            {code}
+          </button>
+        )}
+        {setting && (
+          <button class="link" onClick={() => (newSetting.value = setting)}>
+            Set it here
+          </button>
+        )}
         <span>{location ? `${location.source}:${location.line}:${location.column}` : path}</span>
       </div>
     </li>

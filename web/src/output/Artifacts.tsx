@@ -9,13 +9,24 @@ import { languageOf } from "../editor/language";
 import { chosenArtifact, selectedHost } from "../state/view";
 import { CopyButton } from "../ui/CopyButton";
 import { Tabs } from "../ui/Tabs";
-import { count, names } from "../ui/words";
+import { Names } from "../ui/Names";
+import { count } from "../ui/words";
 
 /** Per-host artifacts run to thousands; past this many, the picture is the way to them. */
 const MAX_TABS = 24;
 
 function nameOf({ id, path }: Artifact): string {
   return path?.split("/").at(-1) ?? id;
+}
+
+function labelOf(artifact: Artifact): string {
+  return nameOf(artifact) + (artifact.purpose === "bootstrap-pod" ? " (bootstrap)" : "");
+}
+
+/** What tells an artifact from others of its name: its first host, or else its id. */
+function difference({ id, hosts: [first, ...rest] }: Artifact, alike: Artifact[]): string {
+  if (first === undefined || alike.some(({ hosts }) => hosts[0] === first)) return id;
+  return rest.length > 0 ? `${first} +${rest.length.toLocaleString("en")}` : first;
 }
 
 /** Keeps its scroll position while the content changes, so that one can watch a line while typing. */
@@ -40,15 +51,18 @@ function Viewer({ name, content }: { name: string; content: string }): VNode {
 }
 
 function ArtifactView({ artifact }: { artifact: Artifact }): VNode {
-  const { kind, path, mode, hosts, secret, content } = artifact;
+  const { kind, path, mode, hosts, secret, content, purpose } = artifact;
   const name = nameOf(artifact);
   return (
     <div id="artifact" class="artifact" role="tabpanel" aria-label={name}>
       <div class="artifact-facts">
         <code>{path ?? kind}</code>
         {mode && <span class="tag">{mode}</span>}
+        {purpose === "bootstrap-pod" && <span class="tag caution">only while the cluster is first started</span>}
         {secret && <span class="tag caution">secret</span>}
-        <span class="muted grow">{hosts.length > 0 && `on ${names(hosts)}`}</span>
+        <span class="muted grow">
+          <Names lead="on" of={hosts} />
+        </span>
         <CopyButton text={content} what={name} />
       </div>
       <Viewer key={artifact.id} name={name} content={content} />
@@ -61,15 +75,10 @@ export function Artifacts({ artifacts }: { artifacts: Artifact[] }): VNode {
   if (!shown) return <p class="empty">This output has no files{selectedHost.value && ` for ${selectedHost.value}`}.</p>;
   const listed = [...new Set([...artifacts.slice(0, MAX_TABS), shown])];
   const tabs = listed.map((artifact) => {
-    const shared = listed.some((other) => other !== artifact && nameOf(other) === nameOf(artifact));
+    const alike = listed.filter((other) => other !== artifact && labelOf(other) === labelOf(artifact));
     const content = (
       <>
-        {nameOf(artifact)}{" "}
-        {shared && (
-          <span class="muted">
-            {artifact.hosts.length === 1 ? artifact.hosts[0] : count(artifact.hosts.length, "host")}
-          </span>
-        )}
+        {labelOf(artifact)} {alike.length > 0 && <span class="muted">{difference(artifact, alike)}</span>}
       </>
     );
     return { key: artifact.id, title: artifact.path, content };

@@ -1,12 +1,14 @@
 import type { VNode } from "preact";
-import type { Change, Response } from "../../binding/protocol";
+import type { Change, Diagnostic, Response } from "../../binding/protocol";
+import { Problem } from "../input/Problems";
 import { comparison, pin, pinned } from "../state/comparison";
-import { lastGood } from "../state/rendering";
-import { selectedHost } from "../state/view";
-import { Finding } from "../ui/Finding";
+import { diagnostics, latest } from "../state/rendering";
+import { ofSelectedHost, selectedHost } from "../state/view";
 import { Icon } from "../ui/Icon";
-import { count, names } from "../ui/words";
+import { Names } from "../ui/Names";
+import { count } from "../ui/words";
 import { Interruptions, Plan } from "./Plan";
+import { Runs } from "./Runs";
 
 const MAX_CHANGES = 50;
 const LINE_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
@@ -21,7 +23,9 @@ function ChangeView({ change }: { change: Change }): VNode {
     <article class="change">
       <h3>
         <span class={`tag ${change.change}`}>{change.change}</span> <code>{change.path ?? change.artifact}</code>{" "}
-        <span class="muted">{change.hosts.length > 0 && `on ${names(change.hosts)}`}</span>
+        <span class="muted">
+          <Names lead="on" of={change.hosts} />
+        </span>
       </h3>
       <pre>
         {lines.map((line) => (
@@ -32,33 +36,47 @@ function ChangeView({ change }: { change: Change }): VNode {
   );
 }
 
+function Remarks({ of }: { of: Diagnostic[] }): VNode | null {
+  if (of.length === 0) return null;
+  return (
+    <ul class="remarks" aria-label="Problems of the change">
+      {of.slice(0, MAX_CHANGES).map((diagnostic) => (
+        <Problem diagnostic={diagnostic} />
+      ))}
+    </ul>
+  );
+}
+
 function Comparison({ response }: { response: Response }): VNode {
-  const { ok, diagnostics, changed, changes = [], restarts = [], plan } = response;
-  if (!ok) {
-    const errors = diagnostics.filter(({ severity }) => severity === "error");
+  if (!response.ok) {
+    const errors = response.diagnostics.filter(({ severity }) => severity === "error");
+    // A place in the pinned version is not one in the editor.
+    const placed = errors.map((error) => (error.path.startsWith("old") ? { ...error, location: undefined } : error));
     return (
       <>
-        {errors.map((diagnostic) => (
-          <p>
-            <Finding diagnostic={diagnostic} />
-          </p>
-        ))}
+        <p>This change cannot be planned:</p>
+        <Remarks of={placed} />
       </>
     );
   }
-  if (!changed)
+  const known = new Set(diagnostics.value.map(({ message }) => message));
+  const ofTheChange = response.diagnostics.filter(({ message }) => !known.has(message));
+  const [changes, restarts] = [ofSelectedHost(response.changes), ofSelectedHost(response.restarts)];
+  const plan = ofSelectedHost(response.plan);
+  if (changes.length === 0 && plan.length === 0 && ofTheChange.length === 0)
     return (
       <p class="empty">Nothing differs from the pinned version{selectedHost.value && ` on ${selectedHost.value}`}.</p>
     );
   return (
     <>
-      <Interruptions gaps={comparison.value?.interruptions} />
+      <Remarks of={ofTheChange} />
+      <Interruptions gaps={response.interruptions} />
       <ul class="restarts" aria-label="Restarts">
         {restarts.map(({ what, hosts }) => (
           <li>
             <Icon name="warning" />
             <span>
-              Restarts <strong>{what}</strong> {hosts.length > 0 && `on ${names(hosts)}`}
+              Restarts <strong>{what}</strong> <Names lead="on" of={hosts} />
             </span>
           </li>
         ))}
@@ -69,6 +87,7 @@ function Comparison({ response }: { response: Response }): VNode {
           </li>
         )}
       </ul>
+      <Runs of={response} />
       {changes.slice(0, MAX_CHANGES).map((change) => (
         <ChangeView change={change} />
       ))}
@@ -89,19 +108,26 @@ export function Diff(): VNode {
   return (
     <div class="diff">
       <div class="diff-intro">
-        <p class="grow">
-          {version
-            ? `Against the pinned ${names(version.sources.map(({ name }) => name))}.`
-            : "Pin this version, then edit it or try another balancer, to see what would change and restart."}
-        </p>
-        {version && <button onClick={() => pin(undefined)}>Unpin</button>}
         <button
           class={version ? undefined : "primary"}
-          onClick={() => pin(lastGood.value && { ...lastGood.value.input })}
+          disabled={!latest.value?.response.ok}
+          onClick={() => pin(latest.value?.input)}
         >
           <Icon name="pin" />
           Pin this version
         </button>
+        <button disabled={!version} onClick={() => pin(undefined)}>
+          Unpin
+        </button>
+        <p class="grow">
+          {version ? (
+            <>
+              Against the pinned <Names of={version.sources.map(({ name }) => name)} />.
+            </>
+          ) : (
+            "Pin this version, then edit it or try another balancer, to see what would change and restart."
+          )}
+        </p>
       </div>
       {comparison.value && <Comparison response={comparison.value} />}
     </div>

@@ -1,18 +1,36 @@
 import type { ComponentChildren, VNode } from "preact";
-import { comparison } from "../state/comparison";
+import type { Response } from "../../binding/protocol";
+import { Problem } from "../input/Problems";
+import { comparison, pinned } from "../state/comparison";
 import { lastGood, latest, stale } from "../state/rendering";
 import { ofSelectedHost, type OutputTab, outputTab, selectedHost, selectHost } from "../state/view";
+import { sources } from "../state/workspace";
 import { Icon } from "../ui/Icon";
 import { Tabs } from "../ui/Tabs";
-import { names } from "../ui/words";
+import { Names } from "../ui/Names";
+import { count } from "../ui/words";
 import { Artifacts } from "./Artifacts";
 import { Diff } from "./Diff";
 import { Interruptions, Plan } from "./Plan";
 
-const HAS_ERRORS = "The output appears once the input has no errors.";
-const ONLY_AUDITED =
-  "This running balancer was audited. These files do not say enough to render its replacement: " +
-  "add the cluster's hosts, or choose a balancer above to see what is missing.";
+/** The list of problems has the audit's, so what stands in the way of a replacement is told here. */
+function Replacement({ of: { ok, diagnostics } }: { of: Response }): VNode {
+  return (
+    <details class="replacement" open={!ok}>
+      <summary>
+        {ok
+          ? "This running balancer was audited. Below is what fairlead would put in its place."
+          : "This running balancer was audited. These files do not say enough to render its replacement."}{" "}
+        {diagnostics.length > 0 && <span class="tag">{count(diagnostics.length, "remark")}</span>}
+      </summary>
+      <ul>
+        {diagnostics.map((diagnostic) => (
+          <Problem diagnostic={diagnostic} />
+        ))}
+      </ul>
+    </details>
+  );
+}
 
 function tab(
   key: OutputTab,
@@ -32,8 +50,10 @@ export function OutputPane(): VNode {
   const artifacts = ofSelectedHost(good?.response.artifacts);
   const steps = ofSelectedHost(good?.response.plan);
   const shown = outputTab.value;
+  // The comparison is always of the input as it is.
+  const isStale = stale.value && shown !== "diff";
   return (
-    <section class="output" aria-label="Output" data-stale={stale.value}>
+    <section class="output" aria-label="Output" data-stale={isStale}>
       <div class="bar">
         <Tabs
           label="Output"
@@ -41,12 +61,12 @@ export function OutputPane(): VNode {
           tabs={[
             tab("files", "Files", artifacts.length),
             tab("plan", "Plan", steps.length),
-            tab("diff", "Diff", comparison.value?.changes?.length),
+            tab("diff", "Diff", comparison.value?.changes && ofSelectedHost(comparison.value.changes).length),
           ]}
           selected={shown}
           onSelect={(key) => (outputTab.value = key)}
         />
-        {stale.value && <span class="tag caution">Stale</span>}
+        {isStale && <span class="tag caution">Stale</span>}
         {selectedHost.value !== undefined && (
           <button class="host-filter" title="Show all hosts" onClick={() => selectHost(undefined)}>
             <span>Only {selectedHost.value}</span>
@@ -55,18 +75,23 @@ export function OutputPane(): VNode {
         )}
       </div>
       <div id="output" class="panel" role="tabpanel" aria-label={shown} tabIndex={shown === "files" ? -1 : 0}>
-        {!good && latest.value && <p class="empty">{latest.value.response.audited ? ONLY_AUDITED : HAS_ERRORS}</p>}
+        {latest.value?.audited && <Replacement of={latest.value.response} />}
+        {!good && latest.value && !latest.value.audited && (
+          <p class="empty">
+            The output appears once {sources.value.length > 0 ? "the input has no errors" : "you paste or drop a file"}.
+          </p>
+        )}
         {good && shown === "files" && <Artifacts artifacts={artifacts} />}
         {good && shown === "plan" && <Interruptions gaps={good.response.interruptions} />}
         {good && shown === "plan" && <Plan steps={steps} linked />}
-        {good && shown === "diff" && <Diff />}
+        {(good ?? pinned.value) && shown === "diff" && <Diff />}
       </div>
-      {good && stale.value && (
+      {good && isStale && (
         <p class="stale-banner">
           <Icon name="warning" />
           <span>
             <strong>Stale.</strong> This is the last good output, from{" "}
-            {names(good.input.sources.map(({ name }) => name))}.
+            <Names of={good.input.sources.map(({ name }) => name)} />.
           </span>
         </p>
       )}

@@ -3,8 +3,9 @@ import type { VNode } from "preact";
 import type { Interruption, Step } from "../../binding/protocol";
 import { chosenArtifact, outputTab, selectedHost } from "../state/view";
 import { Icon } from "../ui/Icon";
+import { Names } from "../ui/Names";
 import { Prose } from "../ui/Prose";
-import { count, names } from "../ui/words";
+import { CLIENTS, count } from "../ui/words";
 
 const PAGE = 200;
 
@@ -25,7 +26,7 @@ function subjectsOf(step: Step): string[] {
 }
 
 function conditionsOf(step: Step, numberOf: (id: string) => number | string): string[] {
-  const steps = (ids: string[]): string => `step ${names(ids.map((id) => String(numberOf(id))))}`;
+  const steps = (ids: string[]): string => `step ${ids.map(numberOf).join(", ")}`;
   return [
     step.when === "not-joined" && "only if not yet joined",
     step.when === "joined" && "only if joined",
@@ -48,7 +49,7 @@ interface StepProps {
 
 function StepView({ step, numberOf, linked }: StepProps): VNode {
   const action = step.action.replaceAll("-", " ");
-  const target = step.target === "host" ? names(step.hosts) : `the ${step.target.replace("-", " ")}`;
+  const target = step.target === "host" ? <Names of={step.hosts} /> : `the ${step.target.replace("-", " ")}`;
   return (
     <li class="step">
       <span class="step-number">{numberOf(step.id)}</span>
@@ -91,8 +92,8 @@ export function Interruptions({ gaps = [] }: { gaps?: Interruption[] | null }): 
         <li>
           <Icon name="warning" />
           <span>
-            At <code>{step}</code>, interrupts <strong>{clients.join(", ")}</strong>
-            {hosts.length > 0 && ` on ${names(hosts)}`}. {why}
+            At <code>{step}</code>, interrupts <strong>{clients.map((client) => CLIENTS[client]).join(", ")}</strong>
+            <Names lead=" on" of={hosts} />. <Prose text={why} />
           </span>
         </li>
       ))}

@@ -2,7 +2,8 @@ import { computed } from "@preact/signals";
 import type { VNode } from "preact";
 import type { Topology, TopologyHost } from "../../binding/protocol";
 import { diagnostics, topology } from "../state/rendering";
-import { count, names, withPort } from "../ui/words";
+import { Names } from "../ui/Names";
+import { count, withPort } from "../ui/words";
 import { faultsOf, groupHosts } from "./groups";
 import { HostGroup } from "./HostGroup";
 import { OtherPorts } from "./OtherPorts";
@@ -39,7 +40,7 @@ function Entry({ of, balancers }: { of: Topology; balancers: TopologyHost[] }): 
     .map(({ name }) => name);
   const places = [entry.domain, entry.address, entry.address6].filter((place) => typeof place === "string");
   const local = entry.kind === "local-proxy";
-  const where = local && runners.length > 1 ? `each of ${count(runners.length, "worker")}` : names(runners);
+  const where = local && runners.length > 1 ? `each of ${count(runners.length, "worker")}` : <Names of={runners} />;
   return (
     <div class="box entry" role="group" aria-label="Balancer" data-wire-hub>
       <h3>{balancer ? ENTRY_TITLES[entry.kind] : "No balancer yet"}</h3>
@@ -50,7 +51,7 @@ function Entry({ of, balancers }: { of: Topology; balancers: TopologyHost[] }): 
         </div>
       )}
       <p>
-        <strong>{balancer}</strong> {runners.length > 0 && balancers.length === 0 && `on ${where}`}
+        <strong>{balancer}</strong> {runners.length > 0 && balancers.length === 0 && <>on {where}</>}
         {!balancer && "Choose one above."}
       </p>
       {balancers.length > 0 && <HostGroup title="Balancer hosts" hosts={balancers} faults={faults.value} rows={3} />}

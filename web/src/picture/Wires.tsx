@@ -27,20 +27,26 @@ function measure(picture: Element): Wire[] {
     const { x, y, width, height } = element.getBoundingClientRect();
     return new DOMRect(x - origin.x, y - origin.y, width, height);
   };
-  const hub = picture.querySelector("[data-wire-hub]");
-  if (!hub) return [];
-  return Array.from(picture.querySelectorAll<HTMLElement>("[data-wire-out], [data-wire-in]"), (element) => {
-    const { wireIn, wireOut = "" } = element.dataset;
-    const [from, to] = wireIn ? [box(hub), box(element)] : [box(element), box(hub)];
-    return {
-      kind: wireIn ?? wireOut,
-      path: to.left >= from.right ? across(from, to) : down(from, to, Boolean(wireIn)),
-    };
+  const hubs = [...picture.querySelectorAll("[data-wire-hub]")];
+  const wire = (kind: string, from: DOMRect, to: DOMRect, toHost: boolean): Wire => ({
+    kind,
+    path: to.left >= from.right ? across(from, to) : down(from, to, toHost),
   });
+  const outgoing = Array.from(picture.querySelectorAll<HTMLElement>("[data-wire-out]")).flatMap((element) => {
+    const next = element.nextElementSibling;
+    return next ? wire(element.dataset.wireOut ?? "", box(element), box(next), false) : [];
+  });
+  const incoming = Array.from(picture.querySelectorAll<HTMLElement>("[data-wire-in]")).flatMap((element) =>
+    hubs
+      // From several hubs that are stacked above it, wires would run through the boxes between.
+      .filter((hub) => hubs.length === 1 || box(element).left >= box(hub).right)
+      .map((hub) => wire(element.dataset.wireIn ?? "", box(hub), box(element), element.matches(".host"))),
+  );
+  return [...outgoing, ...incoming];
 }
 
 /**
- * Draws arrows over its parent: from each `data-wire-out` to the `data-wire-hub`, and from there to each
+ * Draws arrows over its parent: from each `data-wire-out` to the box after it, and from each `data-wire-hub` to each
  * `data-wire-in`. The boxes are laid out by CSS and measured, so that they can wrap and hold any text.
  */
 export function Wires(): VNode {

@@ -1,23 +1,39 @@
-import { signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { Response } from "../../binding/protocol";
+import { call } from "../engine/client";
 import { follow } from "../engine/follow";
 import { messageOf, notice } from "./notice";
-import { lastGood } from "./rendering";
-import { selectedHost } from "./view";
-import type { PageInput } from "./workspace";
+import { latest } from "./rendering";
+import { type PageInput, update, workspace } from "./workspace";
 
-export const pinned = signal<PageInput | undefined>();
-export const comparison = signal<Response | undefined>();
+export const pinned = computed(() => workspace.value.pinned);
+
+const answer = signal<{ old: PageInput; response: Response }>();
+/** Of the input as it is, errors and all. */
+export const comparison = computed(() => (answer.value?.old === pinned.value ? answer.value?.response : undefined));
+
+/** How many of the change's runs are done in the picture. Absent while it shows the cluster itself. */
+export const runsDone = signal<number | undefined>();
 
 export function pin(version: PageInput | undefined): void {
-  pinned.value = version;
-  comparison.value = undefined;
+  update({ pinned: version && { ...version } });
 }
 
 export function compareAsYouType(): void {
   follow(
-    () => pinned.value && { op: "diff", old: pinned.value, new: lastGood.value?.input, host: selectedHost.value },
-    (response) => (comparison.value = response),
-    (error) => (notice.value = { text: `The comparison failed: ${messageOf(error)}` }),
+    () => pinned.value && latest.value && { old: pinned.value, now: latest.value },
+    async ({ old, now }) => ({
+      old,
+      response: await call({ op: "diff", stages: true, standIns: now.of.standIns, old, new: now.input }),
+    }),
+    (answered) =>
+      batch(() => {
+        answer.value = answered;
+        runsDone.value = undefined;
+      }),
+    (error) => {
+      answer.value = undefined;
+      notice.value = { text: `The comparison failed: ${messageOf(error)}` };
+    },
   );
 }

@@ -1,54 +1,59 @@
 import { computed } from "@preact/signals";
-import type { Topology } from "../../binding/protocol";
+import type { Input } from "../../binding/protocol";
 import { call } from "../engine/client";
-import { hasType, schemasOf, values } from "../engine/schema";
-import { diagnostics } from "./rendering";
-import { files, input, overrides, type Overrides } from "./workspace";
+import { schemasOf, values } from "../engine/schema";
+import { type Fields, identity, origin, type PageInput, sources, type Trial, trial, update } from "./workspace";
 
 export const TYPE = "cluster.balancer.type";
 export const ADDRESS = "cluster.endpoint.address";
 
 export const balancerTypes = computed(() => values(schemasOf(TYPE)));
 
-/** The fields that a trial sets, and those that the engine finds fault with and that one line can fill. */
-export const trialFields = computed<string[]>(() => {
-  if (!(TYPE in overrides.value)) return [];
-  const faulty = diagnostics.value
-    .filter(({ severity, path }) => severity === "error" && path.startsWith("cluster."))
-    .map(({ path }) => path)
-    .filter((path) => ["string", "integer"].some((type) => hasType(schemasOf(path), type)));
-  return [...new Set([...Object.keys(overrides.value), ...faulty])].filter((path) => path !== TYPE).sort();
-});
-
-/** A stand-in for the user to replace: the nearest address to the first backend's that no host has. */
-function standInAddress({ hosts }: Topology): string {
-  const taken = new Set(hosts.map(({ address }) => address));
-  const first = hosts.find(({ backend, address }) => backend && address)?.address ?? "";
-  const [, network = "", digits] = /^(.*[.:])(\w+)$/.exec(first) ?? [];
-  if (!digits) return "";
-  const radix = network.endsWith(":") ? 16 : 10;
-  const last = parseInt(digits, radix);
-  const nearby = Array.from({ length: 250 }, (_, distance) => [last - distance, last + distance]).flat();
-  const usable = nearby.filter((number) => number > 1 && (radix === 16 || number < 255));
-  return usable.map((number) => network + number.toString(radix)).find((address) => !taken.has(address)) ?? "";
+export function typedFields({ type, byType }: Trial): Fields {
+  return (type === undefined ? undefined : byType[type]) ?? {};
 }
 
-async function overridesFor(type: string): Promise<Overrides> {
-  const { sources } = input.value;
-  const own = await call({ op: "check", topology: true, sources });
-  if (own.topology?.balancer === type) return {};
-  const set = { [TYPE]: type };
-  const { topology } = await call({ op: "check", topology: true, sources, set });
-  if (!topology) return set;
-  const { kind, address, address6 } = topology.entry;
-  if (kind === "local-proxy" && address) return { ...set, [ADDRESS]: null, ...(address6 && { [`${ADDRESS}6`]: null }) };
-  if (kind === "vip" && !address) return { ...set, [ADDRESS]: standInAddress(topology) };
-  return set;
+/**
+ * What a trial lays over the files as they are now. The VIP that it makes up, or takes away, is worked out each time, so
+ * that it never hides one that is typed later.
+ */
+export async function overridesOf(input: Input, of: Trial): Promise<{ set: PageInput["set"]; standIn?: string }> {
+  if (of.type === undefined) return { set: of.settings };
+  const typed = Object.entries(typedFields(of)).filter(([, value]) => value.trim() !== "");
+  const set = { ...of.settings, [TYPE]: of.type, ...Object.fromEntries(typed) };
+  const { topology } = await call({ op: "check", topology: true, ...input, set });
+  const standIn = topology?.spareAddress;
+  if (standIn) return { set: { ...set, [ADDRESS]: standIn }, standIn };
+  if (topology?.entry.kind !== "local-proxy" || !topology.entry.address) return { set };
+  return { set: { ...set, [ADDRESS]: null, ...(topology.entry.address6 && { [`${ADDRESS}6`]: null }) } };
 }
 
-/** Lays another balancer over the files, which stay as they are. */
+function changeTrial(change: Partial<Trial>): void {
+  update({ trial: { ...trial.value, ...change } });
+}
+
+/** Lays another balancer over the files. Choosing their own ends the trial. */
 export async function tryBalancer(type: string): Promise<void> {
-  const asked = files.value;
-  const next = await overridesFor(type);
-  if (files.value[0]?.id === asked[0]?.id) overrides.value = next;
+  if (type === trial.value.type) return;
+  const asked = identity.value;
+  const own = await call({ op: "check", standIns: origin.value === "link", sources: sources.value });
+  if (identity.value === asked) changeTrial({ type: own.balancer === type && !own.audited ? undefined : type });
+}
+
+export function endTrial(): void {
+  changeTrial({ type: undefined });
+}
+
+export function typeField(path: string, value: string): void {
+  const { type, byType } = trial.value;
+  if (type) changeTrial({ byType: { ...byType, [type]: { ...byType[type], [path]: value } } });
+}
+
+export function setField(path: string, value: string): void {
+  if (path === TYPE) changeTrial({ type: value });
+  else changeTrial({ settings: { ...trial.value.settings, [path]: value } });
+}
+
+export function dropSetting(path: string): void {
+  changeTrial({ settings: Object.fromEntries(Object.entries(trial.value.settings).filter(([key]) => key !== path)) });
 }

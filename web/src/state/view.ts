@@ -8,6 +8,9 @@ export const chosenArtifact = signal<string | undefined>();
 /** The code of the rule whose page is open. */
 export const openRule = signal<string | undefined>();
 
+/** The field and the value that the dialog for a setting starts with, while it is open. */
+export const newSetting = signal<{ path: string; value: string } | undefined>();
+
 const chosenHost = signal<string | undefined>();
 
 /** The host that the output is narrowed to, for as long as the input has it. */

@@ -1,102 +1,98 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Source } from "../../binding/protocol";
+import type { Diagnostic, LeftOut, Source } from "../../binding/protocol";
 import type { Example } from "../files/examples";
-import { forgetLink } from "../files/link";
-import { notice } from "./notice";
 
-/** A file in the editor. Its `id` lasts through edits, and keys its undo history. */
-export interface OpenFile extends Source {
-  id: number;
+/** Values by the paths of their fields. */
+export type Fields = Record<string, string>;
+
+/** What is laid over the files, which stay as they are. */
+export interface Trial {
+  /** The balancer that is being tried. */
+  type?: string;
+  /** What was typed for each balancer that has been tried. */
+  byType: Record<string, Fields>;
+  /** What holds for any balancer. */
+  settings: Fields;
 }
 
-/** Fields to lay over the files, by path. Null unsets one. */
-export type Overrides = Record<string, string | null>;
-
+/** One cluster, as the engine gets it. */
 export interface PageInput {
   sources: Source[];
-  set: Overrides;
+  set: Record<string, string | null>;
 }
 
-export const files = signal<OpenFile[]>([]);
-export const activeName = signal("");
-export const overrides = signal<Overrides>({});
-/** The example that the files are, until one is changed. */
-export const example = signal<Example | undefined>();
+/** Where files come from. Each origin has a workspace of its own, so nothing passes from one to another. */
+export type Origin = "own" | "link" | Example;
 
-export const activeFile = computed(() => files.value.find(({ name }) => name === activeName.value) ?? files.value[0]);
-
-export const input = computed<PageInput>(() => ({
-  // A tab that was just added is not yet a file in an unknown format.
-  sources: files.value
-    .filter(({ text }) => text.trim() !== "")
-    .map(({ name, text, fromFolder }) => ({ name, text, fromFolder })),
-  set: overrides.value,
-}));
-
-let nextId = 0;
-
-function withId(source: Source): OpenFile {
-  return { ...source, id: nextId++ };
+export interface Workspace {
+  /** Lasts through edits. With a new one, no earlier output is shown. */
+  identity: symbol;
+  files: Source[];
+  active: string;
+  /** The names of the files in order, with those that were closed. Later files override earlier ones. */
+  order: string[];
+  trial: Trial;
+  /** What was not opened, of the folders that were. */
+  leftOut: LeftOut[];
+  /** The faults that a link's document cannot show by itself, and what the page has to say of a folder. */
+  remarks: Diagnostic[];
+  /** Whether it holds text that would be lost with it. */
+  isEdited: boolean;
+  pinned?: PageInput;
 }
 
-/** Changes the set of files. If that drops text of the user's, a notice offers it back. */
-function arrange(next: OpenFile[], active: string | undefined, nextOverrides: Overrides, from?: Example): void {
-  const before = { files: files.value, active: activeName.value, overrides: overrides.value };
-  const dropped = example.value ? [] : before.files.filter((file) => file.text.trim() !== "" && !next.includes(file));
+export function newWorkspace(files: Source[], more: Partial<Workspace> = {}): Workspace {
+  return {
+    identity: Symbol(),
+    files: files.length > 0 ? files : [{ name: "cluster.yaml", text: "" }],
+    active: "",
+    order: [],
+    trial: { byType: {}, settings: {} },
+    leftOut: [],
+    remarks: [],
+    isEdited: false,
+    ...more,
+  };
+}
+
+export const origin = signal<Origin>("own");
+export const workspaces = signal(new Map<Origin, Workspace>([["own", newWorkspace([])]]));
+export const workspace = computed(() => workspaces.value.get(origin.value) ?? newWorkspace([]));
+
+export const identity = computed(() => workspace.value.identity);
+export const files = computed(() => workspace.value.files);
+export const trial = computed(() => workspace.value.trial);
+export const remarks = computed(() => workspace.value.remarks);
+export const activeFile = computed(
+  () => files.value.find(({ name }) => name === workspace.value.active) ?? files.value[0],
+);
+/** A tab that was just added is not yet a file in an unknown format. An empty file in a folder may hide another. */
+export const sources = computed(() => files.value.filter((file) => hasText(file) || file.fromFolder));
+
+export function hasText({ text }: Source): boolean {
+  return text.trim() !== "";
+}
+
+export function ownWorkspace(): Workspace {
+  return workspaces.value.get("own") ?? newWorkspace([]);
+}
+
+/** Shows `next` as the workspace of `of`. */
+export function show(of: Origin, next: Workspace): void {
   batch(() => {
-    files.value = next.length > 0 ? next : [withId({ name: "cluster.yaml", text: "" })];
-    activeName.value = active ?? "";
-    overrides.value = nextOverrides;
-    example.value = from;
-    if (dropped.length === 0) return;
-    notice.value = {
-      text: `Closed ${dropped.length > 3 ? `${dropped.length} files` : dropped.map(({ name }) => name).join(", ")}.`,
-      undo: () => arrange(before.files, before.active, before.overrides),
-    };
+    workspaces.value = new Map(workspaces.value).set(of, next);
+    origin.value = of;
   });
 }
 
-export function replaceFiles(sources: Source[], from?: Example): void {
-  arrange(sources.map(withId), sources[0]?.name, from?.set ?? {}, from);
+export function update(change: Partial<Workspace>): void {
+  show(origin.value, { ...workspace.value, ...change });
 }
 
-export function openExample(chosen: Example): void {
-  forgetLink();
-  replaceFiles(chosen.sources, chosen);
-}
-
-function freeName(wanted: string, taken: Source[]): string {
+export function freeName(wanted: string, taken: Source[]): string {
   let name = wanted;
   for (let number = 2; taken.some((file) => file.name === name); number++) {
     name = wanted.replace(/(\.\w+)?$/, `-${number}$1`);
   }
   return name;
-}
-
-/** Opened files take the place of an untouched example, and else join the user's own, replacing those of their names. */
-export function openFiles(sources: Source[]): void {
-  if (sources.length === 0) return;
-  forgetLink();
-  const opened: OpenFile[] = [];
-  for (const source of sources) opened.push(withId({ ...source, name: freeName(source.name, opened) }));
-  const own = example.value ? [] : files.value.filter(({ text }) => text.trim() !== "");
-  const updated = own.map((file) => opened.find(({ name }) => name === file.name) ?? file);
-  arrange([...new Set([...updated, ...opened])], opened[0]?.name, own.length > 0 ? overrides.value : {});
-}
-
-export function addEmptyFile(): void {
-  const file = withId({ name: freeName("extra.yaml", files.value), text: "" });
-  arrange([...files.value, file], file.name, overrides.value);
-}
-
-export function closeFile(name: string): void {
-  const rest = files.value.filter((file) => file.name !== name);
-  arrange(rest, activeName.value, rest.length > 0 ? overrides.value : {});
-}
-
-export function editFile(id: number, text: string): void {
-  batch(() => {
-    files.value = files.value.map((file) => (file.id === id ? { ...file, text } : file));
-    example.value = undefined;
-  });
 }

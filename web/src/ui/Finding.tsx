@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Diagnostic } from "../../binding/protocol";
+import { forThePage } from "./hints";
 import { Prose } from "./Prose";
 
 export function Finding({ diagnostic }: { diagnostic: Diagnostic }): VNode {
@@ -9,7 +10,7 @@ export function Finding({ diagnostic }: { diagnostic: Diagnostic }): VNode {
         <Prose text={diagnostic.message} />
       </span>
       <span class="finding-hint">
-        <Prose text={diagnostic.hint} />
+        <Prose text={forThePage(diagnostic.hint)} />
       </span>
     </>
   );

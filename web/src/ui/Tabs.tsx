@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
 interface Props<Key extends string> {
   label: string;
@@ -13,6 +14,14 @@ interface Props<Key extends string> {
 /** One stop for the Tab key; the arrow keys, Home and End move within it. */
 export function Tabs<Key extends string>(props: Props<Key>): VNode {
   const { tabs, selected, onSelect } = props;
+  const list = useRef<HTMLDivElement>(null);
+  // Not `scrollIntoView`, which would move the whole page on a phone.
+  useLayoutEffect(() => {
+    const [all, tab] = [list.current, list.current?.querySelector("[aria-selected=true]")];
+    if (!all || !tab) return;
+    const [outer, inner] = [all.getBoundingClientRect(), tab.getBoundingClientRect()];
+    all.scrollLeft += Math.ceil(Math.max(inner.right - outer.right, Math.min(0, inner.left - outer.left)));
+  }, [selected, tabs]);
   const move = (event: KeyboardEvent, from: number): void => {
     const targets: Record<string, number> = { ArrowLeft: from - 1, ArrowRight: from + 1, Home: 0, End: -1 };
     const index = (targets[event.key] ?? NaN) % tabs.length;
@@ -20,11 +29,10 @@ export function Tabs<Key extends string>(props: Props<Key>): VNode {
     if (!tab) return;
     event.preventDefault();
     onSelect(tab.key);
-    const list = (event.currentTarget as HTMLElement).parentElement;
-    (list?.children[tabs.indexOf(tab)] as HTMLElement | undefined)?.focus();
+    (list.current?.children[tabs.indexOf(tab)] as HTMLElement | undefined)?.focus();
   };
   return (
-    <div class={props.class ?? "tabs"} role="tablist" aria-label={props.label}>
+    <div ref={list} class={props.class ?? "tabs"} role="tablist" aria-label={props.label}>
       {tabs.map(({ key, content, title }, index) => (
         <button
           key={key}

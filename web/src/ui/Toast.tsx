@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { notice } from "../state/notice";
 import { Icon } from "./Icon";
+import { Prose } from "./Prose";
 
 function dismiss(): void {
   notice.value = undefined;
@@ -17,7 +18,9 @@ export function Toast(): VNode {
       {shown && (
         <div class="toast">
           <Icon name={shown.undo ? "note" : "error"} />
-          <span>{shown.text}</span>
+          <span>
+            <Prose text={shown.text} />
+          </span>
           {shown.undo && <button onClick={undo}>Undo</button>}
           <button class="plain" aria-label="Dismiss" onClick={dismiss}>
             <Icon name="close" />

@@ -1,3 +1,15 @@
+import type { Client } from "../../binding/protocol";
+
+export const CLIENTS: Record<Client, string> = {
+  kubelet: "kubelet",
+  "kube-proxy": "kube-proxy",
+  "network-plugin": "the network plugin",
+  admin: "admin.conf",
+  "cluster-info": "cluster-info",
+  joining: "joining hosts",
+  outside: "clients outside",
+};
+
 export function count(number: number, noun: string): string {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
