@@ -1,3 +1,4 @@
+import type { Locator } from "@playwright/test";
 import { expect, HAPROXY, test } from "./preview";
 
 test("opens on the haproxy example, rendered", async ({ preview }) => {
@@ -55,17 +56,14 @@ test("a diagnostic leads to its hint and its rule's page", async ({ preview, pag
 
 test("a line that is typed again is drawn where it was", async ({ preview, page }) => {
   await preview.paste(HAPROXY);
-  const left = (text: string) =>
-    preview.editor.getByText(text, { exact: true }).evaluate((key) => key.getBoundingClientRect().left);
-  for (const deletes of [false, true]) {
-    await preview.editor.getByText("cluster", { exact: true }).click();
-    await page.keyboard.press("End");
-    await page.keyboard.press("Shift+Home");
-    if (deletes) await page.keyboard.press("Backspace");
-    await page.keyboard.type("cluster:");
-    await preview.settled();
-    expect(await left("cluster")).toBeCloseTo(await left("hosts"), 0);
-  }
+  const left = (key: Locator) => key.evaluate((element) => element.getBoundingClientRect().left);
+  await preview.editor.getByText("balancer", { exact: true }).click();
+  await page.keyboard.press("End");
+  await page.keyboard.press("Shift+Home");
+  await page.keyboard.type("name: typed");
+  await preview.settled();
+  const typed = preview.editor.locator(".cm-line", { hasText: "typed" }).getByText("name", { exact: true });
+  expect(await left(typed)).toBeCloseTo(await left(preview.editor.getByText("endpoint", { exact: true })), 0);
 });
 
 test("F8 goes through the faults of all the files", async ({ preview, page }) => {

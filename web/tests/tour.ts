@@ -30,7 +30,8 @@ export async function tour(preview: Preview, stop: (view: string) => Promise<unk
   await preview.tryBalancer("keepalived");
   await preview.field("cluster.endpoint.port").fill("8443");
   await preview.field("cluster.interface").fill("eth0");
-  await preview.button("Show the picture after run 3").click();
+  await preview.settled();
+  await preview.button("Show the picture after run 6").click();
   await stop("runs");
   await preview.button("Unpin").click();
 

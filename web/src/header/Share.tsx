@@ -54,7 +54,7 @@ function Faults({ title, of }: { title: string; of: Diagnostic[] }): VNode | nul
         {of.map((diagnostic) => (
           <li>
             <Finding diagnostic={diagnostic} />
-            {diagnostic.location && <code class="muted">{placeOf({ location: diagnostic.location })}</code>}
+            <code class="muted">{placeOf(diagnostic)}</code>
           </li>
         ))}
       </ul>

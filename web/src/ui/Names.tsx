@@ -12,7 +12,12 @@ export function Names({ of, lead }: { of: string[]; lead?: string }): VNode | nu
   return (
     <span class="names">
       {lead && `${lead} `}
-      {shown.join(", ")}
+      {shown.map((name, index) => (
+        <>
+          {index > 0 && " "}
+          <span>{index < shown.length - 1 ? `${name},` : name}</span>
+        </>
+      ))}
       {shown.length < of.length && (
         <>
           {" "}
