@@ -27,13 +27,22 @@ export async function tour(preview: Preview, stop: (view: string) => Promise<unk
   await preview.paste(HAPROXY.replace("192.0.2.13", "192.0.2.14"));
   await expect(preview.output.getByRole("article").first()).toBeVisible();
   await stop("diff");
-  await preview.tryBalancer("keepalived");
-  await preview.field("cluster.endpoint.port").fill("8443");
-  await preview.field("cluster.interface").fill("eth0");
-  await preview.settled();
-  await preview.button("Show the picture after run 6").click();
-  await stop("runs");
   await preview.button("Unpin").click();
+
+  await preview.chooseExample("keepalived");
+  await preview.button("Pin this version").click();
+  await preview.editor.getByText("routerId", { exact: true }).click();
+  await preview.editor.press("End");
+  await preview.editor.press("Backspace");
+  await preview.settled();
+  const runs = preview.output.getByRole("region", { name: "Runs" }).getByRole("listitem");
+  await runs
+    .filter({ hasText: "interrupts" })
+    .getByRole("button", { name: /^Show the picture/ })
+    .first()
+    .click();
+  await stop("runs");
+  await preview.chooseExample("Your files");
 
   await preview.tryBalancer("kube-vip");
   await preview.host("cp-2").click();

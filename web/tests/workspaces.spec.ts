@@ -1,3 +1,4 @@
+import type { Locator } from "@playwright/test";
 import { expect, HAPROXY, test } from "./preview";
 
 const MINE =
@@ -9,8 +10,15 @@ const FILES = [
 ];
 
 test("nothing of an example gets into what is added, pasted or dropped", async ({ preview, page }) => {
+  const pasteAfterClicking = async (place: Locator): Promise<void> => {
+    await page.evaluate((text) => navigator.clipboard.writeText(text), MINE);
+    await place.click();
+    await page.keyboard.press("ControlOrMeta+v");
+  };
   const ways = [
     () => preview.paste(MINE),
+    () => pasteAfterClicking(preview.editor),
+    () => pasteAfterClicking(page.getByRole("heading", { level: 1 })),
     () => preview.drop([{ name: "cluster.yaml", text: MINE }]),
     () =>
       preview

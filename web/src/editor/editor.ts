@@ -8,7 +8,7 @@ import { effect } from "@preact/signals";
 import type { Location, Source } from "../../binding/protocol";
 import { editFile, startOwn } from "../state/opening";
 import { busy, latest } from "../state/rendering";
-import { activeFile, files, origin, update } from "../state/workspace";
+import { activeFile, files, origin, update, workspace } from "../state/workspace";
 import { codeView } from "./code-view";
 import { completeFromSchema } from "./completion";
 import { languageOf } from "./language";
@@ -86,8 +86,26 @@ function show(file: Source): void {
   editor.dispatch({ scrollIntoView: true });
 }
 
+/** A field has at most one line that starts at the margin, and a whole file has more. */
+function isWholeFile(text: string): boolean {
+  return (text.match(/^[^\s#-]/gm)?.length ?? 0) > 1;
+}
+
+/** A file that is pasted on an untouched example is the user's own, wherever the cursor is. */
+function takePaste(event: ClipboardEvent): void {
+  const text = event.clipboardData?.getData("text/plain") ?? "";
+  const isUntouched = typeof origin.peek() === "object" && !workspace.peek().isEdited;
+  if (!isUntouched || event.target instanceof HTMLInputElement || !isWholeFile(text)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  startOwn(text);
+  editor.dispatch({ selection: { anchor: editor.state.doc.length } });
+  editor.focus();
+}
+
 /** Keeps the editor on the active file, underlined with that file's diagnostics. */
 export function connectEditor(): void {
+  addEventListener("paste", takePaste, { capture: true });
   effect(() => {
     const file = activeFile.value;
     if (!file) return;
