@@ -125,7 +125,7 @@ listen web
   bind :80
   server w 192.0.2.3:30080
 `;
-  await preview.drop([{ name: "haproxy.cfg", text }]);
+  await preview.drop([{ name: "haproxy.cfg", text }], "Replace my files");
   await preview.problems.getByRole("button", { name: /quiet for 20s/ }).click();
   expect(await page.evaluate(() => getSelection()?.toString())).toBe("timeout client 20s");
   await expect(preview.problems).not.toContainText("missing-static-assignment");
