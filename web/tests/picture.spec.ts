@@ -129,13 +129,17 @@ listen web
   await preview.problems.getByRole("button", { name: /quiet for 20s/ }).click();
   expect(await page.evaluate(() => getSelection()?.toString())).toBe("timeout client 20s");
   await expect(preview.problems).not.toContainText("missing-static-assignment");
-  await expect(preview.output).toContainText("do not say enough to render its replacement");
+  await expect(preview.output).toContainText("would leave it in place");
 
   await expect(preview.box("Running balancer")).toContainText(/haproxy.*port 8443.*also serves port 80.*faults/s);
   const servers = preview.box("API servers").getByRole("button");
   await expect(servers).toHaveText([/a.*a.example:6443/, /b.*draining.*192.0.2.2:6443/]);
   await servers.last().click();
   expect(await page.evaluate(() => getSelection()?.toString())).toContain("192.0.2.2");
+
+  await preview.paste(text.replace("bind :8443", "bind 127.0.0.1:8443"));
+  await expect(preview.box("Clients")).toContainText("own host");
+  await expect(preview.output).toContainText(/do not say enough.*missing-static-assignment/s);
 
   await preview.chooseExample("haproxy-keepalived");
   await expect(preview.box("Running balancer").getByRole("heading")).toHaveText(["keepalived", "haproxy"]);

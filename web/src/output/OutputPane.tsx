@@ -13,14 +13,19 @@ import { Artifacts } from "./Artifacts";
 import { Diff } from "./Diff";
 import { Interruptions, Plan } from "./Plan";
 
+function outcomeOf({ ok, balancer }: Response): string {
+  if (!ok) return "These files do not say enough to render its replacement.";
+  if (balancer === "external") return "fairlead would leave it in place. Choose a balancer above to see a replacement.";
+  return "Below is what fairlead would put in its place.";
+}
+
 /** The list of problems has the audit's, so what stands in the way of a replacement is told here. */
-function Replacement({ of: { ok, diagnostics } }: { of: Response }): VNode {
+function Replacement({ of }: { of: Response }): VNode {
+  const { artifacts, diagnostics } = of;
   return (
-    <details class="replacement" open={!ok}>
+    <details class="replacement" open={artifacts.length === 0}>
       <summary>
-        {ok
-          ? "This running balancer was audited. Below is what fairlead would put in its place."
-          : "This running balancer was audited. These files do not say enough to render its replacement."}{" "}
+        This running balancer was audited. {outcomeOf(of)}{" "}
         {diagnostics.length > 0 && <span class="tag">{count(diagnostics.length, "remark")}</span>}
       </summary>
       <ul>
