@@ -120,7 +120,7 @@ test("a running balancer is audited and drawn as its config has it", async ({ pr
 listen api
   bind :8443
   server a a.example:6443 check
-  server b 192.0.2.2:6443 check disabled
+  server b 192.0.2.2:6443 check weight 0
 listen web
   bind :80
   server w 192.0.2.3:30080
