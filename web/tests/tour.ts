@@ -1,4 +1,4 @@
-import { expect, HAPROXY, largeCluster, type Preview } from "./preview";
+import { expect, fromRoot, HAPROXY, largeCluster, type Preview } from "./preview";
 
 const [WIDE, NARROW] = [
   { width: 1440, height: 900 },
@@ -29,6 +29,21 @@ export async function tour(preview: Preview, stop: (view: string) => Promise<unk
   await stop("diff");
   await preview.button("Unpin").click();
 
+  await preview.chooseExample("keepalived");
+  await preview.button("Pin this version").click();
+  await preview.editor.getByText("routerId", { exact: true }).click();
+  await preview.editor.press("End");
+  await preview.editor.press("Backspace");
+  await preview.settled();
+  const runs = preview.output.getByRole("region", { name: "Runs" }).getByRole("listitem");
+  await runs
+    .filter({ hasText: "interrupts" })
+    .getByRole("button", { name: /^Show the picture/ })
+    .first()
+    .click();
+  await stop("runs");
+  await preview.chooseExample("Your files");
+
   await preview.tryBalancer("kube-vip");
   await preview.host("cp-2").click();
   await preview.tab("Plan").click();
@@ -40,12 +55,20 @@ export async function tour(preview: Preview, stop: (view: string) => Promise<unk
   await preview.tab("Files").click();
   await preview.chooseExample("missing-static-assignment");
   await stop("broken");
-  await preview.button("Dismiss").click();
   await preview.button("missing-static-assignment").click();
   await inDialog("rule");
 
-  await preview.drop([{ name: "large.json", text: JSON.stringify(largeCluster(5000), null, 2) }]);
+  await preview.chooseExample("haproxy-keepalived");
+  await stop("audit");
+
+  await preview.dropFolder(fromRoot("examples/imports/kubespray-folder"));
+  await stop("folder");
+  await preview.button("1 closed").click();
+  await inDialog("closed");
+
+  await preview.drop([{ name: "large.json", text: JSON.stringify(largeCluster(5000), null, 2) }], "Replace my files");
+  await preview.button("Dismiss").click();
   await stop("large");
-  await preview.button(/more$/).click();
+  await preview.box("Clients").getByRole("button", { name: /more$/ }).click();
   await inDialog("hosts");
 }
