@@ -177,3 +177,26 @@ fn hosts_of_one_name_in_two_namespaces_are_two_and_keep_their_labels() {
         call(&json!({"op": "diff", "old": {"sources": side(1)["sources"]}, "new": {"sources": side(2)["sources"]}}));
     assert_eq!((errors(&grown), labelled(&grown)), (vec![], both));
 }
+
+#[test]
+fn a_chosen_hosts_network_data_counts_once_toward_the_limit() {
+    let host = |number| {
+        let metadata =
+            json!({"name": format!("metal-{number}"), "labels": {"site": "a", "rack": format!("r{number}")}});
+        json!({"apiVersion": "metal3.io/v1alpha1", "kind": "BareMetalHost", "metadata": metadata, "spec": {"networkData": {"name": "shared"}}})
+    };
+    let nodes = json!({"ControlPlane": {"labelSelector": {"matchLabels": {"site": "a"}}, "topologyKey": "rack", "count": {"active": 5}}});
+    let services = json!({"loadBalancerControlPlane": [{"nodePort": 30001, "nodeInterfaceId": "oam"}]});
+    let cluster = json!({"apiVersion": "airship.airshipit.org/v1", "kind": "SIPCluster", "metadata": {"name": "a"}, "spec": {"nodes": nodes, "services": services}});
+    // Five copies come to 35 MiB.
+    let data = json!({"version": 2, "ethernets": {"oam": {"addresses": ["192.0.2.11/24"]}}}).to_string()
+        + &" ".repeat(7 << 20);
+    let secret = json!({"kind": "Secret", "metadata": {"name": "shared"}, "stringData": {"networkData": data}});
+    let items: Vec<_> = (1..=5).map(host).chain([cluster, secret]).collect();
+    let response = call(&request("check", &[("site", &json!({"kind": "List", "items": items}).to_string())]));
+    assert!(
+        codes(&response).contains(&"duplicate-address") && !codes(&response).contains(&"limit-exceeded"),
+        "{:?}",
+        codes(&response)
+    );
+}

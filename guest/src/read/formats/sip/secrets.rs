@@ -1,7 +1,7 @@
 //! The Secrets that hold hosts' network data.
 
-use std::cell::Cell;
-use std::collections::HashMap;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, HashMap};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -20,6 +20,8 @@ pub struct Secrets<'n, 'a> {
     by_name: HashMap<(&'n str, &'n str), (Option<Stored<'n, 'a>>, &'n Node<'a>)>,
     /// Many hosts may name one Secret, and each gets a copy.
     bytes_left: Cell<usize>,
+    /// By the hosts' namespaces and names: the copies that were made to choose among them, and are paid for.
+    looked_at: RefCell<BTreeMap<(String, String), Node<'a>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,17 +42,24 @@ impl<'n, 'a> Secrets<'n, 'a> {
                 (stored.find(|stored| stored.value.str().is_some()), secret),
             ))
         });
-        Self { by_name: named.collect(), bytes_left: limits::INPUT_BYTES.into() }
+        Self { by_name: named.collect(), bytes_left: limits::INPUT_BYTES.into(), looked_at: RefCell::default() }
     }
 
     /// The text of a host's network data, or an unresolved value that says why there is none.
     pub fn network_data(&self, machine: &Machine, is_backend: bool, deferred: &mut DeferredFindings) -> Node<'a> {
-        self.find(machine, is_backend).unwrap_or_else(|finding| deferred.unresolved(*finding))
+        self.take(machine, is_backend).unwrap_or_else(|finding| deferred.unresolved(*finding))
     }
 
     pub fn has_static_address(&self, machine: &Machine, interface: Option<&str>) -> bool {
-        let data = self.find(machine, true).ok();
-        data.as_ref().and_then(Node::raw).is_some_and(|text| resolve::has_static_address(text, interface))
+        let Ok(data) = self.take(machine, true) else { return false };
+        let has_one = data.raw().is_some_and(|text| resolve::has_static_address(text, interface));
+        self.looked_at.borrow_mut().insert((machine.namespace.into(), machine.name.into()), data);
+        has_one
+    }
+
+    fn take(&self, machine: &Machine, is_backend: bool) -> Result<Node<'a>, Box<Finding>> {
+        let kept = self.looked_at.borrow_mut().remove(&(machine.namespace.into(), machine.name.into()));
+        kept.map_or_else(|| self.find(machine, is_backend), Ok)
     }
 
     fn find(&self, machine: &Machine, is_backend: bool) -> Result<Node<'a>, Box<Finding>> {
