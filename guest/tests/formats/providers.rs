@@ -103,3 +103,22 @@ fn a_file_that_is_given_twice_is_read_once() {
         assert_eq!((&twice["document"], codes(&twice)), (&import(&file)["document"], codes(&import(&file))));
     }
 }
+
+#[test]
+fn a_bare_list_that_fills_a_page_may_be_only_the_first() {
+    let is_incomplete = |lists: &[std::ops::Range<usize>]| {
+        let other =
+            |number| json!({"id": format!("id-{number}"), "name": format!("other-{number}"), "forwarding_rules": []});
+        let texts: Vec<_> =
+            lists.iter().map(|list| list.clone().map(other).collect::<serde_json::Value>().to_string()).collect();
+        let document = read("examples/digitalocean.yaml");
+        let files: Vec<_> =
+            [("document", &*document)].into_iter().chain(texts.iter().map(|it| ("list", &**it))).collect();
+        codes(&call(&request("render", &files))).contains(&"incomplete-listing")
+    };
+    assert_eq!(
+        [19, 20, 21, 200].map(|length| is_incomplete(std::slice::from_ref(&(0..length)))),
+        [false, true, false, true]
+    );
+    assert!(is_incomplete(&[0..20, 20..40]) && !is_incomplete(&[0..20, 20..25]));
+}

@@ -38,13 +38,20 @@ impl<'a> Listing<'a> {
         let gap = if !unreadable.is_empty() {
             Some("a balancer in it has no valid `id`".into())
         } else if is_plain {
-            let is_full_page = PAGE_SIZES.contains(&pages.len());
-            is_full_page.then(|| format!("its {} balancers may be only the first page", pages.len()))
+            PAGE_SIZES.contains(&pages.len()).then(|| only_full_pages(pages.len()))
         } else {
             gap(pages, by_id.len())
         };
         Some(Self { balancers: by_id.into_values().collect(), gap })
     }
+}
+
+fn only_full_pages(listed: usize) -> String {
+    format!("its {listed} balancers may be only the first page")
+}
+
+fn is_bare_and_full(page: &Node) -> bool {
+    page.entry("links").is_none() && PAGE_SIZES.contains(&page.get("load_balancers").items().len())
 }
 
 fn gap(pages: &[Node], listed: usize) -> Option<String> {
@@ -62,6 +69,8 @@ fn gap(pages: &[Node], listed: usize) -> Option<String> {
         Some(total) if listed < total => Some(format!("it shows {listed} of the account's {total} balancers")),
         _ if all_link_to("next") => Some("its last page is missing".into()),
         _ if all_link_to("prev") => Some("its first page is missing".into()),
+        // A file with a bare list, as doctl prints it, comes as a page that says nothing of the others.
+        None if !pages.is_empty() && pages.iter().all(is_bare_and_full) => Some(only_full_pages(listed)),
         _ => None,
     }
 }
