@@ -1,4 +1,4 @@
-mod losses;
+pub mod losses;
 
 use std::collections::BTreeMap;
 
