@@ -1,5 +1,7 @@
 //! `check`, `render` and `script`.
 
+mod machines;
+
 use super::cluster::{check, chosen_host, is_cut_short, require_renderable, with_cluster};
 use super::topology::{probe_targets, topology};
 use crate::audit::{self, Subject};
@@ -63,15 +65,29 @@ pub fn answer(
     let may_fail_late = cluster.document.templates.is_some()
         || cluster.stated.cloud_init.is_some()
         || cluster.document.observed.is_some();
-    let renders =
-        check(cluster, options, findings) && cluster.balancer_type.is_some() && (!only_checks || may_fail_late);
+    let passes = match &reading.cluster_api {
+        Some(input) => machines::check(cluster, input, options, findings),
+        None => check(cluster, options, findings),
+    };
+    let renders = passes && cluster.balancer_type.is_some() && (!only_checks || may_fail_late);
     let work = renders.then(|| render(cluster, findings)).and_then(|wanted| {
         if let Some(running) = running.filter(|_| !only_checks) {
             lost_on_takeover::check_given(cluster, running, &wanted.installed, findings);
         }
+        let printed =
+            reading.cluster_api.as_ref().and_then(|input| kubeadm_control_plane(cluster, &wanted, input, findings));
+        if reading.has_stand_ins() {
+            return Some(Work::only_printing(printed));
+        }
         let plan = plan(start::unknown(cluster, &wanted.installed), cluster, &wanted, findings)?;
-        (!only_checks).then(|| work(cluster, wanted, plan, options, findings))
+        (!only_checks).then(|| work(cluster, wanted, plan, printed, options, findings))
     });
+    if reading.has_stand_ins() {
+        machines::refuse_files(options, findings);
+        let is_known = reading.cluster_api.as_ref().is_some_and(|input| input.variables.is_empty());
+        let endpoint = response.endpoint.filter(|_| is_known);
+        return (Response { balancer: response.balancer, endpoint, ..Response::default() }, work);
+    }
     (response, work)
 }
 
@@ -92,11 +108,17 @@ pub fn plan(mut from: Installed, cluster: &Cluster, wanted: &Rendering, findings
     Some(plan)
 }
 
-fn work(cluster: &Cluster, rendering: Rendering, plan: ProvedPlan, options: &Options, findings: &mut Findings) -> Work {
+fn work(
+    cluster: &Cluster,
+    rendering: Rendering,
+    plan: ProvedPlan,
+    printed: Option<String>,
+    options: &Options,
+    findings: &mut Findings,
+) -> Work {
     let printed = match options.format {
-        Some(Format::Capi) => kubeadm_control_plane(cluster, &rendering, findings),
         Some(Format::Manifests) => objects_to_apply(&rendering.artifacts, findings),
-        _ => None,
+        _ => printed,
     };
     if options.format == Some(Format::Manifests) || options.op == Some(Op::Function) {
         dropped_step::check(&plan.steps, &rendering.artifacts, options.op == Some(Op::Function), findings);

@@ -1,13 +1,12 @@
 //! Puts a rule's help in the terms of the file that the user wrote, where that is another tool's.
 
+use super::cluster_api::ClusterApi;
+use super::format::Advice;
 use super::own_places::{OwnPlaces, split_at_host};
 use super::running::{self, Given};
 use crate::findings::Finding;
 use crate::syntax::path::{Segment, segments, span_of};
 use crate::syntax::{Node, Span};
-
-/// A rule's code, how the path of its finding ends, and the help in a format's own terms.
-pub type Advice = (&'static str, &'static str, &'static str);
 
 /// What one format has read.
 pub struct Import<'a> {
@@ -28,6 +27,8 @@ pub struct Reading<'a> {
     pub has_document: bool,
     /// If the input has a running balancer's files.
     pub given: Option<Given>,
+    /// If the output is for Cluster API.
+    pub cluster_api: Option<ClusterApi<'a>>,
     pub(super) places: OwnPlaces,
 }
 
@@ -35,6 +36,11 @@ impl Reading<'_> {
     /// Whether the tree only stands for a running balancer, whose cluster nothing describes.
     pub fn is_derived(&self) -> bool {
         self.given.as_ref().is_some_and(|given| !given.is_described)
+    }
+
+    /// Whether a host or a value in the tree only stands for one that is not known yet.
+    pub fn has_stand_ins(&self) -> bool {
+        self.cluster_api.as_ref().is_some_and(|input| input.has_no_machines || !input.variables.is_empty())
     }
 
     /// Puts a finding in the user's terms: its host, its place, and help that works there.
@@ -49,6 +55,7 @@ impl Reading<'_> {
             places.rewrite(&mut finding.path);
             places.rewrite(&mut finding.message);
         }
+        self.cluster_api.iter().for_each(|input| input.explain(finding));
     }
 
     fn place(&self, finding: &mut Finding) {

@@ -1,10 +1,12 @@
 //! What a format declares of itself.
 
-use super::advice::Advice;
 use super::inputs::Inputs;
 use crate::findings::Findings;
 use crate::rules::RuleSet;
 use crate::syntax::Node;
+
+/// A rule's code, how the path of its finding ends, and the help in a format's own terms.
+pub type Advice = (&'static str, &'static str, &'static str);
 
 pub struct Format {
     /// What the hint for a file in no known format calls it.

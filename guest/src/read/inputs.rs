@@ -51,6 +51,20 @@ impl<'a> Inputs<'a> {
         }
     }
 
+    /// Gives the files that are `wanted` to a parser that accepts more.
+    pub fn parse_again(
+        &mut self,
+        wanted: fn(&Source) -> bool,
+        parse: fn(&str, Span, &mut Budget) -> Documents<'static>,
+    ) {
+        for file in self.files.iter_mut().filter(|file| wanted(&file.source)) {
+            let documents = parse(file.source.text, file.source.span, &mut self.budget);
+            if documents.is_ok() || file.documents.is_err() {
+                file.documents = documents.map(unpack_lists);
+            }
+        }
+    }
+
     pub fn sources(&self) -> impl Iterator<Item = &Source<'a>> {
         self.files.iter().map(|file| &file.source)
     }

@@ -1,6 +1,7 @@
 //! Merges the request's files, inline fields and `set` into one tree in the document's shape.
 
 mod advice;
+pub mod cluster_api;
 mod deferred;
 mod fields;
 mod files;
@@ -17,7 +18,7 @@ mod own_places;
 mod paste_marks;
 mod policies;
 mod repeats;
-mod rules;
+pub mod rules;
 mod running;
 mod set;
 mod upgrade;
@@ -26,11 +27,12 @@ pub use advice::Reading;
 pub use files::Files;
 pub use fleet::{Member, split as split_fleet, stray_part};
 pub use formats::nodes::registered_servers;
+pub use running::is_of_cluster_api;
 
 use crate::findings::Findings;
 use crate::findings::input::limit_exceeded;
 use crate::limits;
-use crate::request::{Input, Options};
+use crate::request::{Format, Input, Op, Options};
 use crate::rules::RuleSet;
 use crate::syntax::{Node, Source, Sources};
 use formats::nodes;
@@ -62,6 +64,8 @@ pub fn read_files<'a>(
 ) -> Option<Reading<'a>> {
     findings.ignore(options.overruled_logins());
     let mut inputs = Inputs::new(files.descriptions.into_iter(), input.with_logins);
+    let is_for_machines = options.format == Some(Format::Capi) && options.op.is_none_or(|op| op == Op::Render);
+    let objects = is_for_machines.then(|| cluster_api::take(&mut inputs));
     let (mut layers, imports) = formats::read_all(&mut inputs, findings);
     let is_described = layers.iter().any(|layer| describes_cluster(&layer.tree)) || describes_cluster(&input.inline);
     let known: Vec<_> = inputs.taken().collect();
@@ -106,8 +110,12 @@ pub fn read_files<'a>(
     } else {
         name_after_object(&mut tree, metadata);
     }
+    let cluster_api = match objects {
+        Some(objects) => Some(cluster_api::complete(objects, &mut tree, findings)?),
+        None => None,
+    };
     let is_within_limits = has_few_enough_hosts(&tree, findings) && !findings.has(limit_exceeded::RULE.code);
-    is_within_limits.then_some(Reading { tree, imports, has_document, given, places })
+    is_within_limits.then_some(Reading { tree, imports, has_document, given, cluster_api, places })
 }
 
 /// Whether an object in a kustomization may tell of the cluster's hosts.

@@ -1,5 +1,7 @@
 //! The `ResourceList` that a KRM function answers with.
 
+use std::collections::HashSet;
+
 use serde_json::{Value as Json, json};
 
 use crate::findings::Severity;
@@ -14,22 +16,62 @@ pub fn resource_list(source: &Source, list: &Node, response: &Response) -> Strin
     let generated: Vec<_> = response.artifacts.iter().map(|artifact| objects(artifact, config)).collect();
     let mut generated: Vec<_> = generated.iter().flat_map(|text| text.split("\n---\n")).map(Generated::new).collect();
 
-    // In flow style an item has no dash, and each would be searched for as far back as the list's start.
-    let is_block = !list.get("items").items().is_empty() && as_written(source, list, 0).is_some();
     let mut listed = String::new();
-    for (at, item) in list.get("items").items().iter().enumerate() {
+    for (item, text) in list.get("items").items().iter().zip(items_as_written(source, list)) {
         match generated.iter_mut().find(|new| new.replaces(item)) {
             Some(new) => new.keep_metadata_of(item),
-            None => {
-                listed += &is_block
-                    .then(|| as_written(source, list, at))
-                    .flatten()
-                    .unwrap_or_else(|| as_item(&yaml_text::document(&item.to_json())))
-            }
+            None => listed += &text,
         }
     }
     listed.extend(generated.iter().map(|new| as_item(&new.text)));
+    with_results(&listed, config, response)
+}
 
+/// The list's items, once the file that was `given` some of them has become what is `printed`.
+pub fn with_control_plane(source: &Source, list: &Node, given: &str, printed: &str, response: &Response) -> String {
+    fn documents(text: &str) -> Vec<&str> {
+        let starts: Vec<_> = text
+            .match_indices("---\n")
+            .map(|(at, _)| at)
+            .filter(|at| *at == 0 || text[..*at].ends_with('\n'))
+            .collect();
+        let ends = starts.iter().skip(1).copied().chain([text.len()]);
+        starts.iter().zip(ends).map(|(start, end)| &text[start + 4..end]).collect()
+    }
+    let (given, printed): (HashSet<_>, _) = (documents(given).into_iter().collect(), documents(printed));
+    let unchanged: HashSet<_> = printed.iter().copied().filter(|text| given.contains(text)).collect();
+    let mut changed: Vec<_> = printed.into_iter().filter(|text| !given.contains(text)).map(Generated::new).collect();
+    let mut listed = String::new();
+    for (item, text) in list.get("items").items().iter().zip(items_as_written(source, list)) {
+        let document = as_document(&text);
+        if !given.contains(&*document) || unchanged.contains(&*document) {
+            listed += &text;
+        } else if let Some(at) = changed.iter().position(|new| new.replaces(item)) {
+            listed += &as_item(&changed.remove(at).text);
+        }
+    }
+    listed.extend(changed.iter().map(|new| as_item(&new.text)));
+    with_results(&listed, list.get("functionConfig"), response)
+}
+
+/// Each with its dash.
+pub fn items_as_written<'l>(source: &'l Source, list: &'l Node) -> impl Iterator<Item = String> + 'l {
+    let items = list.get("items").items();
+    // In flow style an item has no dash, and each would be searched for as far back as the list's start.
+    let is_block = !items.is_empty() && as_written(source, list, 0).is_some();
+    items.iter().enumerate().map(move |(at, item)| {
+        let written = is_block.then(|| as_written(source, list, at)).flatten();
+        written.unwrap_or_else(|| as_item(&yaml_text::document(&item.to_json())))
+    })
+}
+
+/// The reverse of [`as_item`].
+pub fn as_document(item: &str) -> String {
+    let unindented = |line: &'_ str| line.strip_prefix("  ").unwrap_or(line).to_owned() + "\n";
+    item.replacen('-', " ", 1).lines().map(unindented).collect()
+}
+
+fn with_results(listed: &str, config: &Node, response: &Response) -> String {
     let mut text = format!(
         "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:{}{listed}",
         if listed.is_empty() { " []\n" } else { "\n" }

@@ -11,6 +11,7 @@ use crate::script::{Unnamed, script};
 use crate::state::{Artifact, Installed, Interruption, Run, RunKind, Step};
 use crate::values::{HostName, HostSet, Scalar};
 
+#[derive(Default)]
 pub struct Work {
     pub artifacts: Vec<Artifact>,
     pub steps: Vec<Step>,
@@ -49,6 +50,10 @@ impl Work {
             printed: None,
             joined_file,
         }
+    }
+
+    pub fn only_printing(printed: Option<String>) -> Self {
+        Self { printed, ..Self::default() }
     }
 
     /// What decides a host's script: the indexes of its steps, and whether it is only being cleaned up.

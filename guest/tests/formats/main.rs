@@ -2,6 +2,7 @@
 
 mod advice;
 mod audit;
+mod cluster_api;
 mod corpus;
 mod kubespray;
 mod limits;

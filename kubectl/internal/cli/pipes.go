@@ -77,7 +77,10 @@ Have kustomize run it by listing a ControlPlaneBalancer under 'generators', with
 
   annotations:
     config.kubernetes.io/function: |
-      exec: {path: kubectl-fairlead, args: [fn]}`,
+      exec: {path: kubectl-fairlead, args: [fn]}
+
+Under 'transformers', it also puts kube-vip or keepalived into the
+kustomization's KubeadmControlPlane.`,
 		Example:           "  kustomize build --enable-alpha-plugins --enable-exec .",
 		Args:              needsArguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,

@@ -50,8 +50,8 @@ func newRender() *cobra.Command {
   # Apply a hosted balancer
   kubectl fairlead render tenant.yaml -o manifests | kubectl apply -f -
 
-  # Print the files and commands for a Cluster API KubeadmControlPlane
-  kubectl fairlead render cluster.yaml -o capi`,
+  # Put the balancer into a Cluster API KubeadmControlPlane
+  kubectl fairlead render balancer.yaml cluster-template.yaml -o capi`,
 		Args: needsFiles,
 		RunE: flags.runOnFiles,
 	}

@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 use super::settings::{Announcement, KubeVip, Peer, router_id};
 use crate::model::{Cluster, Host};
 use crate::observe;
+use crate::rules::hosts::has_no_machines_yet;
 use crate::state::installed::{Place, Program, Runner};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +48,11 @@ pub fn of_host(settings: &KubeVip, cluster: &Cluster, host: &Host) -> Environmen
             set("vip_interface", &"lo");
             set("bgp_as", &settings.bgp.as_ref().and_then(|bgp| bgp.number).map_or(65_000, |number| number.0));
             set("bgp_peers", &settings.peers().iter().filter_map(peer).collect::<Vec<_>>().join(","));
-            router_id(host).inspect(|id| set("bgp_routerid", id));
+            // An id that is stated would win over the one that kube-vip takes from the interface.
+            let is_looked_up = settings.variable("bgp_routerinterface").is_some_and(|name| !name.is_empty());
+            router_id(host)
+                .filter(|_| !(is_looked_up && has_no_machines_yet(cluster)))
+                .inspect(|id| set("bgp_routerid", id));
         }
     }
     settings.metrics_port.inspect(|port| set("prometheus_server", &format!(":{port}")));

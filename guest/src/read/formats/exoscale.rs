@@ -3,10 +3,9 @@
 use crate::document::Role;
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
-use crate::read::advice::Advice;
 use crate::read::deferred::DeferredFindings;
 use crate::read::fields::{role_list, section, stated_or, word};
-use crate::read::format::Format;
+use crate::read::format::{Advice, Format};
 use crate::read::inputs::Inputs;
 use crate::read::rules::{ignored_setting, unfiltered_api};
 use crate::syntax::{Entry, Node, Source, Span, hcl};

@@ -71,3 +71,17 @@ spec:
   kubernetesApiAccess: [0.0.0.0/0]
   subnets: [{name: fra1, region: fra1}]
 ";
+
+pub const CLUSTER_API: &str = "\
+cluster:
+  endpoint: {address: 192.0.2.10}
+  interface: eth0
+---
+apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+kind: KubeadmControlPlane
+metadata: {name: prod}
+spec:
+  kubeadmConfigSpec:
+    preKubeadmCommands:
+      - swapoff -a
+";

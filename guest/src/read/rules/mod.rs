@@ -13,5 +13,8 @@ crate::rules::rules! {
         unassigned_host,
         unfiltered_api,
         refused_probes,
+        unchecked_variable,
+        conflicting_bootstrap,
+        replaced_bootstrap,
     ],
 }

@@ -38,6 +38,7 @@ pub fn cluster<'a>(pod: &KubeVip, remarks: &mut Vec<Finding>) -> Node<'a> {
         if name == "vip_nodename"
             || (name == METRICS && (metrics_port.is_some() || value.text.is_empty()))
             || (name == "cp_namespace" && value.text == "kube-system")
+            || (name == "vip_arpRate" && value.text == "500" && !pod.is_on("bgp_enable"))
         {
             continue;
         } else if value.is_unknown() && !name.starts_with("bgp_peer") {

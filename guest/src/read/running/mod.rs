@@ -8,7 +8,9 @@ mod objects;
 mod placeholders;
 mod recognise;
 
-pub use objects::is_cluster_api;
+pub use kube_vip::cluster as kube_vip_as_cluster;
+pub use objects::{is_cluster_api, is_of_cluster_api};
+pub use placeholders::next_variable;
 
 use super::inputs::Inputs;
 use super::own_places::OwnPlaces;

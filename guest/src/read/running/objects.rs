@@ -33,7 +33,7 @@ pub fn is_cluster_api(text: &str) -> bool {
     text.contains(CLUSTER_API)
 }
 
-fn is_of_cluster_api(object: &Node) -> bool {
+pub fn is_of_cluster_api(object: &Node) -> bool {
     object.get("apiVersion").str().is_some_and(is_cluster_api)
 }
 

@@ -102,7 +102,7 @@ pub fn masked(text: &str) -> Cow<'_, str> {
     masked.into()
 }
 
-fn next_variable(line: &str) -> Option<Range<usize>> {
+pub fn next_variable(line: &str) -> Option<Range<usize>> {
     let start = line.as_bytes().windows(2).position(|pair| matches!(pair, b"${" | b"{{"))?;
     let mut depth = 0;
     let closes = |byte| {

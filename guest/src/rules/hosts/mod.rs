@@ -23,6 +23,13 @@ crate::rules::rules! {
     reported: [],
 }
 
+/// The name of the one host that stands for all the machines which Cluster API has yet to make.
+pub const EACH_MACHINE: &str = "each-machine-of-cluster-api";
+
+pub fn has_no_machines_yet(cluster: &Cluster) -> bool {
+    cluster.host(EACH_MACHINE).is_some()
+}
+
 /// The hosts whose address the balancer needs.
 pub fn addressed<'c, 'a>(cluster: &'c Cluster<'a>) -> impl Iterator<Item = (&'c Host<'a>, Addressing)> {
     let with_need = cluster.present().map(|host| (host, cluster.addressing(host)));

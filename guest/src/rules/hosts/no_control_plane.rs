@@ -23,6 +23,10 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
             "every control-plane host is draining or absent",
             "Keep at least one `active`: add the new one first.",
         )
+    } else if cluster.hosts.is_empty() && cluster.balancer.entry() == Entry::Vip {
+        let hint = "List the hosts that run an API server. If Cluster API is to make them, use `render -o capi`, or list \
+                    this under a kustomization's `transformers`.";
+        RULE.finding("hosts", "no host has the role `control-plane`", hint)
     } else {
         RULE.finding(
             "hosts",

@@ -2,6 +2,7 @@ use crate::balancers::kube_vip::settings::{Announcement, KubeVip};
 use crate::findings::examples::{Example, KUBE_VIP};
 use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::Cluster;
+use crate::rules::hosts::has_no_machines_yet;
 
 pub static RULE: Rule = Rule {
     code: "conflicting-variable",
@@ -21,6 +22,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let mut report = |name: &str, fault: &str, hint: String| {
         findings.add(RULE.finding(format!("cluster.balancer.env.{name}"), format!("`{name}` {fault}"), hint));
     };
+    let has_several_hosts = cluster.placement().nth(1).is_some() || has_no_machines_yet(cluster);
     let is_set = |name| settings.variable(name).is_some_and(|value| !value.is_empty());
 
     let prefix = settings.prefix_variable();
@@ -56,7 +58,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
             );
         }
     }
-    if is_set("bgp_routerid") && cluster.placement().nth(1).is_some() {
+    if is_set("bgp_routerid") && has_several_hosts {
         report(
             "bgp_routerid",
             "would give every host the same router id",
@@ -69,7 +71,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         ("mpbgp_ipv4", "Remove it, and set `mpbgp_nexthop: auto_sourceif` and `bgp_sourceif`."),
         ("mpbgp_ipv6", "Remove it, and set `mpbgp_nexthop: auto_sourceif` and `bgp_sourceif`."),
     ] {
-        if is_set(name) && cluster.placement().nth(1).is_some() {
+        if is_set(name) && has_several_hosts {
             report(name, "can be right on one host only", hint.into());
         }
     }

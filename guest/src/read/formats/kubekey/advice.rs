@@ -1,6 +1,6 @@
 //! The general rules' help, in KubeKey's fields.
 
-use crate::read::advice::Advice;
+use crate::read::format::Advice;
 
 const NO_PREFIX: &str =
     "KubeKey has no prefix lengths. Give each host's as in `--set 'hosts[NAME].address=192.0.2.11/24'`.";

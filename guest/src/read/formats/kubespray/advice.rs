@@ -1,6 +1,6 @@
 //! The general rules' help, in kubespray's variables.
 
-use crate::read::advice::Advice;
+use crate::read::format::Advice;
 
 pub const ADVICE: &[Advice] = &[
     ("missing-static-assignment", "address", "Give the host `ip`, with the address at which the other nodes reach it."),

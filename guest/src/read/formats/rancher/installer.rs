@@ -4,8 +4,8 @@ use std::net::IpAddr;
 
 use crate::document::Role;
 use crate::findings::Findings;
-use crate::read::advice::Advice;
 use crate::read::fields::comma_list;
+use crate::read::format::Advice;
 use crate::read::inputs::Inputs;
 use crate::read::inventory::hosts::{add_logins, host, ssh_address};
 use crate::read::inventory::{Playbook, Refusal, Scope, Variables, group_names};

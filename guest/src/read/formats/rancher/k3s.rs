@@ -3,8 +3,8 @@
 use super::endpoint;
 use super::installer::{Installer, NO_ADDRESS, NO_PREFIX};
 use crate::findings::Findings;
-use crate::read::advice::Advice;
 use crate::read::fields::{comma_list, joined, section, stated_or, word};
+use crate::read::format::Advice;
 use crate::read::inventory::{Playbook, Variables};
 use crate::syntax::{Node, Span};
 

@@ -1,0 +1,2 @@
+resources: [cluster-template.yaml]
+transformers: [balancer.yaml]
