@@ -143,3 +143,20 @@ fn the_audit_finds_no_fault_in_the_output() {
     let response = call(&request("check", &[("plane", &merged(Some(DOCUMENT), PLANE, &[]))]));
     assert!(codes(&response).is_empty(), "{response:#}");
 }
+
+#[test]
+fn a_damaged_file_is_refused_or_settles() {
+    let whole = with_old_pod();
+    let (lines, mut accepted) = (whole.split_inclusive('\n').collect::<Vec<_>>(), 0);
+    for (at, line) in lines.iter().enumerate() {
+        for damaged in [String::new(), format!(" {line}"), format!("# é\n\n{line}"), format!("${{MORE}}\n{line}")] {
+            let plane = [lines[..at].concat(), damaged, lines[at + 1..].concat()].concat();
+            if render(&[DOCUMENT, &plane], &[])["ok"] == true {
+                let output = merged(Some(DOCUMENT), &plane, &[]);
+                assert_eq!(output.matches("/run/done").count(), plane.matches("/run/done").count(), "{plane}");
+                accepted += 1;
+            }
+        }
+    }
+    assert!(accepted > lines.len());
+}
