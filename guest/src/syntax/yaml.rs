@@ -18,6 +18,12 @@ pub fn parse<'a>(text: &'a str, origin: Span, budget: &mut Budget) -> Result<Vec
         let (start, end) = (offset(text, &place.start), offset(text, &place.end));
         let span = origin.slice(start, end);
         match event {
+            // YAML would take the key for an anchor, and so make its value, which may be a password, a key or a name.
+            Event::Scalar { anchor_id: 1.., .. }
+                if text[..start].trim_end_matches(' ').ends_with(':') && start < end =>
+            {
+                return Err(SyntaxError::yaml(start, "the key before this starts with `&`, which makes it an anchor"));
+            }
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let value = match &*value {
                     _ if !matches!(style, ScalarStyle::Plain { .. }) || tag.is_some() => Value::Quoted(value),

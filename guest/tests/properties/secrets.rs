@@ -95,6 +95,17 @@ fn from_a_file_with_a_slip_near_one() {
 }
 
 #[test]
+fn from_a_key_that_became_an_anchor() {
+    for text in [KUBEKEY.replace("password: \"", "&password: \""), JSON.replace("\"authPass", "&\"authPass")] {
+        let request = with(&Sample::of("a.yaml", &text).input(), json!({"op": "import", "format": "text"}));
+        assert!(call(&request).output.unwrap().stderr.contains("invalid-syntax"));
+        assert_eq!(leaks(&request), None);
+    }
+    let anchored = KUBEKEY.replace("user: root", "user: &user root");
+    assert!(call(&with(&Sample::of("a.yaml", &anchored).input(), json!({"op": "import"}))).document.is_some());
+}
+
+#[test]
 fn from_a_diff_that_changes_one_or_what_is_around_it() {
     for sample in samples() {
         for (from, to) in [(MARK, "zq7b"), ("cp-2", "cp-4"), ("64512", "64999"), ("routerId: 77", "routerId: 78")] {

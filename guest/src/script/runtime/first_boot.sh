@@ -35,8 +35,8 @@ see_through() {
 	[ -n "$root" ] || systemctl disable fairlead-first-boot
 }
 
-# Leaves the unit failed, with a timer that starts it again. While systemd's own restart is due, `systemctl status` would
-# show no log, and only from 254 can that back off. It is left for any other exit status.
+# Leaves the unit failed, with a timer that starts it again. systemd's `Restart=` cannot back off before version 254, and
+# `systemctl status` shows no log while it waits. So the unit uses that only for an exit status other than 2.
 back_off() {
 	file=$root/run/fairlead-delay
 	delay=$(($(cat "$file" 2>/dev/null || echo 5) * 2))
