@@ -2069,7 +2069,8 @@ const (
 	CodeCheckNeedsCredentials Code = "check-needs-credentials"
 	// So many node-local proxies, probing so often, that each API server gets more than 200 TLS handshakes a second.
 	CodeHeavyHealthChecks Code = "heavy-health-checks"
-	// An idle timeout of less than an hour.
+	// An idle timeout of less than an hour. In an haproxy.cfg, that is `timeout tunnel`, or else the shorter of
+	// `timeout client` and `timeout server`.
 	CodeShortIdleTimeout Code = "short-idle-timeout"
 	// A shared haproxy whose `maxConnections` is below four for each node. In an audit, also any `maxconn` below
 	// 1,000.
@@ -2216,6 +2217,15 @@ const (
 	CodeUnfilteredAPI Code = "unfiltered-api"
 	// An installer's setting that starts kubeadm's API servers with `--anonymous-auth=false`.
 	CodeRefusedProbes Code = "refused-probes"
+	// A field that `-o capi` or `fn` passes on as a `${VARIABLE}` of clusterctl.
+	CodeUncheckedVariable Code = "unchecked-variable"
+	// Something in Cluster API's objects that works against the balancer that `-o capi` or `fn` puts in: a command, a
+	// file or a ClusterClass's patch that sets up another one, or another endpoint or port. What may be harmless is a
+	// warning.
+	CodeConflictingBootstrap Code = "conflicting-bootstrap"
+	// The files and commands that `-o capi` or `fn` takes out of a control plane, because they serve only the kube-vip
+	// that was there.
+	CodeReplacedBootstrap Code = "replaced-bootstrap"
 	// A k3s or RKE2 inventory with several servers, whose nodes join through one of them.
 	CodeNoFixedEndpoint Code = "no-fixed-endpoint"
 	// A kubespray inventory whose local proxy has another port than the API servers.
