@@ -29,6 +29,7 @@ struct UserData {
 struct WrittenFile {
     path: String,
     permissions: Option<String>,
+    encoding: Option<String>,
     content: String,
 }
 
@@ -53,7 +54,9 @@ impl UserData {
         let root = tempdir()?;
         for file in &self.write_files {
             let mode = u32::from_str_radix(file.permissions.as_deref().unwrap_or("0644"), 8)?;
-            write(&root.path().join(&file.path[1..]), &file.content, mode)?;
+            let unpack = ["sh", "-c", "echo \"$0\" | base64 -d | gzip -d", &file.content];
+            let content = if file.encoding.is_some() { run(root.path(), &unpack)?.1 } else { file.content.clone() };
+            write(&root.path().join(&file.path[1..]), &content, mode)?;
         }
         Ok(root)
     }
