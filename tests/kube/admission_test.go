@@ -107,7 +107,7 @@ func TestHandler_judgesForTheAPIServer(t *testing.T) {
 	f.wantDenial(tenant+lowering, "create -f -", "[no-templates]")
 	f.wantDenial("", "create secret generic net --from-literal=networkData={version:", "data.networkData")
 
-	if _, warnings, err := f.tryKubectl(tenant, "create -f -"); err != nil || !strings.Contains(warnings, "Warning: spec.hosts: 2 control-plane hosts") {
+	if _, warnings, err := f.tryKubectl(tenant, "create -f -"); err != nil || !strings.Contains(warnings, "Warning: spec.hosts: etcd needs a majority, so 2 control-plane hosts") {
 		t.Errorf("a good object: %v, %s", err, warnings)
 	}
 	const patch = "patch controlplanebalancer --type=merge "
