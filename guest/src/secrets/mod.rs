@@ -46,8 +46,10 @@ pub fn in_line(line: &str, well_formed: bool) -> Vec<Range<usize>> {
         let is_enough = |rest: &&str| !well_formed || (!rest.is_empty() && is_password_word(&line[start..at]));
         let assigned = after.strip_prefix([':', '=']).or(Some(&line[at..]).filter(is_enough));
         let Some(value) = assigned.map(str::trim_start).filter(|_| is_secret_key(&line[start..at])) else { continue };
-        let value_start = line.len() - value.len();
-        at = value_start + if well_formed { value_length(value) } else { value.len() };
+        // Where the `=` was lost, the value may be the end of this very word.
+        let is_fused = !after.starts_with([':', '=']) && !is_password_word(&line[start..at]);
+        let value_start = if is_fused { start } else { line.len() - value.len() };
+        at = if well_formed { value_start + value_length(value) } else { line.len() };
         found.push(value_start..at);
     }
     found

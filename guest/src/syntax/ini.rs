@@ -1,6 +1,7 @@
 //! Ansible's INI inventories.
 
 use super::{Budget, Entry, Node, Source, Span, SyntaxError, Value};
+use crate::secrets::is_password_word;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -43,7 +44,7 @@ pub fn groups(text: &str) -> impl Iterator<Item = &str> {
 pub fn parse<'a>(source: &Source<'a>, budget: &mut Budget) -> Result<Vec<Section<'a>>, SyntaxError> {
     let mut sections = Vec::new();
     let mut section = Section { group: Node::text("ungrouped", source.span), kind: Kind::Hosts, entries: Vec::new() };
-    for line in lines(source.text) {
+    for (previous, line) in [""].into_iter().chain(lines(source.text)).zip(lines(source.text)) {
         budget.spend(2, source.offset_of(line))?;
         if let Some((group, suffix)) = header(line) {
             let kind = match suffix {
@@ -68,7 +69,11 @@ pub fn parse<'a>(source: &Source<'a>, budget: &mut Budget) -> Result<Vec<Section
             return Err(fault(source, line, "a section starts with a line such as `[kube_node]`"));
         }
         section.entries.push(match section.kind {
-            Kind::Hosts => host(source, line, budget)?,
+            Kind::Hosts => {
+                let host = host(source, line, budget)?;
+                refuse_wrapped_password(source, previous, &host)?;
+                host
+            }
             Kind::Children => child(source, line)?,
             Kind::Variables => variable(source, line, budget)?,
         });
@@ -79,6 +84,20 @@ pub fn parse<'a>(source: &Source<'a>, budget: &mut Budget) -> Result<Vec<Section
 
 fn fault(source: &Source, part: &str, cause: &str) -> SyntaxError {
     SyntaxError::new(source.offset_of(part), format!("not a valid inventory: {cause}"))
+}
+
+/// Ansible would take a password that has slipped to the next line for a host, and a host's name is shown everywhere.
+fn refuse_wrapped_password(source: &Source, previous: &str, host: &Entry) -> Result<(), SyntaxError> {
+    match previous.strip_suffix('=').and_then(|line| line.split_whitespace().next_back()) {
+        Some(name) if is_password_word(name) && !previous.contains('#') && host.node.entry(name).is_none() => {
+            Err(fault(
+                source,
+                name,
+                "the line ends where a password should be. Put it on this line, or write `''` if there is none",
+            ))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn child<'a>(source: &Source<'a>, line: &'a str) -> Result<Entry<'a>, SyntaxError> {

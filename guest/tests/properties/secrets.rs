@@ -95,6 +95,21 @@ fn from_a_file_with_a_slip_near_one() {
 }
 
 #[test]
+fn from_an_inventory_where_it_is_parted_from_its_name() {
+    let import = |text: &str| with(&Sample::of("hosts.ini", text).input(), json!({"op": "import", "format": "text"}));
+    for name in ["ansible_password", "ansible_become_pass", "ansible_ssh_pass"] {
+        for slip in ["", "=\n"] {
+            let request = import(&INVENTORY.replace(&format!("{name}="), &format!("{name}{slip}")));
+            assert!(call(&request).output.unwrap().stderr.contains("invalid-syntax"));
+            assert_eq!(leaks(&request), None);
+        }
+    }
+    let left_empty =
+        "[kube_control_plane]\na ip=192.0.2.1 ansible_password=\nb ip=192.0.2.2 ansible_password=\n[etcd]\na\n";
+    assert!(call(&import(left_empty)).document.is_some());
+}
+
+#[test]
 fn from_a_key_that_became_an_anchor() {
     for text in [KUBEKEY.replace("password: \"", "&password: \""), JSON.replace("\"authPass", "&\"authPass")] {
         let request = with(&Sample::of("a.yaml", &text).input(), json!({"op": "import", "format": "text"}));
