@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 
 use crate::findings::Findings;
 use crate::model::{Cluster, Host, names_of};
+use crate::order::Order;
 use crate::plan::{Plan, Route};
 use crate::secrets::passwords;
 use crate::state::{Action, Artifact, Container, Fact, Installed, Phase, Purpose, Statement, Step, When, sha256};
@@ -138,6 +139,6 @@ pub fn group_hosts<'h, 'a: 'h, K: Ord>(
         (if is_shared { String::new() } else { format!("-{}", hosts[0].name) }, names_of(hosts), key)
     };
     let mut groups: Vec<_> = groups.into_iter().map(group).collect();
-    groups.sort_by(|left, right| left.0.cmp(&right.0));
+    groups.order_by(|left, right| left.0.cmp(&right.0));
     groups
 }

@@ -3,6 +3,8 @@
 //! docs/architecture.md lists the modules, in the order in which they may import each other.
 //! The modules in `src/bin` are its WebAssembly builds.
 
+#![warn(clippy::disallowed_methods)]
+
 mod audit;
 mod balancers;
 mod change;
@@ -17,6 +19,7 @@ mod limits;
 mod model;
 mod observe;
 mod ops;
+mod order;
 mod plan;
 mod policy;
 mod read;

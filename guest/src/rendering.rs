@@ -5,9 +5,9 @@ use std::mem::take;
 use crate::balancers::{self, certificates};
 use crate::findings::Findings;
 use crate::findings::input::invalid_template;
-use crate::job::Job;
-pub use crate::job::Rendering;
+use crate::job::{Job, Rendering};
 use crate::model::{Cluster, names_of};
+use crate::order::IntoOrdered;
 use crate::plan::dials;
 use crate::rules::document::exposed_secret;
 use crate::state::{Artifact, Installed, Kind, Purpose};
@@ -33,7 +33,7 @@ pub fn render(cluster: &Cluster, findings: &mut Findings) -> Rendering {
             matches!(it.purpose, Purpose::StaticPod | Purpose::BootstrapPod) || it.purpose.holds_objects()
         };
         job.images =
-            job.artifacts.iter().filter(is_manifest).flat_map(|it| observe::pod::images(&it.content)).collect();
+            job.artifacts.iter().filter(is_manifest).flat_map(|it| observe::pod::images(&it.content)).into_set();
     }
     let files = job.artifacts.iter_mut().filter(|artifact| artifact.kind == Kind::File);
     files.for_each(|file| file.note_when(&job.plan.steps));

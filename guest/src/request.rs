@@ -3,6 +3,7 @@
 use crate::document::{Decode, Document, Ssh, Text, expect, record};
 use crate::findings::Findings;
 use crate::findings::input::{invalid_value, missing_field, unknown_field};
+use crate::order::Order;
 use crate::syntax::path::Path;
 use crate::syntax::{Entry, Node, Span, Value};
 use crate::values::choice;
@@ -218,7 +219,7 @@ impl<'a> Side<'a> {
         });
         let mut set: Vec<_> = shared.iter().flat_map(|side| side.set.entries()).chain(self.set.entries()).collect();
         // A JSON object has no order, and a new type clears the balancer's other fields.
-        set.sort_by_key(|entry| (entry.key != "cluster.balancer.type", entry.key.len(), &entry.key));
+        set.order_by_key(|entry| (entry.key != "cluster.balancer.type", entry.key.len(), &entry.key));
         Input { files: files.collect(), inline, set, with_logins: false }
     }
 }

@@ -1,11 +1,10 @@
 //! What an `haproxy.cfg` does with a connection: where it goes, how long it may be quiet, and how servers are checked.
 
-use std::collections::BTreeMap;
-
 use super::listener::{Backend, Detail, Listener, Route, Socket};
 use super::running::Config;
 use crate::limits;
 use crate::observe::haproxy_sections::{Proxy, Server, proxies};
+use crate::order::IntoOrdered;
 use crate::spelling::lists;
 use crate::syntax::configs::{Directive, Word};
 use crate::values::{Duration, Scalar};
@@ -19,7 +18,7 @@ const CHECK_KINDS: &str =
 pub fn listeners(config: &Config) -> Option<Vec<Listener<'_>>> {
     let proxies = proxies(&config.directives);
     let backends = proxies.iter().filter(|proxy| proxy.section.name() != "frontend");
-    let backends: BTreeMap<_, _> = backends.map(|proxy| (proxy.name(), *proxy)).collect();
+    let backends = backends.map(|proxy| (proxy.name(), *proxy)).into_map();
     let (mut listeners, mut size) = (Vec::new(), 0);
     for &front in proxies.iter().filter(|proxy| proxy.section.name() != "backend") {
         let sockets = front.binds().map(|bind| Socket::new((bind.address, bind.ports), bind.word.span()));

@@ -8,6 +8,7 @@ use crate::balancers::kube_vip::LeaseSeconds;
 use crate::limits;
 use crate::observe::kube_vip::{FLAGS, NAME, is_true};
 use crate::observe::pod::{self, Pod};
+use crate::order::IntoOrdered;
 use crate::syntax::{Node, Span};
 use crate::values::{Image, Scalar, Version};
 
@@ -69,7 +70,7 @@ impl KubeVip {
         Self {
             image: stated(container.get("image")).unwrap_or_default(),
             pull_policy: stated(container.get("imagePullPolicy")),
-            variables: flags.chain(container.get("env").items().iter().filter_map(variable)).collect(),
+            variables: flags.chain(container.get("env").items().iter().filter_map(variable)).into_map(),
             more_variables: container.entry("envFrom").map(|entry| entry.key_span),
             has_old_command: words().any(|word| word.is("start")),
             is_static_pod: object.get("kind").is("Pod"),

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 
 use super::running::Config;
 use crate::observe::haproxy_sections::{Proxy, Server};
+use crate::order::IntoOrdered;
 use crate::syntax::Span;
 use crate::syntax::configs::Directive;
 use crate::values::{Port, PortRange, Scalar};
@@ -99,7 +100,7 @@ impl<'r> Listener<'r> {
     }
 
     pub fn hosts(&self) -> BTreeSet<&str> {
-        self.backends.iter().map(|backend| &*backend.host).collect()
+        self.backends.iter().map(|backend| &*backend.host).into_set()
     }
 
     /// Whether it serves only its own host.

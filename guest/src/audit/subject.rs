@@ -13,6 +13,7 @@ use crate::document::Asset;
 use crate::findings::Finding;
 use crate::limits;
 use crate::model::{Cluster, Distribution};
+use crate::order::Order;
 use crate::syntax::Span;
 use crate::values::Scalar;
 
@@ -97,7 +98,7 @@ impl<'r> Subject<'r> {
     /// The addresses of keepalived's that may be the API's, each once.
     pub fn vips(&self) -> Vec<Vip> {
         let mut vips: Vec<_> = self.instances.iter().flat_map(|instance| instance.vips.iter().copied()).collect();
-        vips.sort_by_key(|vip| (vip.address.ip, vip.span));
+        vips.order_by_key(|vip| (vip.address.ip, vip.span));
         vips.dedup_by_key(|vip| vip.address.ip);
         let sockets = self.apis.iter().flat_map(|api| &api.sockets).take(limits::AUDITED_PARTS);
         let mut known = self.wanted_address.into_iter().chain(sockets.filter_map(|it| IpAddr::parse(&it.address)));

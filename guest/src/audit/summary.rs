@@ -1,13 +1,12 @@
 //! What the audit took each file for, so that the user can see that it judged the right listener.
 
-use std::collections::BTreeSet;
-
 use super::kube_vip::KubeVip;
 use super::listener::{Backend, Listener};
 use super::running::{Config, Program};
 use super::subject::Subject;
 use crate::model::API_PORT;
 use crate::observe::kube_vip::metrics_listener;
+use crate::order::IntoOrdered;
 use crate::response::{Audited, AuditedServer};
 use crate::secrets::scrub;
 use crate::syntax::{Sources, Span};
@@ -28,7 +27,7 @@ pub fn summary(subject: &Subject, sources: &Sources) -> Vec<Audited> {
         let api = subject.apis.iter().find(is_its);
         let port = api.and_then(Listener::port);
         let all = subject.apis.iter().chain(&subject.other_listeners).chain(subject.ambiguous.iter().flatten());
-        let others: BTreeSet<_> = all.filter(is_its).flat_map(Listener::ports).filter(|it| Some(*it) != port).collect();
+        let others = all.filter(is_its).flat_map(Listener::ports).filter(|it| Some(*it) != port).into_set();
         let instances = subject.instances.iter().filter(|instance| std::ptr::eq(instance.config, config));
         let vips = instances.flat_map(|instance| &instance.vips).map(|vip| vip.address.ip.to_string());
         let sockets = api.iter().flat_map(|api| &api.sockets).filter(|it| !matches!(&*it.address, "0.0.0.0" | "::"));

@@ -1,8 +1,7 @@
 //! Tells each step which versions of its file it may replace, beside those that its host has on record.
 
-use std::collections::BTreeSet;
-
 use crate::model::Cluster;
+use crate::order::IntoOrdered;
 use crate::state::{Artifact, Step, sha256};
 
 /// From `observed.files`.
@@ -12,7 +11,7 @@ pub fn allow_shown(steps: &mut [Step], cluster: &Cluster) {
     };
     for step in steps {
         let Some(path) = step.action.whole_file() else { continue };
-        let texts: BTreeSet<_> = step.hosts.iter().filter_map(|host| Some(observed.get(host)?.get(path)?.0)).collect();
+        let texts = step.hosts.iter().filter_map(|host| Some(observed.get(host)?.get(path)?.0)).into_set();
         step.shown_versions = texts.into_iter().map(sha256).collect();
     }
 }

@@ -9,6 +9,7 @@ use serde_json::{Map, Value as Json};
 use super::View;
 use crate::findings::input::{invalid_value, missing_field};
 use crate::findings::{Finding, Findings};
+use crate::order::IntoOrdered;
 use crate::secrets::{self, passwords};
 use crate::syntax::path::Path;
 use crate::syntax::{Entry, Node, Span, Value};
@@ -187,7 +188,7 @@ impl<'a, K: Scalar + Ord, V: Decode<'a>> Decode<'a> for BTreeMap<K, V> {
             let key = parse(entry.key.trim(), &Node::text("", entry.key_span), path, findings);
             key.zip(V::decode(&entry.node, path, findings))
         });
-        Some(entries.collect())
+        Some(entries.into_map())
     }
 
     fn normalize(node: &Node, path: Path) -> Json {

@@ -8,6 +8,7 @@ use crate::audit::Subject;
 use crate::balancers::keepalived::Keepalived;
 use crate::findings::Finding;
 use crate::model::{Cluster, Entry, Host, VipProtocol};
+use crate::order::Order;
 use crate::syntax::path::span_of;
 use crate::syntax::{Node, Span};
 use crate::values::{Port, PortRange};
@@ -80,7 +81,7 @@ impl Holdings {
             port: None,
             span,
         }));
-        self.endpoints.sort_by_key(|endpoint| (endpoint.address, endpoint.port));
+        self.endpoints.order_by_key(|endpoint| (endpoint.address, endpoint.port));
         self.endpoints.dedup_by_key(|endpoint| endpoint.address);
         for instance in instances().filter(|instance| !instance.is_unicast()) {
             let id = instance.number("virtual_router_id").and_then(|id| u32::try_from(id).ok());
@@ -93,7 +94,7 @@ impl Holdings {
             let subnet = own.or_else(|| subnet_of(vip.address.ip, cluster));
             self.elections.push(Election { router_id, vip: vip.address.ip, subnet, span: line.span() });
         }
-        self.elections.sort_by_key(|election| (election.router_id, election.vip));
+        self.elections.order_by_key(|election| (election.router_id, election.vip));
         self.elections.dedup_by_key(|election| (election.router_id, election.vip));
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value as Json, json};
 
+use crate::order::Order;
 use crate::values::distinct;
 
 const KEEPS_UNKNOWN: &str = "x-kubernetes-preserve-unknown-fields";
@@ -64,7 +65,7 @@ fn structural(schemas: &[&Json], definitions: &Json) -> Json {
     let mut set = |key: &str, value: Json| result.insert(key.into(), value);
 
     let mut types = distinct(each("type").filter_map(Json::as_str).filter(|name| *name != "null"));
-    types.sort_unstable();
+    types.order();
     match types[..] {
         [only] => set("type", only.into()),
         ["integer", "string"] => set("x-kubernetes-int-or-string", true.into()),

@@ -46,6 +46,15 @@ pub struct Cluster<'a> {
     pub registered_servers: HostSet,
     /// Most steps are for all nodes, and share this list.
     pub node_names: OnceCell<HostSet>,
+    pub subsets: Subsets,
+}
+
+/// Indexes into `hosts`. Many rules ask for these, and each would otherwise go through all the workers again.
+#[derive(Default)]
+pub struct Subsets {
+    control_planes: OnceCell<Vec<usize>>,
+    placement: OnceCell<Vec<usize>>,
+    addressed: OnceCell<Vec<usize>>,
 }
 
 /// A balancer's type, and the balancer with its settings.
@@ -108,7 +117,23 @@ impl<'a> Cluster<'a> {
     }
 
     pub fn control_planes(&self) -> impl Iterator<Item = &Host<'a>> + Clone {
-        self.present().filter(|host| host.is_control_plane())
+        self.subset(&self.subsets.control_planes, |_, host| host.state != State::Absent && host.is_control_plane())
+    }
+
+    /// The hosts whose address the balancer needs.
+    pub fn addressed(&self) -> impl Iterator<Item = &Host<'a>> + Clone {
+        self.subset(&self.subsets.addressed, |cluster, host| {
+            host.state != State::Absent && cluster.addressing(host) != Addressing::Nothing
+        })
+    }
+
+    fn subset<'s>(
+        &'s self,
+        known: &'s OnceCell<Vec<usize>>,
+        is_in: fn(&Cluster, &Host) -> bool,
+    ) -> impl Iterator<Item = &'s Host<'a>> + Clone {
+        let indexes = known.get_or_init(|| (0..self.hosts.len()).filter(|&at| is_in(self, &self.hosts[at])).collect());
+        indexes.iter().map(|&at| &self.hosts[at])
     }
 
     pub fn active_control_planes(&self) -> impl Iterator<Item = &Host<'a>> + Clone {
@@ -131,7 +156,7 @@ impl<'a> Cluster<'a> {
 
     /// The hosts that should run the balancer now.
     pub fn placement(&self) -> impl Iterator<Item = &Host<'a>> + Clone {
-        self.hosts.iter().filter(|host| self.runs_balancer(host))
+        self.subset(&self.subsets.placement, |cluster, host| cluster.runs_balancer(host))
     }
 
     pub fn runs_balancer(&self, host: &Host) -> bool {

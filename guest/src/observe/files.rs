@@ -6,6 +6,7 @@ use glob::{MatchOptions, Pattern};
 
 use crate::document::Text;
 use crate::limits;
+use crate::order::IntoOrdered;
 use crate::syntax::configs::{Config, Directive};
 use crate::values::HostName;
 
@@ -98,5 +99,5 @@ impl<'a> Includer<'_, 'a> {
 
 /// One host's part of `observed.files`.
 pub fn texts<'a>(observed: &'a BTreeMap<String, Text>) -> Files<'a> {
-    observed.iter().map(|(path, text)| (&**path, text.0)).collect()
+    observed.iter().map(|(path, text)| (&**path, text.0)).into_map()
 }

@@ -1,9 +1,8 @@
 //! What an `haproxy.cfg` listens on, and where it sends the connections.
 
-use std::collections::BTreeMap;
-
 use super::haproxy_sections::{Proxy, proxies};
 use super::ports::Listeners;
+use crate::order::IntoOrdered;
 use crate::state::installed::{Place, Server};
 use crate::syntax::configs::haproxy;
 
@@ -13,7 +12,7 @@ pub fn listeners(path: &str, text: &str) -> Listeners {
     listeners.is_partial = !config.unread.is_empty();
     let proxies = proxies(&config.directives);
     let backends = proxies.iter().filter(|proxy| proxy.section.name() != "frontend");
-    let backends: BTreeMap<_, _> = backends.map(|proxy| (proxy.name(), servers(*proxy, &mut listeners))).collect();
+    let backends = backends.map(|proxy| (proxy.name(), servers(*proxy, &mut listeners))).into_map();
 
     for proxy in proxies.iter().filter(|proxy| proxy.section.name() != "backend") {
         let mut servers = Vec::new();

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::ports::split;
+use crate::order::IntoOrdered;
 use crate::syntax::configs::{Directive, Word};
 use crate::values::{Port, Scalar};
 
@@ -144,7 +145,7 @@ impl<'c> Proxy<'c> {
     pub fn backend_names(self) -> BTreeSet<&'c str> {
         let own = (self.section.name() == "listen").then(|| self.name());
         let default = self.setting("default_backend").and_then(|setting| setting.word(1)).or(own);
-        self.section.all("use_backend").filter_map(|rule| rule.word(1)).chain(default).collect()
+        self.section.all("use_backend").filter_map(|rule| rule.word(1)).chain(default).into_set()
     }
 
     /// Those that are not disabled.

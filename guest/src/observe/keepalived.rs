@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 
 use super::files::View;
+use crate::order::Order;
 use crate::state::installed::{Claim, Election, Place};
 use crate::state::sha256;
 use crate::syntax::configs::{Directive, keepalived};
@@ -30,7 +31,7 @@ pub fn vrrp(
     mut peers: Vec<IpAddr>,
     password: Option<&str>,
 ) -> Election {
-    peers.sort();
+    peers.order();
     let password = password.filter(|_| version == 2).map(|password| sha256(significant_part(password)));
     Election::Vrrp { router_id, version, ipv6, peers, source, password }
 }

@@ -23,6 +23,7 @@ pub use saved::Saved;
 
 use std::collections::BTreeMap;
 
+use crate::order::IntoOrdered;
 use crate::state::{Artifact, Fact, Installed, Kind, Purpose, Statement};
 use crate::values::{HostName, HostSet};
 
@@ -57,7 +58,7 @@ pub fn artifacts<'a>(artifacts: impl Iterator<Item = &'a Artifact>, servers: &Ho
     let pod_dir = pod.and_then(|path| path.rsplit_once('/')).map_or("", |(folder, _)| folder);
     for (hosts, own) in HostSet::partition(files.iter().map(|file| &file.hosts)) {
         let own = own.into_iter().filter_map(|at| Some((files[at].path.as_deref()?, &*files[at].content)));
-        host::read(&own.collect(), &hosts, servers, pod_dir, &mut installed);
+        host::read(&own.into_map(), &hosts, servers, pod_dir, &mut installed);
     }
     let manifests = others.into_iter().filter(|artifact| artifact.kind == Kind::Manifest);
     objects::read_managed(manifests.map(|manifest| &*manifest.content), &mut installed);

@@ -1,9 +1,8 @@
 //! What an nginx config listens on, and where its `stream` servers send the connections.
 
-use std::collections::BTreeMap;
-
 use super::files::View;
 use super::ports::{Listeners, split};
+use crate::order::IntoOrdered;
 use crate::state::installed::{Place, Server};
 use crate::syntax::configs::{Directive, nginx};
 use crate::values::{Port, Scalar};
@@ -15,7 +14,7 @@ pub fn listeners<'a>(view: &View<'_, 'a>, path: &'a str) -> Listeners {
     for context in config.directives.iter().filter(|context| matches!(context.name(), "stream" | "http")) {
         let is_http = context.name() == "http";
         let upstream = |block: &Directive| block.all("server").filter_map(server).collect::<Vec<_>>();
-        let upstreams: BTreeMap<_, _> = context.all("upstream").map(|block| (block.word(1), upstream(block))).collect();
+        let upstreams = context.all("upstream").map(|block| (block.word(1), upstream(block))).into_map();
         let of_all_upstreams: Vec<_> = upstreams.values().flatten().cloned().collect();
         for block in context.all("server") {
             let pass = block.all("proxy_pass").next_back().filter(|_| !is_http);

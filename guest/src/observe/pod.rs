@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::order::IntoOrdered;
 use crate::state::installed::Place;
 use crate::syntax::{self, Budget, Node, Span};
 
@@ -101,7 +102,7 @@ impl Pod {
             container: name.into(),
             image: image.into(),
             words: words.map(String::from).collect(),
-            variables: container.get("env").items().iter().filter_map(variable).collect(),
+            variables: container.get("env").items().iter().filter_map(variable).into_map(),
             mounts: spec.get("volumes").items().iter().take(64).filter_map(mount).collect(),
         })
     }

@@ -2,6 +2,7 @@
 
 use super::host::place_of;
 use super::{objects, pod, stated};
+use crate::order::IntoOrdered;
 use crate::secrets::passwords;
 use crate::state::installed::{Client, Dial, HostLabels, HostsEntry, Program, Runner};
 use crate::state::{Artifact, Fact, Installed, Kind, Purpose, Statement};
@@ -146,7 +147,7 @@ fn labels(step: &Node, object: &Node) -> Option<(HostName, HostLabels)> {
     let text = |key| object.get(key).str().map(String::from);
     let labels =
         step.get("labels").entries().iter().map(|label| Some((label.key.to_string(), label.node.str()?.into())));
-    let labels = labels.collect::<Option<_>>()?;
+    let labels = labels.collect::<Option<Vec<_>>>()?.into_iter().into_map();
     let labels = HostLabels {
         api_version: text("apiVersion")?,
         kind: text("kind")?,

@@ -1,5 +1,6 @@
 //! The `installed` of a saved response. Its programs are read from the artifacts, since it leaves their passwords out.
 
+use crate::order::{IntoOrdered, Order};
 use crate::state::installed::{Dial, HostLabels, HostsEntry, Listener, OwnedObject, Server};
 use crate::state::{ApiServer, Artifact, Entrance, Fact, Installed, Kind, Members, ObjectRef, Purpose, Target};
 use crate::syntax::Node;
@@ -73,7 +74,7 @@ fn members(cluster: &Node) -> Option<Members> {
         })
     };
     let (entrance, mut servers) = (cluster.get("entrance"), all(cluster.get("servers"), server)?);
-    servers.sort_by(|left, right| left.host.cmp(&right.host));
+    servers.order_by(|left, right| left.host.cmp(&right.host));
     Some(Members {
         distribution: cluster.get("distribution").parsed()?,
         nodes: names(cluster.get("nodes")),
@@ -106,7 +107,7 @@ fn labels(set: &Node) -> Option<HostLabels> {
         kind: text("kind")?,
         namespace: text("namespace")?,
         name: text("name"),
-        labels: labels.collect::<Option<_>>()?,
+        labels: labels.collect::<Option<Vec<_>>>()?.into_iter().into_map(),
     })
 }
 

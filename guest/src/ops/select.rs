@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::archive::RECORD;
 use crate::findings::Findings;
+use crate::order::Order;
 use crate::read::Files;
 use crate::report::Outcome;
 use crate::request::{Input, Options};
@@ -25,7 +26,7 @@ pub fn run<'a>(input: Input<'a>, options: &Options, sources: &mut Sources<'a>) -
             None => read.push(at),
         }
     }
-    read.sort_by_cached_key(|&at: &u32| entries[at as usize].split('/').collect::<Vec<_>>());
+    read.order_by_key(|&at: &u32| entries[at as usize].split('/').collect::<Vec<_>>());
     left_out.extend(Files::add(input.files, sources).unread().iter().map(|source| (source.name, UNREAD)));
     let left_out = left_out.into_iter().map(|(name, why)| LeftOut { name: name.into(), why }).collect();
     let response = Response { selection: Some(Selection { read, left_out }), ..Response::default() };

@@ -10,6 +10,7 @@ use super::import::as_document;
 use crate::document::{RawTree, without_secrets};
 use crate::findings::Findings;
 use crate::findings::input::unknown_field;
+use crate::order::Order;
 use crate::report::Outcome;
 use crate::request::{Input, Options};
 use crate::response::{Response, Withheld, Withholding};
@@ -132,7 +133,7 @@ impl Comparison {
 
     /// Adds the secrets that reading had left behind already, and puts all in the order of the files.
     fn finish(mut self, sources: &Sources) -> Vec<Withheld> {
-        self.seen.sort();
+        self.seen.order();
         let mut reached = 0;
         let mut seen = self.seen.into_iter().peekable();
         for secret in secrets_in(sources) {
@@ -144,7 +145,7 @@ impl Comparison {
                 reached = secret.end;
             }
         }
-        self.withheld.sort_by_key(|(span, ..)| span.start);
+        self.withheld.order_by_key(|(span, ..)| span.start);
         let locations = sources.locate_each(self.withheld.iter().map(|(span, ..)| *span));
         self.withheld
             .into_iter()
@@ -165,6 +166,6 @@ fn secrets_in(sources: &Sources) -> Vec<Span> {
     found.retain(|span| {
         !sources.find(*span).is_some_and(|(source, start, end)| Secret::has_placeholder(&source.text[start..end]))
     });
-    found.sort();
+    found.order();
     found
 }

@@ -5,10 +5,11 @@ use crate::balancers;
 use crate::change::start::{self, Old};
 use crate::findings::input::invalid_value;
 use crate::findings::{Finding, Findings, Severity};
+use crate::job::Rendering;
 use crate::model::Cluster;
 use crate::observe::Saved;
 use crate::read::read;
-use crate::rendering::{self, Rendering};
+use crate::rendering;
 use crate::request::{Input, Options};
 use crate::syntax::{self, Budget, Node, Sources, Span};
 

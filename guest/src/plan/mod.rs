@@ -7,6 +7,7 @@ mod route;
 
 pub use route::Route;
 
+use crate::order::Order;
 use crate::state::Step;
 
 /// The group of the steps that give a server of k3s or RKE2 new names.
@@ -38,7 +39,7 @@ impl Plan {
 
     /// Lets a host that lacks something stop before its first change.
     pub fn put_checks_first(&mut self) {
-        self.steps.sort_by_key(|step| !(step.action.is_precondition() && step.when.is_known_at_start()));
+        self.steps.order_by_key(|step| !(step.action.is_precondition() && step.when.is_known_at_start()));
     }
 
     pub fn into_steps(self) -> Vec<Step> {

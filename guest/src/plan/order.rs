@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use crate::order::Order;
 use crate::state::{OnFailure, Step, Target, When};
 
 /// Sorts by phase, drops references to steps that are not there, and fills in `after`.
 pub fn sort_and_link(mut steps: Vec<Step>) -> Vec<Step> {
-    steps.sort_by_key(|step| step.phase);
+    steps.order_by_key(|step| step.phase);
     let mut linked: Vec<Step> = Vec::with_capacity(steps.len());
     let mut ids = HashSet::new();
     for mut step in steps {

@@ -3,6 +3,7 @@
 use super::inputs::{Inputs, is_named_as_data};
 use super::{formats, repeats, running};
 use crate::findings::Findings;
+use crate::order::Order;
 use crate::request::File;
 use crate::syntax::{self, Budget, Source, Sources, Span};
 
@@ -38,7 +39,7 @@ impl<'a> Files<'a> {
     pub fn with(&self, descriptions: &[Source<'a>]) -> Self {
         let mut files = self.clone();
         files.descriptions.extend(descriptions);
-        files.descriptions.sort_by_key(|source| source.span);
+        files.descriptions.order_by_key(|source| source.span);
         files
     }
 

@@ -7,6 +7,7 @@ use super::layer::{Layer, Origin};
 use super::rules::overruled_policy;
 use crate::document::{Level, expect};
 use crate::findings::Findings;
+use crate::order::Order;
 use crate::syntax::path::Path;
 use crate::syntax::{Entry, Node, Sources, Span, Value};
 
@@ -51,7 +52,7 @@ pub fn join<'a>(mut policies: Vec<Policy<'a>>, findings: &mut Findings) -> Node<
     let mut strongest: HashMap<String, (Authority, Strictness)> = HashMap::new();
     let path = Path::Key(&Path::Root, "policy");
     // The highest authority's rules come first, so that another's can neither take their codes nor use up their fuel.
-    policies.sort_by_key(|(authority, _)| Reverse(*authority));
+    policies.order_by_key(|(authority, _)| Reverse(*authority));
     for (authority, mut policy) in policies {
         expect(policy.is_map(), "a mapping", &policy, path, findings);
         let (own_rules, severity) = (policy.take("rules"), policy.take("severity"));

@@ -4,13 +4,14 @@ use std::collections::HashSet;
 
 use super::object_fields::Objects;
 use crate::findings::{Finding, Findings};
+use crate::order::Order;
 use crate::response::Diagnostic;
 use crate::syntax::Sources;
 
 pub fn locate(findings: Findings, sources: &Sources) -> Vec<Diagnostic> {
     let mut findings = findings.into_vec();
     findings.iter_mut().for_each(|finding| finding.span = sources.first_line(finding.span));
-    findings.sort_by_key(|finding| finding.span.start);
+    findings.order_by_key(|finding| finding.span.start);
     let locations: Vec<_> = sources.locate_all(findings.iter().map(|finding| finding.span)).collect();
     let mut objects = Objects::new(sources);
     let diagnostic = |(Finding { code, severity, path, message, hint, mut hosts, cluster, span, .. }, location)| {

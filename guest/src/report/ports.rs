@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{Cluster, Entry, names_of};
+use crate::order::{IntoOrdered, Order};
 use crate::response::{NeededPort, Opening, Party, Ports, Transport};
 use crate::state::Installed;
 use crate::state::installed::{Election, HostGroup, Listener};
@@ -23,8 +24,8 @@ pub fn ports(cluster: &Cluster, installed: &Installed) -> Ports {
     installed.listeners.iter().for_each(|listener| needs.add_listener(listener, None));
     needs.add_elections();
     let mut ports = needs.ports;
-    ports.free.sort_by_key(|needed| needed.port);
-    ports.open.sort_by_key(|opening| (opening.protocol, opening.port));
+    ports.free.order_by_key(|needed| needed.port);
+    ports.open.order_by_key(|opening| (opening.protocol, opening.port));
     ports
 }
 
@@ -58,7 +59,7 @@ impl Needs<'_> {
             if !old.hosts.covers(&new.hosts) {
                 old.hosts = old.hosts.union(&new.hosts);
             }
-            old.others = old.others.drain(..).chain(new.others).collect::<BTreeSet<_>>().into_iter().collect();
+            old.others = old.others.drain(..).chain(new.others).into_set().into_iter().collect();
         }
     }
 
@@ -83,7 +84,7 @@ impl Needs<'_> {
     fn add_listener(&mut self, listener: &Listener, home: Option<(&HostSet, &str)>) {
         // Neighbouring ports with the same servers are installed as one range, but each has its own name and checks.
         let stated = self.cluster.balancer.listeners().iter().filter_map(|stated| stated.port);
-        let ports: BTreeSet<_> = stated.filter(|&port| listener.covers(port)).collect();
+        let ports = stated.filter(|&port| listener.covers(port)).into_set();
         if listener.last_port.is_some_and(|last| ports.len() > (last.0 - listener.port.0) as usize) {
             return ports
                 .into_iter()
@@ -149,7 +150,7 @@ impl Needs<'_> {
                 return (port, if servers.is_empty() { only("servers") } else { party(&servers, &[]) });
             }
             let mut left: BTreeMap<_, _> =
-                addresses.iter().flatten().map(|text| (text.parse().map_err(|_| *text), *text)).collect();
+                addresses.iter().flatten().map(|text| (text.parse().map_err(|_| *text), *text)).into_map();
             let hosts =
                 self.cluster.present().filter(|host| host.ip().is_some_and(|ip| left.remove(&Ok(ip)).is_some()));
             let hosts = names_of(hosts);

@@ -67,10 +67,12 @@ pub fn resolve<'a>(
         hosts,
         registered_servers: Default::default(),
         node_names: Default::default(),
+        subsets: Default::default(),
     }
 }
 
 /// A host is large, so only their keys are sorted.
+#[expect(clippy::disallowed_methods, reason = "it sorts all hosts")]
 fn by_name(mut hosts: Vec<Option<Host>>) -> Vec<Host> {
     let keys = hosts.iter().enumerate().filter_map(|(at, host)| Some((host.as_ref()?.name.sort_key(), at)));
     let mut keys: Vec<_> = keys.collect();

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
+use crate::order::IntoOrdered;
 use crate::plan::duties;
 use crate::state::{Action, Artifact, Condition, Container, ExpectedFile, ObjectRef, Step};
 use crate::values::{Mode, socket, split_url};
@@ -224,7 +225,7 @@ fn files_naming<'a>(image: &str, steps: &[&'a Step], artifacts: &[Artifact]) -> 
         Action::WriteFile { artifact, path, .. } => content(artifacts, artifact)?.contains(image).then_some(path),
         _ => None,
     };
-    steps.iter().filter_map(path_if_named).collect()
+    steps.iter().filter_map(path_if_named).into_set()
 }
 
 /// A mode as `stat` prints it.

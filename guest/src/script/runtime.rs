@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use crate::order::IntoOrdered;
+
 const FILES: [&str; 25] = [
     include_str!("runtime/steps.sh"),
     include_str!("runtime/files.sh"),
@@ -74,10 +76,10 @@ fn parse(files: &[&'static str], known: &[Function]) -> Vec<Function> {
         let text = [line].into_iter().chain(body).chain(["}"]).flat_map(|line| [line, "\n"]).collect();
         functions.push(Function { name, text, calls: BTreeSet::new() });
     }
-    let names: BTreeSet<&str> = functions.iter().chain(known).map(|function| function.name).collect();
+    let names: BTreeSet<&str> = functions.iter().chain(known).map(|function| function.name).into_set();
     for function in &mut functions {
         let words = function.text.split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c));
-        function.calls = words.filter_map(|word| names.get(word).copied()).collect();
+        function.calls = words.filter_map(|word| names.get(word).copied()).into_set();
     }
     functions
 }

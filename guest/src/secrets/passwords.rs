@@ -8,6 +8,8 @@ use std::sync::OnceLock;
 
 use regex_lite::Regex;
 
+use crate::order::Order;
+
 /// The end of a secret's name. `proxy_pass` and `bypass` are no such names.
 macro_rules! name {
     () => {
@@ -105,7 +107,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
         found.extend(VARIABLE.find(&text[previous..end], &lower_case[start..end], previous));
         (previous, start) = (start, start + line.len());
     }
-    found.sort_by_key(|range| range.start);
+    found.order_by_key(|range| range.start);
     found.dedup_by(|later, earlier| {
         let overlaps = later.start <= earlier.end;
         if overlaps {

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::EXCLUDED_LABEL;
 use crate::model::Distribution;
+use crate::order::IntoOrdered;
 use crate::values::Mode;
 
 /// How often a step that touches a running service is tried.
@@ -299,7 +300,7 @@ impl Action {
     pub fn exclusion(distribution: Distribution, node: &str, is_excluded: bool) -> Self {
         Self::Label {
             objects: vec![ObjectRef::new("v1", "Node", None, &node.to_lowercase())],
-            labels: BTreeMap::from([(EXCLUDED_LABEL.into(), is_excluded.then(|| "true".into()))]),
+            labels: [(EXCLUDED_LABEL.into(), is_excluded.then(|| "true".into()))].into_iter().into_map(),
             kubeconfig: Some(distribution.admin_kubeconfig.to_owned()),
         }
     }

@@ -6,6 +6,7 @@ use super::installed::{
     Dial, HostGroup, HostLabels, HostsEntry, Installed, Listener, OwnedFile, OwnedObject, Program, Setup,
 };
 use super::{Members, ObjectRef, Target};
+use crate::order::Order;
 use crate::values::HostSet;
 
 /// One thing that a host has.
@@ -78,7 +79,7 @@ impl Statement {
         }
         let group = |(setup, parts): (_, Vec<_>)| HostGroup { hosts: HostSet::union_of(&parts), setup };
         let mut hosts: Vec<_> = alike.into_iter().map(group).collect();
-        hosts.sort_unstable_by(|left, right| left.hosts[0].cmp(&right.hosts[0]));
+        hosts.order_by(|left, right| left.hosts[0].cmp(&right.hosts[0]));
         sort_and_dedup(&mut self.objects);
         sort_and_dedup(&mut self.clients);
         normalize(&mut self.listeners);
@@ -128,7 +129,7 @@ fn setup<'f>(facts: impl Iterator<Item = &'f Fact>) -> Setup {
 }
 
 fn sort_and_dedup<T: Ord>(items: &mut Vec<T>) {
-    items.sort_unstable();
+    items.order();
     items.dedup();
 }
 
@@ -139,7 +140,7 @@ fn normalize(listeners: &mut Vec<Listener>) {
         listener.servers.iter_mut().filter(|server| server.port == own_port).for_each(|server| server.port = None);
         sort_and_dedup(&mut listener.servers);
     }
-    listeners.sort_by(|left, right| {
+    listeners.order_by(|left, right| {
         (left.port, left.last_port, &left.servers).cmp(&(right.port, right.last_port, &right.servers))
     });
     listeners.dedup_by(|later, earlier| {

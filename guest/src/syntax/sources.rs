@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Node, Span};
+use crate::order::Order;
 
 /// Where a slice of a text starts.
 pub fn offset_in(text: &str, part: &str) -> usize {
@@ -105,7 +106,7 @@ impl<'a> Sources<'a> {
     /// Locates the first lines of spans that are in any order.
     pub fn locate_each(&self, spans: impl Iterator<Item = Span>) -> Vec<Option<Location>> {
         let mut sorted: Vec<_> = spans.map(|span| self.first_line(span)).zip(0..).collect();
-        sorted.sort();
+        sorted.order();
         let mut locations = vec![None; sorted.len()];
         for ((_, at), location) in sorted.iter().zip(self.locate_all(sorted.iter().map(|(span, _)| *span))) {
             locations[*at] = location;

@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::HostName;
+use crate::order::Order;
 
 // Copies share one list and its JSON, so a step costs about the same for 5 hosts as for 5,000.
 /// Host names in order.
@@ -50,6 +51,15 @@ impl HostSet {
                 set
             }))
         })
+    }
+
+    #[expect(clippy::disallowed_methods, reason = "it sorts all hosts")]
+    fn from_unsorted(mut names: Vec<HostName>) -> Self {
+        if !names.is_sorted_by(|left, right| left < right) {
+            names.sort();
+            names.dedup();
+        }
+        Self::from_sorted(names)
     }
 
     pub fn one(name: &HostName) -> Self {
@@ -136,7 +146,7 @@ impl HostSet {
             let own_lists = ancestry.map(|part| &lists[origins[part].0]);
             let whole = own_lists.clone().map(|(set, _)| *set).find(|set| set.len() == names.len());
             let mut indexes: Vec<_> = own_lists.flat_map(|(_, indexes)| indexes).copied().collect();
-            indexes.sort_unstable();
+            indexes.order();
             (whole.cloned().unwrap_or_else(|| Self::from_sorted(names)), indexes)
         };
         members.into_iter().enumerate().filter(|(_, names)| !names.is_empty()).map(part).collect()
@@ -196,12 +206,7 @@ impl Walk<'_> {
 
 impl FromIterator<HostName> for HostSet {
     fn from_iter<I: IntoIterator<Item = HostName>>(names: I) -> Self {
-        let mut names: Vec<_> = names.into_iter().collect();
-        if !names.is_sorted_by(|left, right| left < right) {
-            names.sort();
-            names.dedup();
-        }
-        Self::from_sorted(names)
+        Self::from_unsorted(names.into_iter().collect())
     }
 }
 

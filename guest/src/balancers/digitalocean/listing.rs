@@ -1,11 +1,11 @@
 //! `observed.digitalocean`: the account's balancers, as the API lists them.
 
-use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
 use std::slice;
 
 use super::settings::Id;
 use crate::document::Document;
+use crate::order::IntoOrdered;
 use crate::syntax::Node;
 use crate::values::Scalar;
 use crate::words::quoted;
@@ -34,7 +34,7 @@ impl<'a> Listing<'a> {
         let items = pages.iter().flat_map(|page| if is_plain { slice::from_ref(page) } else { of_page(page) });
         let (readable, unreadable): (Vec<_>, Vec<_>) =
             items.map(Listed).partition(|item| Id::parse(item.id()).is_some());
-        let by_id: BTreeMap<_, _> = readable.into_iter().map(|balancer| (balancer.id(), balancer)).collect();
+        let by_id = readable.into_iter().map(|balancer| (balancer.id(), balancer)).into_map();
         let gap = if !unreadable.is_empty() {
             Some("a balancer in it has no valid `id`".into())
         } else if is_plain {

@@ -1,13 +1,12 @@
 //! The bodies of requests, and what calls for one.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Map, Value as Json, json};
 
 use super::listing::Listed;
 use super::settings::DigitalOcean;
 use super::wanted::{Forward, NAMED_SIZES, Probe};
 use crate::model::Cluster;
+use crate::order::IntoOrdered;
 use crate::values::{HostAddress, Scalar};
 
 /// What the API returns but does not take back. `droplet_ids` only shows what the tag selects.
@@ -34,15 +33,13 @@ pub fn update(wanted: &DigitalOcean, cluster: &Cluster, ours: Listed) -> Json {
 /// The document's fields that the balancer does not match.
 pub fn drift(wanted: &DigitalOcean, cluster: &Cluster, ours: Listed) -> Vec<&'static str> {
     let has_its_rules = match wanted.forwarding_rules {
-        Some(_) => {
-            wanted.forwards(cluster).into_iter().map(Some).collect::<BTreeSet<_>>() == Forward::all_of(ours).collect()
-        }
+        Some(_) => wanted.forwards(cluster).into_iter().map(Some).into_set() == Forward::all_of(ours).into_set(),
         None => wanted.missing_forwards(cluster).is_empty(),
     };
     let is_probed_so = |(key, value): (&String, &Json)| {
         ours.0.get("health_check").get(key).str() == Some(&value.as_str().map_or_else(|| value.to_string(), Into::into))
     };
-    let allowed: BTreeSet<_> = ours.allowed_clients().map(subnet_of).collect();
+    let allowed = ours.allowed_clients().map(subnet_of).into_set();
     let fields = [
         ("forwardingRules", has_its_rules),
         ("healthCheck", wanted.health_check.is_none() || health_check(&wanted.probe(cluster)).iter().all(is_probed_so)),

@@ -7,6 +7,7 @@ use ipnet::IpNet;
 use super::listing::Listed;
 use super::settings::{CheckProtocol, DigitalOcean, ForwardingRule, Protocol, Seconds};
 use crate::model::{API_PORT, Cluster, Ports};
+use crate::order::IntoOrdered;
 use crate::syntax::Node;
 use crate::values::{Bounded, Port, Scalar};
 
@@ -135,7 +136,7 @@ impl DigitalOcean {
         }
         needed.extend(join_ports(cluster).map(|port| Forward::new(Protocol::Tcp, port, port)));
         let listed = ours.into_iter().flat_map(|ours| ours.0.get("forwarding_rules").items());
-        let mut taken: BTreeSet<Port> = listed.filter_map(|rule| rule.get("entry_port").parsed::<Port>()).collect();
+        let mut taken: BTreeSet<Port> = listed.filter_map(|rule| rule.get("entry_port").parsed::<Port>()).into_set();
         needed.retain(|rule| taken.insert(rule.entry_port));
         needed
     }
@@ -163,7 +164,7 @@ impl DigitalOcean {
 
     /// The firewall's allow list, if the document manages it. An empty one lets everybody in.
     pub fn allow_list(&self) -> Option<BTreeSet<IpNet>> {
-        let mut subnets: BTreeSet<_> = self.allowed_clients.as_ref()?.iter().map(|subnet| subnet.0).collect();
+        let mut subnets = self.allowed_clients.as_ref()?.iter().map(|subnet| subnet.0).into_set();
         if subnets.contains(&IpNet::default()) && subnets.iter().all(|subnet| subnet.prefix_len() == 0) {
             subnets.clear();
         }

@@ -8,6 +8,7 @@ use super::settings::Hosted;
 use crate::balancers::footprint::Footprint;
 use crate::job::{Job, group_hosts};
 use crate::model::{Cluster, Host, State, names_of};
+use crate::order::IntoOrdered;
 use crate::state::installed::HostLabels;
 use crate::state::{Action, Fact, ObjectRef, Statement, Step};
 use crate::values::HostSet;
@@ -33,9 +34,9 @@ pub fn claim(settings: &Hosted, job: &mut Job) {
         }
         let values = [settings.namespace(), cluster.name, node_type];
         let labels: BTreeMap<_, String> =
-            KEYS.iter().zip(values).map(|(key, value)| (key.to_string(), value.into())).collect();
+            KEYS.iter().zip(values).map(|(key, value)| (key.to_string(), value.into())).into_map();
         state(settings, cluster.nodes().filter(is_meant), &labels, &mut job.installed);
-        let labels = labels.into_iter().map(|(key, value)| (key, Some(value))).collect();
+        let labels = labels.into_iter().map(|(key, value)| (key, Some(value))).into_map();
         let action = Action::Label { objects: objects(settings, cluster, &hosts), labels, kubeconfig: None };
         let why = "Cluster API may now take these hosts, so the balancer comes first.";
         job.plan.add(Step { hosts, ..management_step(id, action, why) });
@@ -46,7 +47,7 @@ pub fn footprint(settings: &Hosted, footprint: &mut Footprint) {
     let cluster = footprint.cluster;
     let nodes =
         footprint.hosts.iter().filter_map(|name| cluster.host(name)).filter(|host| settings.labels_host(cluster, host));
-    state(settings, nodes, &KEYS.iter().map(|&key| (key.into(), String::new())).collect(), footprint.installed);
+    state(settings, nodes, &KEYS.iter().map(|&key| (key.into(), String::new())).into_map(), footprint.installed);
 }
 
 fn state<'h>(

@@ -12,6 +12,7 @@ use crate::document::Agent;
 use crate::job::{Job, group_hosts};
 use crate::model::{Cluster, Host, names_of};
 use crate::observe::kube_vip::NAME;
+use crate::order::IntoOrdered;
 use crate::state::installed::{Program, Runner};
 use crate::state::{
     Action, Artifact, Condition, EXCLUDED_LABEL, Fact, MANAGED_BY, ObjectRef, Phase, Purpose, RENDERED_BY, Step, Target,
@@ -125,7 +126,7 @@ fn passwords<'e>(settings: &KubeVip, groups: &'e [(String, HostSet, Environment)
         Setting::Text(value) if settings.is_secret(name) => Some((&**name, &**value)),
         _ => None,
     };
-    variables.filter_map(secret).collect()
+    variables.filter_map(secret).into_map()
 }
 
 fn objects(settings: &KubeVip, cluster: &Cluster) -> Vec<ObjectRef> {

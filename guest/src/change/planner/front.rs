@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Planner;
 use super::manual_runs;
 use crate::model::Entry;
+use crate::order::IntoOrdered;
 use crate::state::installed::{Client, HostLabels, OwnedObject};
 use crate::state::{Action, Condition, ObjectRef, Phase, Step, Target};
 use crate::values::{HostName, HostSet};
@@ -131,7 +132,7 @@ impl Planner<'_> {
                 if steps.is_empty() { "unlabel-hosts".into() } else { format!("unlabel-hosts-{}", steps.len() + 1) };
             let (names, labels) = (
                 hosts.iter().map(|(host, _)| (*host).clone()).collect(),
-                keys.into_iter().map(|key| (key.clone(), None)).collect(),
+                keys.into_iter().map(|key| (key.clone(), None)).into_map(),
             );
             steps.push((
                 id,

@@ -1,5 +1,6 @@
 //! Sets of hosts that a plan treats alike.
 
+use crate::order::Order;
 use crate::state::installed::{Client, Dial, Program, Setup};
 use crate::state::{ApiServer, Installed, Purpose};
 use crate::values::HostSet;
@@ -129,7 +130,7 @@ pub fn of<'g>(from: &'g Installed, to: &'g Installed) -> Vec<Group<'g>> {
         .into_iter()
         .map(group)
         .collect();
-    groups.sort_by(|left, right| left.hosts[0].cmp(&right.hosts[0]));
+    groups.order_by(|left, right| left.hosts[0].cmp(&right.hosts[0]));
     groups
 }
 

@@ -18,6 +18,7 @@ mod start;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use crate::order::Order;
 use crate::plan::{Plan, Route};
 use crate::state::installed::Dial;
 use crate::state::{ApiServer, Artifact, Installed, Phase, Run, Step, Target};
@@ -211,7 +212,7 @@ impl<'p> Planner<'p> {
             planner.start_programs();
             planner.send_nodes_to_balancer();
             planner.plan.steps[start..]
-                .sort_by_key(|step| !(step.action.is_precondition() && step.when.is_known_at_start()));
+                .order_by_key(|step| !(step.action.is_precondition() && step.when.is_known_at_start()));
             planner.see_off_departing();
             waves
         });

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Planner;
 use super::groups::{Fate, Group};
 use super::obstacles::successor;
+use crate::order::Order;
 use crate::state::installed::{HostGroup, OwnedFile, Program, Runner};
 use crate::state::{Action, Condition, ObjectRef, Phase, Purpose, Step, Target, When};
 use crate::values::{HostSet, split_url};
@@ -228,7 +229,7 @@ impl Planner<'_> {
             files.filter(|file| file.purpose.holds_objects()).map(|file| ObjectRef::addon(&file.path)).collect()
         };
         let (mut addons, kept_addons) = (applied(&self.from.hosts), applied(&self.to.hosts));
-        addons.sort();
+        addons.order();
         addons.dedup();
         addons.retain(|addon| ends_daemon_set || !kept_addons.contains(addon));
         let objects: Vec<_> = objects.chain(addons).filter(is_unwanted).collect();

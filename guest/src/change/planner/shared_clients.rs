@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use super::Planner;
 use super::node_clients::GROUP;
+use crate::order::Order;
 use crate::plan::Route;
 use crate::state::installed::{Client, Dial};
 use crate::state::{Action, ApiServer, Phase, Step, Target};
@@ -112,7 +113,7 @@ impl Planner<'_> {
         sockets.extend(
             old.servers.iter().filter(|_| now.is_assumed).filter_map(ApiServer::url).map(|url| socket_of(&url)),
         );
-        sockets.sort();
+        sockets.order();
         sockets.dedup();
         sockets
     }

@@ -91,13 +91,11 @@ impl<'p> Proof<'p> {
 
     /// With no `init` in the plan, the cluster runs already, and so does its balancer.
     fn start_cluster(&mut self, first: usize, holder: usize) {
-        let to = self.facts.subject.to;
         self.machines.iter_mut().for_each(|machine| machine.has_new_names = true);
         (self.shared.has_new_dns, self.shared.has_new_front) = (true, true);
         self.run_through(holder, Phase::Prepare);
         self.run_through(first, Phase::Prepare);
-        self.shared.cluster_info = Url::of(to.dial(Client::ClusterInfo));
-        self.shared.kube_proxy = self.shared.cluster_info.filter(|_| to.dial(Client::KubeProxy).is_some());
+        self.shared.init(self.facts.subject.to);
         self.enter(first, self.shared.cluster_info);
         if !self.facts.subject.runs.iter().any(|run| run.is_task(Task::Init)) {
             self.run_through(first, Phase::Joined);

@@ -36,8 +36,7 @@ impl<'p> Proof<'p> {
             Task::ReleaseEndpoint => self.shared.has_old_front = false,
             Task::Init | Task::Join | Task::Reset | Task::MoveServer if hosts.is_empty() => return Ok(()),
             Task::Init => {
-                self.shared.cluster_info = Url::of(to.dial(Client::ClusterInfo));
-                self.shared.kube_proxy = self.shared.cluster_info.filter(|_| to.dial(Client::KubeProxy).is_some());
+                self.shared.init(to);
                 for &at in &hosts {
                     self.enter(at, self.shared.cluster_info);
                     self.shared

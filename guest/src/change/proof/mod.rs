@@ -152,7 +152,6 @@ impl Fault {
     }
 
     fn on(self, facts: &Facts, samples: impl IntoIterator<Item = usize>) -> Self {
-        let hosts: Vec<_> = samples.into_iter().map(|at| facts.samples[at].hosts.clone()).collect();
-        Self { hosts: HostSet::union_of(&hosts), ..self }
+        Self { hosts: facts.hosts(samples), ..self }
     }
 }

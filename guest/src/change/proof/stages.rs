@@ -9,7 +9,6 @@ use super::world::{Facts, Side, Url};
 use super::{Fault, Proof, Subject};
 use crate::response::{Route, RouteClient, Stage, Way};
 use crate::state::installed::Client;
-use crate::values::HostSet;
 
 /// One before the first run, and one after each.
 pub fn stages(subject: Subject) -> Result<Vec<Stage>, Fault> {
@@ -50,11 +49,11 @@ impl Proof<'_> {
             }
         }
         let route = |(Destination { through, dials, address, fault }, clients): (_, BTreeMap<_, Vec<_>>)| {
-            let clients = clients.into_iter().map(|(client, at)| RouteClient { client, hosts: now.hosts(at) });
-            let hosts = address.map(|address| now.hosts(now.answering(address))).unwrap_or_default();
+            let clients = clients.into_iter().map(|(client, at)| RouteClient { client, hosts: now.facts.hosts(at) });
+            let hosts = address.map(|address| now.facts.hosts(now.answering(address))).unwrap_or_default();
             Route { dials, through, hosts, clients: clients.collect(), address, fault }
         };
-        let servers = now.hosts((0..self.machines.len()).filter(|&at| self.machines[at].server.is_some()));
+        let servers = now.facts.hosts((0..self.machines.len()).filter(|&at| self.machines[at].server.is_some()));
         Stage { routes: routes.into_iter().map(route).collect(), servers, interruptions, is_ahead: false }
     }
 }
@@ -90,9 +89,5 @@ impl<'w> Moment<'_, 'w> {
         };
         let holders = || self.claimants.iter().copied().filter(may_hold).collect();
         self.facts.servers_at.get(&address).cloned().unwrap_or_else(holders)
-    }
-
-    fn hosts(&self, samples: impl IntoIterator<Item = usize>) -> HostSet {
-        HostSet::union_of(&samples.into_iter().map(|at| self.facts.samples[at].hosts.clone()).collect::<Vec<_>>())
     }
 }

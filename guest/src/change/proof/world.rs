@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use super::Subject;
+use crate::order::{IntoOrdered, Order};
 use crate::state::installed::{Client, Dial, Program, Setup};
 use crate::state::{ApiServer, Installed, Purpose, RunKind, Task};
 use crate::values::{HostName, HostSet, Port, socket, split_url};
@@ -145,10 +146,10 @@ impl<'f> Facts<'f> {
             }
             samples.push(sample);
         }
-        samples.sort_by(|left, right| left.name.cmp(&right.name));
+        samples.order_by(|left, right| left.name.cmp(&right.name));
 
         let silent = from.survey.iter().flat_map(|survey| &survey.silent);
-        let mut servers_at: BTreeMap<_, Vec<_>> = silent.map(|&address| (address, Vec::new())).collect();
+        let mut servers_at: BTreeMap<_, Vec<_>> = silent.map(|&address| (address, Vec::new())).into_map();
         for (at, sample) in samples.iter().enumerate() {
             for address in sample
                 .old_server
@@ -167,6 +168,10 @@ impl<'f> Facts<'f> {
         };
         let new_names = new.certificate_names.iter().filter(|name| !is_in_use(name)).map(|name| &**name).collect();
         Self { subject, samples, servers_at, new_names }
+    }
+
+    pub fn hosts(&self, samples: impl IntoIterator<Item = usize>) -> HostSet {
+        HostSet::union_of(&samples.into_iter().map(|at| self.samples[at].hosts.clone()).collect::<Vec<_>>())
     }
 
     pub fn side(&self, side: Side) -> &'f Installed {
@@ -249,6 +254,12 @@ impl<'m> Machine<'m> {
 }
 
 impl<'s> Shared<'s> {
+    /// What `kubeadm init` writes into the cluster.
+    pub fn init(&mut self, to: &'s Installed) {
+        self.cluster_info = Url::of(to.dial(Client::ClusterInfo));
+        self.kube_proxy = self.cluster_info.filter(|_| to.dial(Client::KubeProxy).is_some());
+    }
+
     pub fn at_start(facts: &Facts<'s>) -> Self {
         let Subject { from, to, .. } = facts.subject;
         let dial = |client| Url::of(from.dial(client));

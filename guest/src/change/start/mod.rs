@@ -15,6 +15,7 @@ pub use surveyed::{Surveyed, surveyed};
 
 use crate::balancers::{self, certificates};
 use crate::model::{Cluster, Entry, Host, State, names_of};
+use crate::order::Order;
 use crate::plan::{Route, dials};
 use crate::state::installed::{Client, Dial, Election, HostsEntry};
 use crate::state::{ApiServer, Artifact, Fact, Installed, Members, Statement};
@@ -81,7 +82,7 @@ fn with_absent_nodes(cluster: &Cluster, mut members: Members) -> Members {
         draining: true,
     };
     members.servers.extend(absent().filter(|host| host.is_control_plane()).map(server));
-    members.servers.sort_by(|left, right| left.host.cmp(&right.host));
+    members.servers.order_by(|left, right| left.host.cmp(&right.host));
     Members { nodes: HostSet::union_of(&[members.nodes.clone(), names_of(absent())]), ..members }
 }
 

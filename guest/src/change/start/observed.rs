@@ -7,6 +7,7 @@ use super::{assume_like_peers, with_usual_clients};
 use crate::findings::Findings;
 use crate::model::Cluster;
 use crate::observe::{self, Files, HostFiles, Surroundings, facts};
+use crate::order::{IntoOrdered, Order};
 use crate::plan::Route;
 use crate::rules::hosts::undefined_host;
 use crate::state::installed::{Client, Dial, HostsEntry, Program, Runner, Setup};
@@ -43,7 +44,7 @@ pub fn observe<'a>(
         ));
     }
     let known = observed.iter().filter(|(name, _)| is_known(name));
-    let mut files: BTreeMap<_, _> = known.map(|(host, files)| (host.clone(), observe::texts(files))).collect();
+    let mut files = known.map(|(host, files)| (host.clone(), observe::texts(files))).into_map();
     let members = members(&files, &base.cluster, &to.cluster);
     let domains: Vec<_> = base.cluster.domain().into_iter().chain(to.cluster.domain()).collect();
     let installed =
@@ -222,7 +223,7 @@ fn members(files: &BTreeMap<HostName, Files>, stated: &Members, new: &Members) -
         old.servers.retain(|server| server.host != *host);
         old.servers.extend(new.server(host).filter(|_| is_server).cloned());
     }
-    old.servers.sort_by(|left, right| left.host.cmp(&right.host));
+    old.servers.order_by(|left, right| left.host.cmp(&right.host));
     old
 }
 
@@ -249,9 +250,9 @@ fn merge(stated: &Setup, found: &Setup, files: Option<&Files>, is_shown_whole: b
     }
     setup.clients.extend(stated.clients.iter().filter(|stated| found.dial(stated.client).is_none()).cloned());
     setup.labels.clone_from(&stated.labels);
-    setup.files.sort();
-    setup.programs.sort();
-    setup.clients.sort();
+    setup.files.order();
+    setup.programs.order();
+    setup.clients.order();
     setup
 }
 

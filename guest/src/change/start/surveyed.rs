@@ -1,8 +1,6 @@
 //! The state that a survey of the hosts shows. Unlike files that somebody has copied, it is whole: what it does not show
 //! is not there. So it needs no old input, which only adds what no host can tell.
 
-use std::collections::BTreeSet;
-
 use super::census::{Census, is_name_of_host};
 use super::observed::{assumed_clients, balancers_among};
 use super::places::stands_for_dns;
@@ -10,6 +8,7 @@ use super::{entrance, with_usual_clients};
 use crate::model::Cluster;
 use crate::observe::facts::{self, Facts};
 use crate::observe::{self, HostFiles};
+use crate::order::IntoOrdered;
 use crate::state::installed::{Client, Dial, HostGroup, OwnedObject, Runner};
 use crate::state::{ApiServer, Fact, Installed, Members, Statement, Target};
 use crate::values::{HostSet, split_url};
@@ -22,17 +21,17 @@ pub struct Surveyed<'a> {
 
 pub fn surveyed<'a>(cluster: &Cluster<'a>, old: Option<&Installed>, to: &Installed) -> Surveyed<'a> {
     let observed = cluster.document.observed_files().into_iter().flatten();
-    let mut files: HostFiles = observed.map(|(host, files)| (host.clone(), observe::texts(files))).collect();
+    let mut files: HostFiles = observed.map(|(host, files)| (host.clone(), observe::texts(files))).into_map();
     let all_facts = || cluster.document.surveyed_hosts().map(|(_, facts)| Facts(facts));
     let nothing = Installed { cluster: Members { entrance: None, ..to.cluster.clone() }, ..Installed::default() };
     let old = old.unwrap_or(&nothing);
-    let listed_nodes = all_facts().flat_map(Facts::nodes).collect();
+    let listed_nodes = all_facts().flat_map(Facts::nodes).into_set();
     let census = Census { cluster, files: &files, stated: &old.cluster, to: &to.cluster, listed_nodes };
     let (members, survey) = (census.members(), census.survey());
 
     let shared = |client| all_facts().find_map(|facts| facts.dial(client)).filter(|_| to.dial(client).is_some());
     let shared: Vec<_> = [Client::KubeProxy, Client::ClusterInfo].into_iter().filter_map(shared).collect();
-    let mut names: BTreeSet<_> = old.cluster.domain().into_iter().chain(to.cluster.domain()).collect();
+    let mut names = old.cluster.domain().into_iter().chain(to.cluster.domain()).into_set();
     names.extend(files.values().flat_map(facts::mapped_names).chain(shared.iter().map(|dial| split_url(&dial.url).0)));
     let names: Vec<_> = names.into_iter().collect();
     // A DaemonSet's file that waits on a bare host will run on the servers to come.

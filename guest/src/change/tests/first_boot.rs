@@ -8,6 +8,7 @@ use super::render;
 use crate::change::proof::{Fault, Invariant, Subject, prove_any_order};
 use crate::change::start;
 use crate::findings::examples::KUBE_VIP;
+use crate::order::Order;
 use crate::samples;
 use crate::state::{FirstBoot, Phase, Purpose, Step, Succession};
 use crate::values::{HostName, HostSet, Scalar};
@@ -73,7 +74,7 @@ fn kube_proxy_must_wait_for_every_node() {
 fn a_kubelet_must_not_move_before_its_proxy_runs() {
     let is_move = |step: &Step| step.id == "local-client-server";
     breaks(Invariant::Reach, "kubelet on worker-1", |boot| {
-        boot.steps.sort_by_key(|step| (step.phase, !is_move(step)));
+        boot.steps.order_by_key(|step| (step.phase, !is_move(step)));
     });
 }
 

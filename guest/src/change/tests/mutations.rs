@@ -5,6 +5,7 @@ use serde_json::{Value as Json, json};
 use super::{diff, render};
 use crate::change::proof::{Fault, Invariant, Subject, prove};
 use crate::change::start::with_usual_clients;
+use crate::order::Order;
 use crate::state::installed::OwnedObject;
 use crate::state::{Action, Artifact, Installed, ObjectRef, Phase, Run, RunKind, Step, Target, Task};
 use crate::values::{HostSet, Scalar};
@@ -92,7 +93,7 @@ impl Case {
 
     /// Puts the runs of a phase before all others.
     fn starting_with(mut self, first: Phase) -> Self {
-        self.runs.sort_by_key(|run| !matches!(run.kind, RunKind::Script { phase, .. } if phase == first));
+        self.runs.order_by_key(|run| !matches!(run.kind, RunKind::Script { phase, .. } if phase == first));
         self
     }
 

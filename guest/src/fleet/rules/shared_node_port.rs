@@ -2,6 +2,7 @@ use super::examples::{HOSTED, breaking};
 use super::sharing::pairs;
 use crate::findings::{Rule, RuleSeverity};
 use crate::fleet::holdings::{Clash, Holdings};
+use crate::order::Order;
 use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
@@ -18,7 +19,7 @@ pub fn check(fleet: &[Holdings]) -> Vec<Clash> {
         uses.extend(cluster.node_ports.iter().map(|(ports, span)| ((), at, (*ports, *span))));
     }
     // Ranges that overlap are then next to each other, unless one spans very many others.
-    uses.sort_by_key(|(.., (ports, _))| ports.first);
+    uses.order_by_key(|(.., (ports, _))| ports.first);
     let mut clashes = Vec::new();
     for [(_, at, (own, span)), (_, other, (theirs, _))] in
         pairs(&mut uses, |(a, _), (b, _)| a.first <= b.last && b.first <= a.last)

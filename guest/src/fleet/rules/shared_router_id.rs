@@ -5,6 +5,7 @@ use super::sharing::pairs;
 use crate::findings::{Rule, RuleSeverity, Severity};
 use crate::fleet::holdings::Election;
 use crate::fleet::holdings::{Clash, Holdings};
+use crate::order::Order;
 use crate::words::quoted;
 
 pub static RULE: Rule = Rule {
@@ -22,7 +23,7 @@ pub fn check(fleet: &[Holdings]) -> Vec<Clash> {
     let elections = fleet.iter().enumerate().flat_map(of_cluster).map(|(at, index)| (at, &fleet[at].elections[index]));
     let mut uses: Vec<_> = elections.map(|(at, election)| (election.router_id, at, election)).collect();
     // Those of one segment are then next to each other.
-    uses.sort_by_key(|(.., election)| election.vip);
+    uses.order_by_key(|(.., election)| election.vip);
     let mut clashes = Vec::new();
     for [(id, at, own), (_, other, theirs)] in pairs(&mut uses, |own, other| share_segment(own, other)) {
         let is_sure = own.subnet.or(theirs.subnet).is_some();

@@ -6,6 +6,7 @@ use std::net::IpAddr;
 use crate::audit::{Subject, Wanted};
 use crate::document::is_server;
 use crate::findings::Findings;
+use crate::order::Order;
 use crate::read::inputs::{Inputs, is_named_as_data};
 use crate::read::inventory::{self, VariableFile};
 use crate::read::layer::Layer;
@@ -67,7 +68,7 @@ impl File<'_> {
 
 pub fn classify<'a>(sources: &[Source<'a>]) -> Vec<File<'a>> {
     let mut variables: Vec<_> = sources.iter().filter_map(|it| Some((VariableFile::of(it.name)?.root, *it))).collect();
-    variables.sort_by(|left, right| left.0.cmp(&right.0));
+    variables.order_by(|left, right| left.0.cmp(&right.0));
     let mut files = Vec::new();
     for &source in sources {
         if let Some(place) = VariableFile::of(source.name) {
@@ -121,7 +122,7 @@ fn blank(source: Source) -> File {
 /// Also gives the number of clusters that it seems to hold.
 fn read<'a>(source: Source<'a>, beside: &[Source<'a>]) -> (File<'a>, usize) {
     let mut sources: Vec<_> = beside.iter().copied().chain([source]).collect();
-    sources.sort_by_key(|source| source.span);
+    sources.order_by_key(|source| source.span);
     let mut inputs = Inputs::new(sources.into_iter(), false);
     let mut file = File { is_inventory: !inventory::group_names(&inputs).is_empty(), ..blank(source) };
     let (layers, imports) = formats::read_all(&mut inputs, &mut Findings::default());

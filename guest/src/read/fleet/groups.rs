@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::classify::File;
+use crate::order::Order;
 
 /// A cluster while its files are gathered.
 pub struct Group<'f, 'a> {
@@ -22,7 +23,7 @@ impl<'f, 'a> Groups<'f, 'a> {
     }
 
     pub fn sort(&mut self) {
-        self.0.sort_by_key(|group| group.folder);
+        self.0.order_by_key(|group| group.folder);
     }
 
     /// The indexes of those in a folder or below it.

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::rules::ignored_setting;
 use crate::findings::{Finding, Severity};
 use crate::limits;
+use crate::order::Order;
 use crate::syntax::{Source, Span};
 use crate::words::quoted;
 use classify::{File, Kind, classify};
@@ -80,10 +81,10 @@ pub fn split<'a>(sources: &[Source<'a>]) -> Option<Fleet<'a>> {
     }
     let member = |Group { head, name, files, .. }: Group<'_, 'a>| {
         let mut sources: Vec<_> = files.into_iter().map(|file: &File<'a>| file.source).collect();
-        sources.sort_by_key(|source| source.span);
+        sources.order_by_key(|source| source.span);
         Member { name, main: head.source.span, sources }
     };
-    groups.0.sort_by_key(|group| group.head.source.span);
+    groups.0.order_by_key(|group| group.head.source.span);
     Some(Fleet { members: groups.0.into_iter().map(member).collect(), strays })
 }
 

@@ -18,6 +18,7 @@ use super::inputs::Inputs;
 use super::layer::{Layer, Origin};
 use super::{mistyped, running};
 use crate::findings::Findings;
+use crate::order::Order;
 
 /// Other tools' formats. Ansible's claim files by the folder that they are in, so they come first, and kubespray takes
 /// any inventory that is left.
@@ -50,8 +51,8 @@ pub fn read_all<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> (Vec<La
         });
         layers.extend(trees.into_iter().map(|tree| Layer::new(tree, Origin::Imported)));
     }
-    imports.sort_by_key(|import| import.files[0]);
-    layers.sort_by_key(|layer| layer.tree.span.start);
+    imports.order_by_key(|import| import.files[0]);
+    layers.order_by_key(|layer| layer.tree.span.start);
     let kinds: Vec<_> = IMPORTED.iter().flat_map(|format| format.kinds).chain([&fairlead::KIND]).collect();
     mistyped::refuse(inputs, &kinds);
     layers.extend(fairlead::read(inputs, findings));

@@ -8,6 +8,7 @@ use super::listing::{Listing, has_only_groups, is_group};
 use super::{ALL, Inventory, Origin, Refusal, Scope};
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
+use crate::order::{IntoOrdered, Order};
 use crate::read::inputs::Inputs;
 use crate::read::rules::{ignored_setting, several_clusters};
 use crate::syntax::{Budget, Entry, Node, Source, Span, ini};
@@ -122,9 +123,9 @@ impl Playbook {
             let sections = ini::parse(&source, &mut inputs.budget);
             listings.push((source, Listing::Sections(inputs.parsed(&source, sections).unwrap_or_default())));
         }
-        listings.sort_by_key(|(source, _)| source.span);
+        listings.order_by_key(|(source, _)| source.span);
         if listings.iter().all(|(source, _)| source.from_folder) {
-            listings.sort_by_cached_key(|(source, _)| layout::parts(source.name));
+            listings.order_by_key(|(source, _)| layout::parts(source.name));
         }
         listings
     }
@@ -149,7 +150,7 @@ impl Playbook {
             addresses.chain([&*scope.host.name]).map(str::to_owned).collect()
         };
         let servers = scopes.iter().filter(|scope| scope.is_in(self.servers)).map(describe);
-        Ok((has(&self.servers) && self.others.iter().any(has)).then(|| servers.collect()))
+        Ok((has(&self.servers) && self.others.iter().any(has)).then(|| servers.into_set()))
     }
 
     fn add_variable_files<'a>(
@@ -162,8 +163,8 @@ impl Playbook {
     ) -> Result<(), Refusal> {
         let place = |source: &Source<'a>| VariableFile::of(source.name).expect("it was taken for its name");
         // A playbook's own variables, further up, win over those beside the inventory.
-        documents.sort_by_cached_key(|(source, _)| (Reverse(place(source).root.len()), layout::parts(source.name)));
-        let folders: BTreeSet<_> = listings.iter().map(|source| layout::folder(source.name)).collect();
+        documents.order_by_key(|(source, _)| (Reverse(place(source).root.len()), layout::parts(source.name)));
+        let folders = listings.iter().map(|source| layout::folder(source.name)).into_set();
         let are_in_folder = listings.iter().all(|source| source.from_folder);
 
         for (source, variables) in documents {

@@ -3,6 +3,7 @@
 use super::{ALL, Host, Inventory, Origin, Refusal, Table, too_many_hosts};
 use crate::findings::input::invalid_value;
 use crate::limits;
+use crate::order::Order;
 use crate::syntax::Node;
 use crate::words::quoted;
 
@@ -48,9 +49,9 @@ impl<'a> Inventory<'a> {
                     pending.extend(self.groups[group].parents.iter().chain(&self.groups[group].implied));
                 }
             }
-            groups.sort_by_key(|group| ranks[*group]);
+            groups.order_by_key(|group| ranks[*group]);
             let mut tables: Vec<_> = groups.iter().flat_map(|group| &self.groups[*group].tables).copied().collect();
-            tables.sort_by_key(|table| table.0);
+            tables.order_by_key(|table| table.0);
             tables.extend(&host.tables);
             scopes.push(Scope { host, inventory: self, groups, tables });
         }

@@ -9,6 +9,7 @@ use super::recognise;
 use crate::audit::{Config, MissingInclude, Program, Running, Stated, is_fragment, stops_keepalived};
 use crate::findings::input::limit_exceeded;
 use crate::limits;
+use crate::order::Order;
 use crate::read::inputs::Inputs;
 use crate::read::inventory::parts;
 use crate::syntax::configs::{self, Directive, Unread, haproxy, keepalived, nginx};
@@ -197,7 +198,7 @@ impl Assembly<'_, '_> {
         let closeness = |at: &usize| self.texts[*at].closeness(&self.texts[open[0]]);
         let nearest = files.iter().map(closeness).max();
         files.retain(|at| Some(closeness(at)) == nearest);
-        files.sort_by_key(|at| &self.texts[*at].path);
+        files.order_by_key(|at| &self.texts[*at].path);
         files
     }
 }
@@ -211,7 +212,7 @@ fn join_fragments(configs: Vec<(usize, Config)>, texts: &[Text]) -> Vec<Config> 
     let (mut wholes, mut rest): (Vec<_>, Vec<_>) = configs
         .into_iter()
         .partition(|(_, config)| config.program != Program::Haproxy || config.all("global").next().is_some());
-    rest.sort_by_key(|(at, config)| (is_fragment(config), &texts[*at].path));
+    rest.order_by_key(|(at, config)| (is_fragment(config), &texts[*at].path));
     let mut names: Vec<_> = wholes.iter().map(|(_, config)| proxies(config)).collect();
     for (at, fragment) in rest {
         let own = proxies(&fragment);
@@ -235,6 +236,6 @@ fn join_fragments(configs: Vec<(usize, Config)>, texts: &[Text]) -> Vec<Config> 
             }
         }
     }
-    wholes.sort_by_key(|(_, config)| config.span);
+    wholes.order_by_key(|(_, config)| config.span);
     wholes.into_iter().map(|(_, config)| config).collect()
 }

@@ -1,13 +1,14 @@
 //! A running proxy's other ports, as `listeners` and `metricsPort`. Only those are kept that would work as they do now: a
 //! port that ends TLS, reads HTTP or turns clients away is left to the user.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use crate::audit::{Backend, Detail, Listener, Program, Route, Stream, Subject, global};
 use crate::document::Role;
 use crate::findings::Finding;
 use crate::limits;
 use crate::observe::haproxy_sections::{Proxy, Server, proxies};
+use crate::order::IntoOrdered;
 use crate::read::fields::section;
 use crate::read::rules::ignored_setting;
 use crate::rules::proxy::invalid_listener::is_free_name;
@@ -45,7 +46,7 @@ pub fn keep<'a>(
     for listener in others.clone().filter(|it| is_bound_alike(it)).take(limits::AUDITED_PARTS) {
         let Some(own) = of_haproxy(listener).or_else(|| of_nginx(listener)) else { continue };
         let ports = listener.sockets.iter().filter_map(|it| it.ports.filter(|ports| ports.first == ports.last));
-        for port in ports.map(|ports| ports.first).collect::<BTreeSet<_>>() {
+        for port in ports.map(|ports| ports.first).into_set() {
             let is_shared =
                 subject.apis.iter().chain(others.clone()).filter(|it| it.ports().any(|it| it == port)).count() > 1;
             let Some(servers) = servers(listener, port, api, hosts).filter(|_| !is_shared) else { continue };
@@ -76,7 +77,7 @@ fn servers<'a>(listener: &Listener, port: Port, api: &Listener, hosts: &[Node]) 
     if !listener.backends.iter().all(is_plain) {
         return None;
     }
-    let own: BTreeSet<String> = listener.hosts().into_iter().map(String::from).collect();
+    let own = listener.hosts().into_iter().map(String::from).into_set();
     let has_role =
         |host: &&Node, role: Role| host.get("roles").one_or_more().iter().any(|it| it.parsed() == Some(role));
     let address = |host: &Node| Some(host.get("address").parsed::<HostAddress>()?.ip.to_string());
@@ -87,7 +88,8 @@ fn servers<'a>(listener: &Listener, port: Port, api: &Listener, hosts: &[Node]) 
                 && api.backends.iter().all(|it| it.ip().is_some() && !it.is_own_host())
         }
         _ => {
-            hosts.iter().filter(|host| has_role(host, *role)).map(address).collect::<Option<_>>().as_ref() == Some(&own)
+            let addresses: Option<Vec<_>> = hosts.iter().filter(|host| has_role(host, *role)).map(address).collect();
+            addresses.is_some_and(|addresses| addresses.into_iter().into_set() == own)
         }
     };
     let to = match [Role::Worker, Role::ControlPlane].into_iter().find(are_all) {

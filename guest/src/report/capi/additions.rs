@@ -5,9 +5,9 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::findings::Finding;
 use crate::findings::input::invalid_value;
+use crate::job::Rendering;
 use crate::model::{Cluster, Unmanaged, names_of};
 use crate::read::cluster_api::{COMMAND_MARK, Variables};
-use crate::rendering::Rendering;
 use crate::rules::hosts::has_no_machines_yet;
 use crate::state::{Action, Artifact, Kind, MANAGED_BY, Phase, Purpose};
 

@@ -11,9 +11,9 @@ mod shell;
 use serde_json::json;
 
 use crate::findings::Findings;
+use crate::job::Rendering;
 use crate::model::Cluster;
 use crate::read::cluster_api::{ADDED_FILES, ADDED_NAMES, ClusterApi};
-use crate::rendering::Rendering;
 use crate::yaml_text;
 use additions::Additions;
 

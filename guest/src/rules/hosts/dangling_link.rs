@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    for (host, _) in super::addressed(cluster) {
+    for host in cluster.addressed() {
         let Some(network) = &host.network else { continue };
         for Dangling { from, to, span } in &network.dangling {
             let message = format!(

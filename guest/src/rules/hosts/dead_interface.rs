@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let matters = |host: &&Host| host.is_control_plane() || cluster.addressing(host) != Addressing::Nothing;
-    for host in cluster.present().filter(matters) {
+    for host in cluster.present().filter(|host| host.network.is_some()).filter(matters) {
         let Some((link, obstacle)) = host.link().and_then(|link| Some((link, link.obstacle?))) else { continue };
         let message = format!("{} would never come up on {}: {}", quoted(link.name()), host.name, obstacle.cause);
         findings

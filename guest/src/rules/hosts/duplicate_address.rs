@@ -3,6 +3,7 @@ use std::net::IpAddr;
 use crate::findings::examples::{Example, HAPROXY};
 use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::{Cluster, Host};
+use crate::order::Order;
 
 pub static RULE: Rule = Rule {
     code: "duplicate-address",
@@ -26,11 +27,12 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
         IpAddr::V6(ip) => ip.to_bits() as u64,
     };
     let mut numbers: Vec<u64> = claims.iter().map(number).collect();
+    #[expect(clippy::disallowed_methods, reason = "it sorts all hosts")]
     numbers.sort_unstable();
     if numbers.windows(2).all(|pair| pair[0] != pair[1]) {
         return;
     }
-    claims.sort_unstable_by_key(|&(ip, host)| (ip, host.index));
+    claims.order_by_key(|&(ip, host)| (ip, host.index));
     claims.dedup_by_key(|&mut (ip, host)| (ip, host.index));
     for same in claims.chunk_by(|left, right| left.0 == right.0) {
         let (ip, first) = same[0];

@@ -1,6 +1,7 @@
 use crate::findings::examples::{Example, HAPROXY};
 use crate::findings::{Findings, Rule, RuleSeverity};
 use crate::model::Cluster;
+use crate::order::Order;
 
 pub static RULE: Rule = Rule {
     code: "duplicate-host",
@@ -16,7 +17,7 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let mut hosts: Vec<_> = cluster.hosts.iter().collect();
     let has_capitals = hosts.iter().any(|host| host.name.bytes().any(|byte| byte.is_ascii_uppercase()));
     if has_capitals {
-        hosts.sort_by_key(|host| (host.name.to_ascii_lowercase(), host.index));
+        hosts.order_by_key(|host| (host.name.to_ascii_lowercase(), host.index));
     }
     let is_same = |left: &str, right: &str| left == right || (has_capitals && left.eq_ignore_ascii_case(right));
     for pair in hosts.windows(2).filter(|pair| is_same(pair[0].name, pair[1].name)) {

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    for (host, _) in super::addressed(cluster).filter(|(host, _)| host.network.is_some()) {
+    for host in cluster.addressed().filter(|host| host.network.is_some()) {
         if let Some(HostAddress { ip, prefix: None }) = host.address {
             let message = format!("the network data of {} gives {ip} no mask or prefix length", host.name);
             let hint =

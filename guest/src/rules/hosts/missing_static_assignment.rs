@@ -18,7 +18,8 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    for (host, addressing) in super::addressed(cluster) {
+    for host in cluster.addressed() {
+        let addressing = cluster.addressing(host);
         let name = host.name;
         let (field, message, hint) = match (&host.network, host.link()) {
             (None, _) if host.assignment == Assignment::Unreadable => continue,

@@ -1,7 +1,7 @@
 //! Rules for hosts and their addresses.
 
 use crate::findings::Findings;
-use crate::model::{Addressing, Cluster, Host};
+use crate::model::Cluster;
 
 crate::rules::rules! {
     checks: [
@@ -28,12 +28,6 @@ pub const EACH_MACHINE: &str = "each-machine-of-cluster-api";
 
 pub fn has_no_machines_yet(cluster: &Cluster) -> bool {
     cluster.host(EACH_MACHINE).is_some()
-}
-
-/// The hosts whose address the balancer needs.
-pub fn addressed<'c, 'a>(cluster: &'c Cluster<'a>) -> impl Iterator<Item = (&'c Host<'a>, Addressing)> {
-    let with_need = cluster.present().map(|host| (host, cluster.addressing(host)));
-    with_need.filter(|(_, addressing)| *addressing != Addressing::Nothing)
 }
 
 /// Whether a host, its name or its roles could not be read, so that counting hosts by role would mislead.

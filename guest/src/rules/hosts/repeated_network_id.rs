@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    for (host, _) in super::addressed(cluster) {
+    for host in cluster.addressed() {
         let Some((network, link)) = host.network.as_ref().zip(host.link()) else { continue };
         if let Some(second) =
             network.interfaces.iter().filter(|other| other.id == link.id && !link.id.is_empty()).nth(1)

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
-    for (host, _) in super::addressed(cluster) {
+    for host in cluster.addressed() {
         let Some(network) = &host.network else { continue };
         let finding = match (host.assignment, host.interface) {
             (Assignment::UnknownInterface, Some(wanted)) => {

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
 
 pub fn check(cluster: &Cluster, findings: &mut Findings) {
     const HINT: &str = "Give the address at which the other hosts reach it.";
-    for (host, _) in super::addressed(cluster) {
+    for host in cluster.addressed() {
         let mut report = |path, text: String, what: &str, span| {
             findings.add(
                 RULE.finding(path, format!("{} of {} is {what}", text, host.name), HINT).host(host.name).span(span),

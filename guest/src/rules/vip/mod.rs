@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 
 use crate::model::{Cluster, Host, VipProtocol};
+use crate::order::Order;
 
 crate::rules::rules! {
     checks: [
@@ -37,7 +38,7 @@ fn subnets(host: &Host, vip: IpAddr) -> Option<Vec<IpNet>> {
         .filter(|address| address.ip.is_ipv4() == vip.is_ipv4())
         .filter_map(|address| address.subnet())
         .collect();
-    subnets.sort();
+    subnets.order();
     subnets.dedup();
     (!subnets.is_empty()).then_some(subnets)
 }

@@ -3,6 +3,7 @@
 use minijinja::machinery::ast::{BinOpKind, Call, CallArg, Expr, Macro, Stmt};
 
 use super::meter::{TEXT, WHOLE};
+use crate::order::Order;
 use crate::templates::built_in;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,7 +80,7 @@ impl<'t> Outline<'t> {
     /// The text with each value that it uses weighed. Its lines keep their numbers.
     pub fn metered(&self) -> String {
         let mut insertions = self.insertions.clone();
-        insertions.sort_by_key(|(offset, _)| *offset);
+        insertions.order_by_key(|(offset, _)| *offset);
         let (mut metered, mut copied) = (String::new(), 0);
         for (offset, insertion) in insertions {
             metered += &self.text[copied..offset as usize];

@@ -11,6 +11,7 @@ use crate::model::Cluster;
 use crate::observe::Files;
 use crate::observe::keepalived::election;
 use crate::observe::pod::{Pod, objects};
+use crate::order::Order;
 use crate::state::installed::{HostGroup, Place, Program};
 use crate::state::{Installed, Purpose};
 use crate::syntax::Span;
@@ -64,7 +65,7 @@ pub fn check(
     }
     for (Loss { path, what, hint, severity, place, .. }, mut hosts) in losses {
         let span = span_of(cluster, hosts[0], &place);
-        hosts.sort();
+        hosts.order();
         hosts.dedup();
         let message = format!("the balancer on {} now has {what}; the new one would not", names(&hosts));
         findings.add(RULE.finding(path, message, hint).severity(severity).hosts(hosts).span(span.unwrap_or_default()));

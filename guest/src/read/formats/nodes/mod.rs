@@ -11,6 +11,7 @@ use object::{ClusterNode, all_in};
 use crate::findings::Findings;
 use crate::model::Distribution;
 use crate::model::{Cluster, Host, names_of};
+use crate::order::Order;
 use crate::read::fields::{role_list, section, word};
 use crate::read::format::{Advice, Format};
 use crate::read::inputs::Inputs;
@@ -50,7 +51,7 @@ fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
 
 /// A later file's node replaces an earlier file's. A name that one file has twice stays twice, to be reported.
 fn merge_by_name(mut files: Vec<Vec<ClusterNode>>) -> Vec<ClusterNode> {
-    files.sort_by_key(|file| file.first().map(|node| node.name.span));
+    files.order_by_key(|file| file.first().map(|node| node.name.span));
     let mut later = HashSet::new();
     for file in files.iter_mut().rev() {
         file.retain(|node| node.name.str().is_none_or(|name| !later.contains(name)));

@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use crate::document::Role;
 use crate::findings::Findings;
+use crate::order::Order;
 use crate::read::fields::comma_list;
 use crate::read::format::Advice;
 use crate::read::inputs::Inputs;
@@ -93,7 +94,7 @@ impl Installer {
     fn addresses<'a>(&self, scope: &Scope<'_, 'a>, role: Role, variables: &mut Variables<'_, 'a>) -> [Node<'a>; 2] {
         let mut stated = comma_list(&variables.first_of_host(scope, self.address_variables));
         stated.retain(|address| address.parsed().is_none_or(|address: IpAddr| !address.is_unspecified()));
-        stated.sort_by_key(|address| address.str().is_some_and(|text| text.contains(':')));
+        stated.order_by_key(|address| address.str().is_some_and(|text| text.contains(':')));
         let mut stated = stated.into_iter();
         let first = stated.next().unwrap_or_else(|| ssh_address(scope, variables, role == Role::ControlPlane));
         [first, stated.next().unwrap_or_default()]

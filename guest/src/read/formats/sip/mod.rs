@@ -13,6 +13,7 @@ use crate::document::Role;
 use crate::findings::Findings;
 use crate::findings::input::limit_exceeded;
 use crate::limits;
+use crate::order::Order;
 use crate::read::fields::{role_list, section};
 use crate::read::format::{Advice, Format, ObjectKind};
 use crate::read::inputs::Inputs;
@@ -68,7 +69,7 @@ fn read<'a>(inputs: &mut Inputs<'a>, findings: &mut Findings) -> Vec<Node<'a>> {
     let namespace = cluster.map_or_else(referred_to, |cluster| cluster.at("metadata.namespace").str());
     let namespace = namespace.filter(|name| name.len() < 256).unwrap_or("default");
     let mut machines: Vec<_> = objects.iter().map(|(_, object)| Machine::new(object, namespace)).collect();
-    machines.sort_by_key(|machine| (machine.namespace, machine.name));
+    machines.order_by_key(|machine| (machine.namespace, machine.name));
 
     let services = cluster.map(|cluster| Services::read(cluster, findings)).unwrap_or_default();
     let secrets = Secrets::new(secret_objects.iter().map(|(_, secret)| secret), namespace);

@@ -8,6 +8,7 @@ use super::rules::{foreign_host, not_enough_hosts, passed_over_host, surplus_hos
 use crate::document::Role;
 use crate::findings::Findings;
 use crate::findings::input::invalid_value;
+use crate::order::Order;
 use crate::read::rules::unassigned_host;
 use crate::syntax::Node;
 
@@ -39,7 +40,7 @@ pub fn choose<'n, 'a>(
             Err(finding) => findings.add(finding.invalidates("hosts")),
         }
     }
-    pools.sort_by_key(|pool| pool.role);
+    pools.order_by_key(|pool| pool.role);
 
     let (mut owned, mut free, mut foreign) = (Vec::new(), Vec::new(), Vec::new());
     for machine in machines {
@@ -66,7 +67,7 @@ pub fn choose<'n, 'a>(
         foreign_host::check_shortage(pool, members.len(), &foreign, findings);
         not_enough_hosts::check(pool, members.len(), crowded_out, findings);
         // Cluster API picks among them at random, so only the number of standby hosts means anything.
-        members.sort_by_key(|machine| (machine.namespace, machine.name));
+        members.order_by_key(|machine| (machine.namespace, machine.name));
         let choice = |(at, machine)| Choice { machine, role: Some(pool.role), is_standby: at >= pool.active };
         choices.extend(members.into_iter().enumerate().map(choice));
     }
@@ -86,7 +87,7 @@ fn fill<'n, 'a>(
     let (mut crowded_out, mut taken) = (0, HashSet::new());
     let mut candidates: Vec<_> =
         free.iter().copied().enumerate().filter(|(_, machine)| pool.selects(machine)).collect();
-    candidates.sort_by_key(|(_, machine)| (machine.obstacle().is_some(), pool.missing_key(machine).is_some()));
+    candidates.order_by_key(|(_, machine)| (machine.obstacle().is_some(), pool.missing_key(machine).is_some()));
     // A host with no static address goes to the back. If it is needed after all, the error names it.
     let (mut queue, mut put_back) = (VecDeque::from(candidates), BTreeSet::new());
     while let Some((at, machine)) = queue.pop_front().filter(|_| members.len() < pool.size) {
