@@ -67,7 +67,7 @@ func (j *job) findWork(ctx context.Context) (bool, error) {
 			for i, write := range writes {
 				if write != nil || j.isWait(alike[i]) {
 					hasWork.Store(true)
-					j.report(Event{Kind: Drifted, Name: alike[i].Step, Text: fmt.Sprintf("%s is due", alike[i].Step)})
+					j.report(Event{Kind: Drifted, Name: alike[i].Step, Text: fmt.Sprintf("%s would run", alike[i].Step)})
 				}
 			}
 		}

@@ -8,10 +8,11 @@ use crate::model::Cluster;
 use crate::observe::facts::is_given_back;
 use crate::observe::pod::{Pod, objects};
 use crate::observe::{is_manifest_of_pod, place_of, texts};
+use crate::order::Order;
 use crate::response::{Change, ChangeKind, Restart};
 use crate::secrets::passwords;
 use crate::state::installed::{Client, HostGroup};
-use crate::state::{Action, Artifact, Condition, Purpose, Step, When};
+use crate::state::{Action, Artifact, Condition, Installed, Purpose, Step, When};
 use crate::values::{HostName, HostSet};
 
 /// What makes an old and a new artifact versions of one thing, on a host.
@@ -38,7 +39,7 @@ pub fn changes(old: &[Artifact], new: &[Artifact]) -> Vec<Change> {
             changes.extend(change(side(false).unzip().1, side(true).unzip().1, hosts));
         }
     }
-    changes.sort_by(|left, right| left.hosts.cmp(&right.hosts));
+    changes.order_by(|left, right| left.hosts.cmp(&right.hosts));
     changes
 }
 
@@ -102,8 +103,11 @@ fn change(old: Option<&Artifact>, new: Option<&Artifact>, hosts: HostSet) -> Opt
 
 /// What the steps restart that was running before.
 pub fn restarts(steps: &[Step], before: &Old, artifacts: &[Artifact]) -> Vec<Restart> {
+    // Only a survey shows that a machine is bare.
+    let old = &before.installed;
+    let in_use = if old.survey.is_some() { in_use(old) } else { old.cluster.hosts() };
     let mut restarts: Vec<Restart> = Vec::new();
-    for Restart { what, hosts } in steps.iter().filter_map(|step| restart(step, before, artifacts)) {
+    for Restart { what, hosts } in steps.iter().filter_map(|step| restart(step, before, &in_use, artifacts)) {
         match restarts.iter_mut().find(|restart| restart.what == what) {
             Some(restart) => restart.hosts = restart.hosts.union(&hosts),
             None => restarts.push(Restart { what, hosts }),
@@ -112,10 +116,19 @@ pub fn restarts(steps: &[Step], before: &Old, artifacts: &[Artifact]) -> Vec<Res
     restarts
 }
 
-fn restart(step: &Step, before: &Old, artifacts: &[Artifact]) -> Option<Restart> {
+/// The hosts that have joined, or that run a balancer.
+fn in_use(surveyed: &Installed) -> HostSet {
+    let with_programs = surveyed.hosts.iter().filter(|group| !group.setup.programs.is_empty());
+    let joined = surveyed.cluster.nodes.without(&surveyed.unknown_hosts);
+    HostSet::union_of(&with_programs.map(|group| group.hosts.clone()).chain([joined]).collect::<Vec<_>>())
+}
+
+fn restart(step: &Step, before: &Old, in_use: &HostSet, artifacts: &[Artifact]) -> Option<Restart> {
     let on = |what, hosts: HostSet| (!hosts.is_empty()).then_some(Restart { what, hosts });
-    let in_cluster = |what| Some(Restart { what, hosts: HostSet::default() });
-    let running = || step.hosts.intersection(&before.installed.cluster.hosts());
+    let old = &before.installed;
+    let has_cluster = old.survey.is_none() || !old.unknown_hosts.covers(&old.cluster.nodes);
+    let in_cluster = |what| has_cluster.then(|| Restart { what, hosts: HostSet::default() });
+    let running = || step.hosts.intersection(in_use);
     match &step.action {
         Action::RestartService { service, reload: true, .. } => on(format!("{service} (a reload)"), running()),
         Action::RestartService { service: name, .. } | Action::RestartContainer { container: name } => {
@@ -135,6 +148,11 @@ fn restart(step: &Step, before: &Old, artifacts: &[Artifact]) -> Option<Restart>
         // A spare pod is stopped only where the same plan has started it.
         Action::Wait(Condition::ContainerStopped { container }) if step.when == When::Always => {
             on(format!("the {container} pod (stopped)"), running())
+        }
+        Action::SetKubeProxyServer { server, .. }
+            if old.dial(Client::KubeProxy).is_none_or(|dial| dial.is_assumed && dial.url == *server) =>
+        {
+            in_cluster("the kube-proxy DaemonSet, if it dials another address".into())
         }
         Action::SetKubeProxyServer { .. } => in_cluster("the kube-proxy DaemonSet".into()),
         // Such a step only looks for a plugin that an earlier plan has left on its detour.

@@ -114,5 +114,5 @@ fn add_way_to_set(finding: &mut Finding) {
         (Some(host), Some(_)) => format!("hosts[{host}].{field}"),
         _ => finding.path.clone(),
     };
-    finding.hint += &format!(" That field is fairlead's own: add `--set '{path}=VALUE'`, or give a document too.");
+    finding.hint += &format!(" Your file has no such setting, so add `--set '{path}=VALUE'`, or a fairlead document.");
 }

@@ -2,6 +2,7 @@
 
 use super::checked::{audit, fleet};
 use super::excerpt::printable;
+use crate::findings::Severity;
 use crate::request::{Op, Options};
 use crate::response::{Response, RulePage};
 use crate::state::installed::Client;
@@ -23,13 +24,21 @@ pub fn result(response: &Response, options: &Options) -> String {
             format!("engine {}\ncontract {}\nrevision {}\n", version.engine, version.contract, version.revision.0)
         }
         (_, Response { rules: Some(rules), .. }) => explanation(rules),
-        (Some(Op::Check), _) => audit(response) + "No errors.\n",
+        (Some(Op::Check), _) => audit(response) + &verdict(response),
         (Some(Op::Render), _) => rendering(response),
         // As with `kubectl diff`, there is nothing to print if nothing differs.
         (Some(Op::Survey), _) | (Some(Op::Diff), Response { changed: Some(false), .. }) => String::new(),
         (Some(Op::Diff), _) => difference(response) + &plan(response),
         (Some(Op::Plan), _) => difference(response) + &runs(response),
         _ => plan(response),
+    }
+}
+
+/// Of a check that has no errors. Some warnings are of a balancer that will fail, so they are not passed over.
+fn verdict(response: &Response) -> String {
+    match response.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Warning).count() {
+        0 => "No errors.\n".into(),
+        warnings => format!("No errors, but {}.\n", count(warnings, "warning")),
     }
 }
 

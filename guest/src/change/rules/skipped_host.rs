@@ -16,9 +16,8 @@ pub fn check(cluster: &Cluster, findings: &mut Findings) {
     let hosts = cluster.document.skipped_hosts();
     if !hosts.is_empty() {
         let hint = "Keep it off the network until it is wiped, or apply again without `--skip-host` once it answers.";
-        findings.add(
-            RULE.finding("observed.skipped", format!("nothing is done on {}", names(hosts.iter())), hint)
-                .hosts(hosts.iter()),
-        );
+        let path = cluster.host(&hosts[0]).map_or_else(|| "observed.skipped".into(), |host| host.path("name"));
+        findings
+            .add(RULE.finding(path, format!("nothing is done on {}", names(hosts.iter())), hint).hosts(hosts.iter()));
     }
 }

@@ -143,6 +143,17 @@ fn workers_go_in_batches_and_all_others_one_at_a_time() {
 }
 
 #[test]
+fn only_what_runs_is_listed_as_restarting() {
+    let restarts = |input: &Json, hosts: &Hosts| call(&request(input, hosts)).restarts.unwrap();
+    let running = Hosts::installed(&super::render(&three_servers("haproxy", 7443, false)));
+    for (balancer, port) in [("haproxy", 6443), ("kube-vip", 6443), ("keepalived", 8443)] {
+        let input = three_servers(balancer, port, false);
+        assert_eq!(json!(restarts(&input, &Hosts::bare(&super::render(&input)))), json!([]), "{balancer}");
+        assert!(restarts(&input, &running).iter().any(|it| it.what == "kubelet"), "{balancer}");
+    }
+}
+
+#[test]
 fn a_detour_that_has_ended_is_not_taken_again() {
     let mut hosts = Hosts::installed(&super::render(&three_servers("haproxy", 6443, false)));
     let input = three_servers("keepalived", 8443, false);

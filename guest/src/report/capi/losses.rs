@@ -6,7 +6,7 @@ use super::additions::Additions;
 use super::leftovers::{hosts_file, is_replaced_pod};
 use crate::audit::KubeVip;
 use crate::change::rules::lost_on_takeover::RULE;
-use crate::change::rules::lost_on_takeover::losses::{Loss, of_pod};
+use crate::change::rules::lost_on_takeover::losses::{Loss, of_pod, way_to_keep};
 use crate::findings::{Findings, Severity};
 use crate::model::Cluster;
 use crate::observe::kube_vip::{FLAGS, METRICS_ADDRESS, NAME};
@@ -80,7 +80,7 @@ fn of_settings(
     let metrics = new.as_ref().and_then(|new| of_metrics(pod, new));
     for loss in losses.iter_mut().filter(|loss| is_at_hand && loss.path == "cluster.balancer.image") {
         loss.severity = Severity::Warning;
-        loss.hint = "To keep it, set `cluster.balancer.image` to that.".into();
+        loss.hint = way_to_keep(&loss.path, Some(&old.image));
     }
     let placed = |loss: Loss| {
         let start = loss.place.0.as_ref().map(|place| place.offset as u32 + ORIGIN.start);

@@ -162,7 +162,7 @@ step() {
 	done
 	[ -z "$guards_only" ] || [ -n "$guard" ] || return 0
 	if [ -n "$check" ] && [ -n "$pending" ]; then
-		say "$id: is due"
+		say "$id: would run"
 		status=1
 	fi
 	while [ -z "$omit" ]; do

@@ -1,5 +1,6 @@
 //! What an old program has that its successor lacks.
 
+use std::fmt::Display;
 use std::net::IpAddr;
 
 use serde_json::json;
@@ -94,13 +95,15 @@ pub fn of_election(old: &Election, new: &Election) -> Vec<Loss> {
     else {
         return Vec::new();
     };
-    let id = (router_id != new_id)
-        .then(|| keep("cluster.balancer.routerId", format!("the router id {router_id}")).stopping(Asset::RouterId));
+    let id = (router_id != new_id).then(|| {
+        keep("cluster.balancer.routerId", format!("the router id {router_id}"), Some(router_id))
+            .stopping(Asset::RouterId)
+    });
     let password = (password.is_some() && password != new_password)
-        .then(|| keep("cluster.balancer.authPass", "a VRRP password".into()).stopping(Asset::AuthPass));
+        .then(|| keep("cluster.balancer.authPass", "a VRRP password".into(), None).stopping(Asset::AuthPass));
     // With another id or password, the election starts anew anyway.
     let version = (version != new_version && id.is_none() && password.is_none())
-        .then(|| keep("cluster.balancer.vrrpVersion", format!("VRRP version {version}")));
+        .then(|| keep("cluster.balancer.vrrpVersion", format!("VRRP version {version}"), Some(version)));
     id.into_iter().chain(password).chain(version).collect()
 }
 
@@ -125,9 +128,9 @@ pub fn of_program(cluster: &Cluster, old: &Program, new: Option<&Setup>) -> Vec<
         // Its only port is that of its metrics, which it opens whether or not anybody asks.
         if old.name == kube_vip::NAME {
             let is_lost = cluster.balancer_type == Some(kube_vip::NAME) && new.is_some() && !is_kept(listener.port);
-            losses.extend(
-                is_lost.then(|| keep("cluster.balancer.metricsPort", format!("metrics on port {}", listener.port))),
-            );
+            losses.extend(is_lost.then(|| {
+                keep("cluster.balancer.metricsPort", format!("metrics on port {}", listener.port), Some(&listener.port))
+            }));
             continue;
         }
         let ports = PortRange { first: listener.port, last: listener.last_port.unwrap_or(listener.port) };
@@ -147,8 +150,16 @@ pub fn of_program(cluster: &Cluster, old: &Program, new: Option<&Setup>) -> Vec<
     losses
 }
 
-fn keep(field: &str, what: String) -> Loss {
-    Loss::new(field, what, format!("To keep it, set `{field}` to that."))
+/// With no `value`, the old one is secret, or the field spells it in another way.
+fn keep(field: &str, what: String, value: Option<&dyn Display>) -> Loss {
+    Loss::new(field, what, way_to_keep(field, value))
+}
+
+pub fn way_to_keep(field: &str, value: Option<&dyn Display>) -> String {
+    match value {
+        Some(value) => format!("To keep it, set `{field}` to {}.", quoted(&value.to_string())),
+        None => format!("To keep it, put what the hosts have now into `{field}`."),
+    }
 }
 
 /// The image and the variables of a pod that its successor lacks.
@@ -158,7 +169,8 @@ pub fn of_pod(cluster: &Cluster, old: &Pod, new: Option<&Pod>) -> Vec<Loss> {
     if new.is_some_and(|new| short(&new.image) != short(&old.image)) {
         let is_beside = cluster.has_proxy_beside && old.program != kube_vip::NAME;
         let field = if is_beside { "localProxySettings.image" } else { "image" };
-        let loss = keep(&format!("cluster.balancer.{field}"), format!("the image {}", quoted(&old.image)));
+        let loss =
+            keep(&format!("cluster.balancer.{field}"), format!("the image {}", quoted(&old.image)), Some(&old.image));
         let is_chosen = cluster.stated.image_registry.is_some()
             || cluster.stated.balancer.is_some_and(|it| !it.0.at(field).is_blank());
         losses.push(if is_chosen { Loss { asset: Some(Asset::Image), ..loss } } else { loss.stopping(Asset::Image) });
@@ -202,9 +214,13 @@ pub fn of_pod(cluster: &Cluster, old: &Pod, new: Option<&Pod>) -> Vec<Loss> {
             _ if !spelled_with(name, "_", 255) => continue,
             _ => format!("cluster.balancer.env.{name}"),
         };
+        let is_copied = field.starts_with("cluster.balancer.env.") && !secrets::is_secret_key(name);
+        let value = is_copied.then_some(value as &dyn Display);
         let loss = match &**name {
-            "svc_enable" => keep(&field, format!("addresses for Services ({setting})")).stopping(Asset::Services),
-            _ => keep(&field, setting),
+            "svc_enable" => {
+                keep(&field, format!("addresses for Services ({setting})"), value).stopping(Asset::Services)
+            }
+            _ => keep(&field, setting, value),
         };
         losses.push(loss.at(place));
     }
