@@ -1,12 +1,16 @@
-.PHONY: release test-kubectl lint-kubectl
+.PHONY: release refresh-profile test-kubectl lint-kubectl
 
-PLUGIN_SOURCES := kubectl/go.mod kubectl/go.sum kubectl/main.go $(filter-out %_test.go,$(wildcard kubectl/internal/*/*.go executors/go.* executors/*/*.go))
+PLUGIN_SOURCES := kubectl/go.mod kubectl/go.sum kubectl/main.go kubectl/default.pgo $(filter-out %_test.go,$(wildcard kubectl/internal/*/*.go executors/go.* executors/*/*.go))
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
 build: dist/kubectl-fairlead
 dist/kubectl-fairlead: $(GO_ENGINE) $(GO_SOURCES) $(PLUGIN_SOURCES)
 	go build -C kubectl $(GO_FLAGS) -ldflags '-s -w' -o ../$@ .
 	@touch $@
+
+# Go's compiler reads this profile by itself, and inlines the small functions with which wazero validates the module.
+refresh-profile: $(GO_ENGINE)
+	go test -C kubectl $(GO_FLAGS) -trimpath -run '^$$' -bench Start -benchtime 8s -o ../dist/cli.test -cpuprofile default.pgo ./internal/cli
 
 release: $(GO_ENGINE)
 	CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath" scripts/release dist/release $(PLATFORMS)
