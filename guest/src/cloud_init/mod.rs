@@ -94,8 +94,10 @@ fn user_data_of(job: &mut Job, settings: &CloudInit, variant: &Variant, scripts:
         return plain;
     }
     // A template of the user's may not pass the encoding on.
-    let is_encoded = with(Form::Packed, true).contains(ENCODING);
-    Some(with(Form::Packed, is_encoded)).filter(fits).unwrap_or_else(|| with(Form::Tightest, is_encoded))
+    let encoded = with(Form::Packed, true);
+    let is_encoded = encoded.contains(ENCODING);
+    let packed = if is_encoded { encoded } else { with(Form::Packed, false) };
+    if fits(&packed) { packed } else { with(Form::Tightest, is_encoded) }
 }
 
 /// With `is_encoded`, cloud-init unpacks the script of the steps.

@@ -15,7 +15,7 @@ mod listing;
 mod merge;
 mod mistyped;
 mod own_places;
-mod paste_marks;
+pub mod paste_marks;
 mod policies;
 mod repeats;
 pub mod rules;

@@ -3,6 +3,12 @@
 use crate::findings::Finding;
 use crate::syntax::{Cause, Source};
 
+pub const LONE_CR_HINT: &str = "Its lines end in a lone CR. Save it with LF or CRLF.";
+
+pub fn lone_cr(text: &str) -> Option<usize> {
+    text.find('\r').filter(|_| !text.contains('\n'))
+}
+
 /// Points a fault at such a mark, if one comes before it. A parser fails some way after the mark, and blames something
 /// else. `cause` is absent if the file parses.
 pub fn with_paste_hint(fault: Finding, cause: Option<Cause>, source: &Source) -> Finding {
@@ -13,7 +19,7 @@ pub fn with_paste_hint(fault: Finding, cause: Option<Cause>, source: &Source) ->
     let line_starting =
         |mark| text.lines().map(str::trim_start).find(|line| line.starts_with(mark)).map(|line| source.offset_of(line));
     let marks = [
-        (text.find('\r').filter(|_| !text.contains('\n')), "Its lines end in a lone CR. Save it with LF or CRLF."),
+        (lone_cr(text), LONE_CR_HINT),
         (line_starting("```"), "Remove the Markdown fence around the file."),
         (text.find(":\u{a0}").map(|colon| colon + 1), "This is a no-break space. Replace it with an ordinary one."),
         (

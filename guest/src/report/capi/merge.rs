@@ -8,6 +8,7 @@ use super::leftovers::{COMMAND_LISTS, Leftovers};
 use crate::findings::Finding;
 use crate::findings::input::{invalid_value, limit_exceeded};
 use crate::read::cluster_api::{ADDED_FILES, ADDED_NAMES, ControlPlane};
+use crate::read::paste_marks::{LONE_CR_HINT, lone_cr};
 use crate::state::MANAGED_BY;
 use crate::syntax::{Node, Span};
 use crate::words::quoted;
@@ -37,6 +38,10 @@ fn too_long(field: &str, most: usize, list: &Node) -> Box<Finding> {
 }
 
 pub fn merge(plane: &ControlPlane, new: &Additions, leftovers: &Leftovers) -> Result<String, Box<Finding>> {
+    if let Some(at) = lone_cr(plane.source.text) {
+        let finding = invalid_value::RULE.finding("", "fairlead cannot add lines to this file", LONE_CR_HINT);
+        return Err(finding.span(plane.source.span.slice(at, at)).into());
+    }
     let (names, added_names) = cert_names(plane, new);
     let old_commands = |at: usize| plane.config().get(COMMAND_LISTS[at]).items();
     let lists = [

@@ -33,6 +33,13 @@ fn lines_are_only_added() {
 }
 
 #[test]
+fn lines_that_end_in_a_lone_cr_are_named_as_the_cause() {
+    let response = render(&[DOCUMENT, &PLANE.replace('\n', "\r")], &[]);
+    assert_eq!(codes(&response), ["invalid-value"]);
+    assert!(text(&response["diagnostics"][0]["hint"]).contains("lone CR"), "{response:#}");
+}
+
+#[test]
 fn json_stays_json_and_the_balancers_commands_come_last() {
     let config = json!({"files": [{"path": "/etc/mine"}], "preKubeadmCommands": ["mine"], "postKubeadmCommands": []});
     let plane = json!({"apiVersion": "controlplane.cluster.x-k8s.io/v1beta1", "kind": "KubeadmControlPlane", "spec": {"kubeadmConfigSpec": config}});
