@@ -108,6 +108,20 @@ fn no_setting_goes_in_silence() {
 }
 
 #[test]
+fn a_hint_repeats_only_a_value_that_the_message_shows_whole() {
+    let hint = |name, value| {
+        let response = render(&[DOCUMENT, &with_variable(name, value)], KUBE_VIP);
+        let is_it = |it: &&serde_json::Value| it["code"] == "lost-on-takeover" && text(&it["path"]).ends_with(name);
+        text(&list(&response["diagnostics"]).iter().find(is_it).unwrap()["hint"]).to_owned()
+    };
+    assert!(hint("vip_leasename", "mine").ends_with("to `mine`."));
+    let long = "hunter22".repeat(20);
+    for (name, value) in [("bypass_token", "hunter22"), ("api_token", "hunter22"), ("vip_leasename", &long)] {
+        assert!(!hint(name, value).contains("hunter22"), "{}", hint(name, value));
+    }
+}
+
+#[test]
 fn it_is_read_from_base64_and_from_a_secret() {
     let pod = "kind: Pod\nspec:\n  containers:\n  - image: mirror.example/kube-vip:v1.0.0\n    args: [manager, --controlplane]\n";
     let encoded = BASE64_STANDARD.encode(pod);

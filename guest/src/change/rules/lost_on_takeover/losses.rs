@@ -150,7 +150,7 @@ pub fn of_program(cluster: &Cluster, old: &Program, new: Option<&Setup>) -> Vec<
     losses
 }
 
-/// With no `value`, the old one is secret, or the field spells it in another way.
+/// With no `value`, the old one is secret or too long to show, or the field spells it in another way.
 fn keep(field: &str, what: String, value: Option<&dyn Display>) -> Loss {
     Loss::new(field, what, way_to_keep(field, value))
 }
@@ -185,11 +185,8 @@ pub fn of_pod(cluster: &Cluster, old: &Pod, new: Option<&Pod>) -> Vec<Loss> {
     };
     let is_lost = |name: &str, value: &str| new.variables.get(name).is_none_or(|(kept, _)| kept != value);
     for (name, (value, place)) in old.variables.iter().filter(|(name, (value, _))| is_lost(name, value)) {
-        let setting = if secrets::is_secret_key(name) {
-            format!("another {}", quoted(name))
-        } else {
-            quoted(&format!("{name}={value}"))
-        };
+        let (stated, is_secret) = (format!("{name}={value}"), secrets::is_secret_key(name));
+        let setting = if is_secret { format!("another {}", quoted(name)) } else { quoted(&stated) };
         let field = match &**name {
             // These are off, have no effect alone, are kube-vip's defaults, or were reported above.
             _ if value.eq_ignore_ascii_case("false") => continue,
@@ -214,7 +211,9 @@ pub fn of_pod(cluster: &Cluster, old: &Pod, new: Option<&Pod>) -> Vec<Loss> {
             _ if !spelled_with(name, "_", 255) => continue,
             _ => format!("cluster.balancer.env.{name}"),
         };
-        let is_copied = field.starts_with("cluster.balancer.env.") && !secrets::is_secret_key(name);
+        // Without its name, a value may not be recognised as a password.
+        let is_shown_whole = !is_secret && secrets::scrub(&stated) == stated;
+        let is_copied = is_shown_whole && field.starts_with("cluster.balancer.env.");
         let value = is_copied.then_some(value as &dyn Display);
         let loss = match &**name {
             "svc_enable" => {
