@@ -44,7 +44,9 @@ pub fn groups(text: &str) -> impl Iterator<Item = &str> {
 pub fn parse<'a>(source: &Source<'a>, budget: &mut Budget) -> Result<Vec<Section<'a>>, SyntaxError> {
     let mut sections = Vec::new();
     let mut section = Section { group: Node::text("ungrouped", source.span), kind: Kind::Hosts, entries: Vec::new() };
-    for (previous, line) in [""].into_iter().chain(lines(source.text)).zip(lines(source.text)) {
+    let mut last = "";
+    for line in lines(source.text) {
+        let previous = std::mem::replace(&mut last, line);
         budget.spend(2, source.offset_of(line))?;
         if let Some((group, suffix)) = header(line) {
             let kind = match suffix {
